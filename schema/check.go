@@ -1,0 +1,135 @@
+package schema
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+)
+
+// Version is a schema that came before the candidate.
+type Version struct {
+	Number int
+	// Label is what findings call it, such as a file's name.
+	Label  string
+	Schema Schema
+}
+
+// String returns the label, or else "version" and the number.
+func (v Version) String() string {
+	if v.Label != "" {
+		return v.Label
+	}
+	return fmt.Sprintf("version %d", v.Number)
+}
+
+// History yields the versions before a candidate, newest first. A check reads
+// only as far as it needs, so a History may parse them as it goes.
+type History = iter.Seq[Version]
+
+// Versions returns the history of schemas given oldest first, numbered from 1.
+func Versions(oldestFirst ...Schema) History {
+	return func(yield func(Version) bool) {
+		for i, old := range slices.Backward(oldestFirst) {
+			if !yield(Version{Number: i + 1, Schema: old}) {
+				return
+			}
+		}
+	}
+}
+
+// Options tunes a check. The zero value is BACKWARD under STANDARD.
+type Options struct {
+	Level  Level
+	Policy Policy
+	// Explain asks for witnesses and a suggestion if the change is refused.
+	Explain bool
+}
+
+// Result is the verdict on a change.
+type Result struct {
+	Compatible bool
+	// Findings holds the errors first and then the warnings.
+	Findings []Finding
+	// Suggestion is the candidate's text, mended so that it passes the same
+	// check, or empty.
+	Suggestion string
+}
+
+// Check tells whether candidate may follow the versions in history.
+func Check(candidate Schema, history History, options Options) Result {
+	options.Level = cmp.Or(options.Level, Backward)
+	options.Policy = cmp.Or(options.Policy, Standard)
+	found := compare(candidate, history, options)
+	result := Result{Compatible: true}
+	for _, d := range found {
+		severity := d.Rule.Severity(options.Policy)
+		result.Compatible = result.Compatible && severity != Error
+		result.Findings = append(result.Findings, Finding{
+			Rule: d.Rule, Severity: severity, Direction: d.direction, Version: d.old.Number,
+			Path: d.Path, Position: PositionOf(candidate.Text(), d.Offset),
+			Message: d.Message, Advice: d.Advice,
+		})
+	}
+	slices.SortStableFunc(result.Findings, func(a, b Finding) int { return cmp.Compare(a.Severity, b.Severity) })
+	return result
+}
+
+// located is a difference and the comparison that showed it.
+type located struct {
+	Difference
+	old       Version
+	direction Direction
+}
+
+func compare(candidate Schema, history History, options Options) []located {
+	directions := options.Level.Directions()
+	if len(directions) == 0 {
+		return nil
+	}
+	var found []located
+	var compared []Version
+	covered := 0
+	for old := range history {
+		covered++
+		if old.Schema.Format() != candidate.Format() {
+			found = append(found, located{Difference: formatChanged(candidate, old), old: old, direction: directions[0]})
+		} else {
+			compared = append(compared, old)
+			for _, direction := range directions {
+				for _, d := range candidate.Compare(Comparison{Old: old, Direction: direction, Policy: options.Policy}) {
+					found = append(found, located{Difference: d, old: old, direction: direction})
+				}
+			}
+		}
+		if !options.Level.Transitive() {
+			break
+		}
+	}
+	if lineage, ok := candidate.(Lineage); ok && len(compared) > 0 {
+		for _, d := range lineage.CompareLineage(compared, beyond(history, covered, candidate.Format())) {
+			found = append(found, located{Difference: d.Difference, old: d.Old, direction: NewReadsOld})
+		}
+	}
+	return found
+}
+
+// beyond yields the versions of one format after the first skipped of history.
+func beyond(history History, skipped int, format Format) History {
+	return func(yield func(Version) bool) {
+		seen := 0
+		for old := range history {
+			if seen++; seen > skipped && old.Schema.Format() == format && !yield(old) {
+				return
+			}
+		}
+	}
+}
+
+func formatChanged(candidate Schema, old Version) Difference {
+	return Difference{
+		Rule:    FormatChanged,
+		Message: fmt.Sprintf("Incompatible because of different schema type: %s is %s and the new schema is %s.", old, old.Schema.Format(), candidate.Format()),
+		Advice:  "Register it under a new subject.",
+	}
+}

@@ -1,0 +1,51 @@
+package schema
+
+import "iter"
+
+// Comparison is one question that [Check] puts to a format's checker.
+type Comparison struct {
+	Old Version
+	// Direction says whether the candidate is the reader or the writer.
+	Direction Direction
+	// Policy lets a checker that searches, such as for the branch that takes a
+	// message, tell which differences it can live with.
+	Policy Policy
+}
+
+// Difference is what a format's checker reports; [Check] makes a [Finding] of it.
+type Difference struct {
+	Rule Rule
+	Path string
+	// Offset is the byte in the candidate's text that is nearest to the cause,
+	// or NoOffset.
+	Offset int
+	// Message and Advice are plain, whole sentences.
+	Message string
+	Advice  string
+	// Witness, if set, builds a message that shows the difference and runs it
+	// through a real decoder. It returns nil unless the decoder bears it out.
+	Witness func() *Witness
+	// Fix, if set, returns edits to the candidate's text that mend the cause.
+	Fix func() []Edit
+}
+
+// Edit replaces the bytes from Start up to End of a text.
+type Edit struct {
+	Start, End int
+	Text       string
+}
+
+// Lineage is implemented by a [Schema] whose format has rules that run from
+// old to new only, whatever the direction of the level.
+type Lineage interface {
+	// CompareLineage is called once for each check. Compared holds the versions
+	// that the level covers and earlier the rest of the history, both newest
+	// first; earlier parses as it goes, so read no further than needed.
+	CompareLineage(compared []Version, earlier iter.Seq[Version]) []LineageDifference
+}
+
+// LineageDifference is a difference from one version in a subject's history.
+type LineageDifference struct {
+	Difference
+	Old Version
+}
