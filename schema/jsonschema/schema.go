@@ -1,0 +1,70 @@
+// Package jsonschema parses JSON Schema, drafts 4 to 2020-12, and decides
+// whether one schema accepts every value that another does.
+package jsonschema
+
+import (
+	"sync"
+
+	"github.com/stempel-registry/stempel/schema"
+	"github.com/stempel-registry/stempel/schema/internal/jsontree"
+)
+
+// Schema is a parsed JSON Schema.
+type Schema struct {
+	source  schema.Source
+	options schema.ParseOptions
+	tree    *jsontree.Node
+
+	canonical, normalized func() string
+}
+
+// Parse reads a schema and the imports that it refers to. An error is a
+// *schema.ParseError.
+func Parse(source schema.Source, options schema.ParseOptions) (*Schema, error) {
+	tree, err := jsontree.Parse(source.Text, jsontree.Options{MaxDepth: options.Depth()})
+	if err != nil {
+		return nil, err
+	}
+	s := &Schema{source: source, options: options, tree: tree}
+	s.canonical = sync.OnceValue(func() string { return s.print(false) })
+	s.normalized = sync.OnceValue(func() string { return s.print(true) })
+	return s, nil
+}
+
+// Format returns [schema.JSON].
+func (s *Schema) Format() schema.Format { return schema.JSON }
+
+// Text returns the text as it was parsed.
+func (s *Schema) Text() string { return s.source.Text }
+
+// Canonical returns the text as compact JSON.
+func (s *Schema) Canonical() string { return s.canonical() }
+
+// Normalized returns the canonical text with the keys of every object sorted.
+func (s *Schema) Normalized() string { return s.normalized() }
+
+// Identity returns the canonical text.
+func (s *Schema) Identity() string { return s.canonical() }
+
+// Render returns the canonical text, since JSON Schema has no other style.
+func (s *Schema) Render(schema.Style) (string, error) { return s.canonical(), nil }
+
+// FieldNames lists the top-level properties.
+func (s *Schema) FieldNames() []string {
+	var names []string
+	if properties := s.tree.Get("properties"); properties != nil {
+		for _, member := range properties.Members {
+			names = append(names, member.Key)
+		}
+	}
+	return names
+}
+
+// Revise parses another text with the same imports and options.
+func (s *Schema) Revise(text string) (schema.Schema, error) {
+	revised, err := Parse(schema.Source{Text: text, Imports: s.source.Imports}, s.options)
+	if err != nil {
+		return nil, err
+	}
+	return revised, nil
+}
