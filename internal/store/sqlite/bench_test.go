@@ -1,0 +1,77 @@
+//go:build unix
+
+package sqlite
+
+import (
+	"fmt"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stempel-registry/stempel/internal/store"
+)
+
+var kilobyte = filler("", 1000).Value
+
+// registrations returns the changes of n new schemas, spread over 1,000 subjects.
+func registrations(first, n int) (changes []store.Change) {
+	for id := first; id < first+n; id++ {
+		version := fmt.Sprintf("orders-%d-value/%08d", id*7919%1000, id/1000)
+		changes = append(changes,
+			store.Change{Key: fmt.Sprintf("s/%08d", id), Value: kilobyte},
+			store.Change{Key: "t/" + version, Value: kilobyte},
+			store.Change{Key: "v/" + version, Value: kilobyte[:60]},
+			store.Change{Key: "counter", Value: kilobyte[:8]})
+	}
+	return changes
+}
+
+func filled(b *testing.B, schemas int) *Store {
+	s := open(b, newPath(b))
+	for id := 0; id < schemas; id += 1000 {
+		commit(b, s, registrations(id, 1000)...)
+	}
+	return s
+}
+
+// measure reports CPU time too, which does not depend on the disk.
+func measure(b *testing.B, units int, unit string, operation func()) {
+	cpuTime := func() time.Duration {
+		var usage syscall.Rusage
+		must(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+		return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	}
+	b.ReportAllocs()
+	start := cpuTime()
+	for b.Loop() {
+		operation()
+	}
+	b.ReportMetric(float64(cpuTime()-start)/float64(b.N*units), "cpu-ns/"+unit)
+}
+
+func BenchmarkCommit(b *testing.B) {
+	for _, batch := range []int{1, 8, 32} {
+		b.Run(fmt.Sprint("batch=", batch), func(b *testing.B) {
+			id := 10_000
+			s := filled(b, id)
+			measure(b, batch, "schema", func() {
+				commit(b, s, registrations(id, batch)...)
+				id += batch
+			})
+		})
+	}
+}
+
+func BenchmarkReadAll(b *testing.B) {
+	s := filled(b, 67_000)
+	measure(b, count(b, s), "entry", func() { count(b, s) })
+}
+
+func BenchmarkReadOne(b *testing.B) {
+	s, id := filled(b, 10_000), 0
+	measure(b, 1, "entry", func() {
+		id = (id + 7919) % 10_000
+		_, err := s.Read(b.Context(), store.Only(fmt.Sprintf("s/%08d", id)), func(store.Entry) error { return nil })
+		must(b, err)
+	})
+}
