@@ -128,6 +128,10 @@ func (p *parser) lookUp(written *jsontree.Node, space string) *node {
 		return &plainTypes[k]
 	}
 	wanted := qualify(written.Text, space)
+	if wanted.space == "" {
+		// A leading dot is for aliases and definitions; no type is found by it.
+		wanted.full = written.Text
+	}
 	t := p.names[wanted.full]
 	if t == nil || t.kind == kindUndefined {
 		if global := p.names[written.Text]; global != nil && global.kind != kindUndefined {

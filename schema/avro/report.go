@@ -1,0 +1,119 @@
+package avro
+
+import (
+	"fmt"
+
+	"github.com/stempel-registry/stempel/schema"
+)
+
+// maxFaults is how many errors one comparison spells out, and how many warnings.
+const maxFaults = 1000
+
+// report collects the faults of one comparison.
+type report struct {
+	schema.Comparison
+	faults []fault
+	causes map[cause]bool
+	// listed and unlisted count faults by whether they refuse the change.
+	listed, unlisted map[schema.Severity]int
+}
+
+// fault is a difference and the route to it.
+type fault struct {
+	schema.Difference
+	at *place
+}
+
+// cause stands for a fault that several routes can lead to.
+type cause struct {
+	rule  schema.Rule
+	field *field
+	pair  typePair
+}
+
+// wording is a message and advice, worked out only for a fault that is listed.
+type wording func() (at spot, message, advice string)
+
+func (r *report) add(rule schema.Rule, at *place, words wording) {
+	if r.listed == nil {
+		r.listed, r.unlisted = map[schema.Severity]int{}, map[schema.Severity]int{}
+	}
+	severity := rule.Severity(r.Policy)
+	if r.listed[severity] == maxFaults {
+		r.unlisted[severity]++
+		return
+	}
+	r.listed[severity]++
+	where, message, advice := words()
+	// Confluent stops at the union, and people search their logs for its name.
+	if rule != schema.AvroMissingUnionBranch && rule.Severity(schema.Lenient) == schema.Error && at.insideReaderUnion() {
+		message += fmt.Sprintf(" So the union around it cannot read the value (%s).", schema.AvroMissingUnionBranch)
+	}
+	r.faults = append(r.faults, fault{at: at, Difference: schema.Difference{
+		Rule: rule, Path: where.path(), Offset: where.offset, Message: message, Advice: advice,
+	}})
+}
+
+func (r *report) isNew(c cause) bool {
+	if r.causes[c] {
+		return false
+	}
+	if r.causes == nil {
+		r.causes = map[cause]bool{}
+	}
+	r.causes[c] = true
+	return true
+}
+
+func (r *report) undecided() {
+	r.faults = append(r.faults, fault{Difference: schema.Difference{
+		Rule: schema.Undecided, Path: "/", Offset: schema.NoOffset,
+		Message: fmt.Sprintf("The comparison with %s takes more than the limit of %d steps.", r.Old, maxSteps),
+		Advice:  "Make the change in smaller parts, or register it under a new subject.",
+	}})
+}
+
+func (r *report) differences() []schema.Difference {
+	if len(r.faults) == 0 {
+		return nil
+	}
+	all := make([]schema.Difference, len(r.faults))
+	for i := len(all) - 1; i >= 0; i-- {
+		all[i] = r.faults[i].Difference
+		if severity := all[i].Rule.Severity(r.Policy); r.unlisted[severity] > 0 {
+			all[i].Message += fmt.Sprintf(" Further %ss, not listed: %d.", severity, r.unlisted[severity])
+			r.unlisted[severity] = 0
+		}
+	}
+	return all
+}
+
+// either chooses by direction.
+func (r *report) either(ifNewReads, ifOldReads string) string {
+	if r.Direction == schema.OldReadsNew {
+		return ifOldReads
+	}
+	return ifNewReads
+}
+
+func (r *report) readerName() string { return r.either("the new schema", r.Old.String()) }
+func (r *report) writerName() string { return r.either(r.Old.String(), "the new schema") }
+
+// contrast says what each side makes of a place, without a full stop.
+func (r *report) contrast(at *place) string {
+	return fmt.Sprintf("%s, %s writes %s but %s reads %s",
+		at.subject(), r.writerName(), describe(at.writer.node), r.readerName(), describe(at.reader.node))
+}
+
+// oldType is the type that the older schema has at a place.
+func (r *report) oldType(at *place) *node {
+	if at.candidateReads {
+		return at.writer.node
+	}
+	return at.reader.node
+}
+
+// keepType advises against changing a type in place.
+func (r *report) keepType(at *place) string {
+	return fmt.Sprintf("Keep the type %s; for the new type, add a field with another name and a default.", describe(r.oldType(at)))
+}
