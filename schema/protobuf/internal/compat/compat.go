@@ -1,8 +1,16 @@
 // Package compat decides whether one Protobuf schema can read what another writes.
+//
+// Messages that both files declare are paired by name, and the types of their
+// fields by field number, whatever those types are called. Each pair of types
+// is compared once, from a queue, so recursion and long chains cost nothing extra.
+//
+// Protocompile's descriptors find a member by name or number with a linear
+// search, so this package keeps indexes of its own and never asks them to.
 package compat
 
 import (
-	"iter"
+	"fmt"
+	"strings"
 
 	"github.com/bufbuild/protocompile/ast"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -22,12 +30,126 @@ type File struct {
 	AST func() *ast.FileNode
 }
 
-// Compare lists what keeps the reader from reading the writer's messages.
-func Compare(candidate, old File, c schema.Comparison) []schema.Difference {
-	return nil
+// Types of different names can pair up in a number of ways that is the product
+// of their counts. Only those pairs draw on the budget: a step for each member,
+// and stepsPerPair for the memory that the pair takes.
+const (
+	stepBudget   = 4_000_000
+	stepsPerPair = 16
+)
+
+// typePair is two messages, or two enums, that describe the same bytes.
+type typePair struct{ writer, reader protoreflect.Descriptor }
+
+// fieldPair is two fields with one number.
+type fieldPair struct{ writer, reader protoreflect.FieldDescriptor }
+
+// visit is a pair of types and the shortest route to it from a declared message.
+type visit struct {
+	typePair
+	// parent holds the fields in via. It is nil where the route starts.
+	parent *visit
+	via    fieldPair
+	// anchor, if set, is the candidate's field at which faults are shown: the
+	// type is imported, is a map entry, or takes the place of another type.
+	anchor protoreflect.FieldDescriptor
+	// replaced is set if the types have different names.
+	replaced bool
 }
 
-// CompareLineage applies the rules that run from old to new only.
-func CompareLineage(candidate File, compared []schema.Version, earlier iter.Seq[schema.Version], fileOf func(schema.Schema) File) []schema.LineageDifference {
-	return nil
+// checker holds the state of one comparison.
+type checker struct {
+	schema.Comparison
+	candidate      protoreflect.FileDescriptor
+	writer, reader side
+	queue          []*visit
+	seen           map[typePair]bool
+	steps          int
+	enums          map[protoreflect.EnumDescriptor]*enumFacts
+	faults         []fault
+	// doubts are warnings that are worth showing only if nothing is refused.
+	doubts   []fault
+	reported map[cause]bool
+	sides    *strings.Replacer
+}
+
+// Compare lists what keeps the reader from reading the writer's messages.
+func Compare(candidate, old File, comparison schema.Comparison) []schema.Difference {
+	c := checker{Comparison: comparison, candidate: candidate.Descriptor, seen: map[typePair]bool{}}
+	c.writer.file, c.reader.file = oldAndNew(&c, old.Descriptor, candidate.Descriptor)
+	var enums []typePair
+	pairDeclared(c.writer.file, c.reader.file, func(writer, reader protoreflect.Descriptor) {
+		pair := typePair{writer, reader}
+		if _, isEnum := writer.(protoreflect.EnumDescriptor); reader == nil {
+			return
+		} else if isEnum {
+			enums = append(enums, pair)
+			return
+		}
+		c.seen[pair] = true
+		c.queue = append(c.queue, &visit{typePair: pair})
+	})
+	if !c.drain() {
+		return append(c.differences(candidate), c.undecided())
+	}
+	for _, pair := range enums {
+		if !c.seen[pair] {
+			c.compareUnusedEnums(pair)
+		}
+	}
+	return c.differences(candidate)
+}
+
+// drain compares the queued types and all that they lead to. It reports false
+// if the budget ran out first.
+func (c *checker) drain() bool {
+	for next := 0; next < len(c.queue); next++ {
+		if c.steps > stepBudget {
+			return false
+		}
+		at := c.queue[next]
+		if _, isEnum := at.writer.(protoreflect.EnumDescriptor); isEnum {
+			c.compareEnums(at)
+		} else {
+			c.compareMessages(at)
+		}
+	}
+	return true
+}
+
+// follow queues the types of two fields, unless they have met before.
+func (c *checker) follow(parent *visit, via fieldPair, types typePair) {
+	if c.seen[types] {
+		return
+	}
+	c.seen[types] = true
+	next := &visit{typePair: types, parent: parent, via: via, replaced: localName(types.writer) != localName(types.reader)}
+	if isMapEntry(types.writer) && isMapEntry(types.reader) {
+		next.replaced = parent.replaced
+	} else if next.replaced {
+		c.steps += stepsPerPair + memberCount(types.writer) + memberCount(types.reader)
+	}
+	if _, own := oldAndNew(c, types.writer, types.reader); next.replaced || isMapEntry(own) || own.ParentFile() != c.candidate {
+		if next.anchor = parent.anchor; next.anchor == nil {
+			_, next.anchor = oldAndNew(c, via.writer, via.reader)
+		}
+	}
+	c.queue = append(c.queue, next)
+}
+
+// oldAndNew turns what the writer and the reader have into what the old version
+// and the candidate have. It is its own inverse.
+func oldAndNew[T any](c *checker, writer, reader T) (old, candidate T) {
+	if c.Direction == schema.OldReadsNew {
+		return reader, writer
+	}
+	return writer, reader
+}
+
+func (c *checker) undecided() schema.Difference {
+	return schema.Difference{
+		Rule: schema.Undecided, Path: "#/", Offset: schema.NoOffset,
+		Message: fmt.Sprintf("The types of the new schema and of %s pair up in too many ways to compare them all.", c.Old),
+		Advice:  "Change the types of fewer fields in one version.",
+	}
 }

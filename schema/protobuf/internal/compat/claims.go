@@ -1,0 +1,170 @@
+package compat
+
+import (
+	"fmt"
+	"slices"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/stempel-registry/stempel/schema"
+)
+
+// past is an older version, and whether the level makes a promise about it.
+type past struct {
+	schema.Version
+	covered bool
+}
+
+// claim is a number that the candidate uses and the latest version does not.
+type claim struct {
+	member
+	// reservedBy is the newest version that reserves the number.
+	reservedBy *past
+	// heldBy is the newest version that uses it, for holder.
+	heldBy *past
+	holder member
+}
+
+// claims holds those of one message or enum.
+type claims struct {
+	scope
+	byNumber map[int32]*claim
+	list     []*claim
+	// open counts the claims with no known holder.
+	open int
+}
+
+// newClaims returns nil if the candidate takes up no number.
+func newClaims(in scope, members *alignment) *claims {
+	var taken *claims
+	old := index{members: members.from}
+	for _, m := range members.toRest.members {
+		// Only enum values can share a number with one outside the part that differs.
+		if members.fromRest.numbered(m.number).exists() || m.field() == nil && old.numbered(m.number).exists() {
+			continue
+		}
+		if taken == nil {
+			taken = &claims{scope: in, byNumber: map[int32]*claim{}}
+		}
+		if taken.byNumber[m.number] == nil {
+			taken.byNumber[m.number] = &claim{member: m}
+			taken.list = append(taken.list, taken.byNumber[m.number])
+			taken.open++
+		}
+	}
+	return taken
+}
+
+func (t *claims) noteReservations(version past, old protoreflect.Descriptor) {
+	reserved := reservedIn(old)
+	if len(reserved) == 0 {
+		return
+	}
+	for _, c := range t.list {
+		if c.reservedBy == nil && c.heldBy == nil && reserved.has(c.number) {
+			c.reservedBy = &version
+		}
+	}
+}
+
+func (t *claims) noteHolders(version *past, old []member) {
+	for _, m := range old {
+		switch c := t.byNumber[m.number]; {
+		case c == nil:
+		case c.heldBy == nil:
+			c.heldBy, c.holder = version, m
+			t.open--
+		case c.heldBy == version && m.name == c.name:
+			c.holder = m
+		}
+	}
+}
+
+func (l *lineage) hasOpenClaims() bool {
+	return slices.ContainsFunc(l.claims, func(t *claims) bool { return t.open > 0 })
+}
+
+// trace looks in one more version for what the claimed numbers used to mean.
+func (l *lineage) trace(version past, file protoreflect.FileDescriptor) {
+	if !l.hasOpenClaims() {
+		return
+	}
+	old := side{file: file, scratch: l.candidate.scratch}
+	scopes := scopesByKey(file)
+	for _, t := range l.claims {
+		if was := scopes[t.key]; was != nil && t.open > 0 {
+			t.noteHolders(&version, old.members(was))
+			t.noteReservations(version, was)
+		}
+	}
+}
+
+func (l *lineage) judgeClaims() {
+	for _, t := range l.claims {
+		for _, c := range t.list {
+			l.judge(t.scope, c)
+		}
+	}
+}
+
+// judge refuses a new meaning for a number only if a version that the level
+// covers has used or reserved it. Otherwise a field could not always be added.
+func (l *lineage) judge(in scope, c *claim) {
+	held := c.heldBy != nil
+	if held && c.holder.name == c.name && (c.heldBy.covered || sameType(c.holder, c.member)) {
+		return
+	}
+	rule, version := schema.EarlierNumberReused, c.heldBy
+	switch {
+	case c.reservedBy != nil && c.reservedBy.covered:
+		rule, version = schema.ReservedNumberReused, c.reservedBy
+	case held && c.heldBy.covered:
+		if !sameEncoding(c.holder, c.member) {
+			return // The comparison with that version reports the change of type.
+		}
+		rule = schema.NumberReused
+	case !held && c.reservedBy == nil:
+		return
+	case !held:
+		version = c.reservedBy
+	}
+	at, message := c.Descriptor, c.describe()
+	if in.anchor != nil {
+		at, message = in.anchor, message+usedThrough(in.anchor, in.Descriptor)
+	}
+	l.add(version.Version, rule, pathOf(at), at, message,
+		fmt.Sprintf("Give %s a number that was never used, and keep %d reserved.", c.name, c.number))
+}
+
+func (c *claim) describe() string {
+	message := fmt.Sprintf("%s takes number %d, which ", title(c.Descriptor), c.number)
+	if c.reservedBy != nil {
+		message += fmt.Sprintf("%s reserves", c.reservedBy)
+		if c.heldBy == nil {
+			return message + ", so older messages may hold something else under it."
+		}
+		message += " and "
+	}
+	holder := c.holder.name
+	if field := c.holder.field(); field != nil {
+		holder = fmt.Sprintf("%s (%s)", holder, typeName(field))
+	}
+	return message + fmt.Sprintf("%s uses for %s, so one is read as the other.", c.heldBy, holder)
+}
+
+// sameType reports whether two members are enum values, or fields of one type.
+func sameType(a, b member) bool {
+	x, y := a.field(), b.field()
+	return x == nil || x.IsList() == y.IsList() && typeName(x) == typeName(y)
+}
+
+// sameEncoding reports whether the bytes of one member can pass for the other's.
+func sameEncoding(a, b member) bool {
+	if a.field() == nil {
+		return true
+	}
+	x, y := a.field().Kind(), b.field().Kind()
+	return encodingOf(x) == encodingOf(y) ||
+		x == protoreflect.MessageKind && y == protoreflect.BytesKind ||
+		x == protoreflect.BytesKind && y == protoreflect.MessageKind
+}

@@ -1,0 +1,119 @@
+package compat
+
+import (
+	"cmp"
+	"slices"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+)
+
+// scope is a message or enum: something within which numbers have a meaning.
+type scope struct {
+	protoreflect.Descriptor
+	key scopeKey
+	// anchor is the file's field that leads to an imported type.
+	anchor protoreflect.FieldDescriptor
+}
+
+// scopeKey is equal for the versions of one type.
+type scopeKey struct {
+	// name is local for a declared type and full for an imported one.
+	name             string
+	isEnum, imported bool
+}
+
+// scopesOf lists the types that a file declares, and the imported ones that
+// its messages can hold.
+func scopesOf(file protoreflect.FileDescriptor) []scope {
+	var scopes []scope
+	pairDeclared(file, file, func(declared, _ protoreflect.Descriptor) {
+		_, isEnum := declared.(protoreflect.EnumDescriptor)
+		scopes = append(scopes, scope{Descriptor: declared, key: scopeKey{name: localName(declared), isEnum: isEnum}})
+	})
+	if file.Imports().Len() == 0 {
+		return scopes
+	}
+	seen := map[protoreflect.Descriptor]bool{}
+	for next := 0; next < len(scopes); next++ {
+		message, ok := scopes[next].Descriptor.(protoreflect.MessageDescriptor)
+		for i := 0; ok && i < message.Fields().Len(); i++ {
+			field := message.Fields().Get(i)
+			anchor := cmp.Or(scopes[next].anchor, field)
+			if field.IsMap() {
+				field = field.MapValue()
+			}
+			if used := typeOf(field); used != nil && used.ParentFile() != file && !seen[used] {
+				seen[used] = true
+				scopes = append(scopes, scope{used, scopeKey{string(used.FullName()), field.Enum() != nil, true}, anchor})
+			}
+		}
+	}
+	return scopes
+}
+
+func scopesByKey(file protoreflect.FileDescriptor) map[scopeKey]protoreflect.Descriptor {
+	scopes := scopesOf(file)
+	byKey := make(map[scopeKey]protoreflect.Descriptor, len(scopes))
+	for _, s := range scopes {
+		byKey[s.key] = s.Descriptor
+	}
+	return byKey
+}
+
+// numberRange holds both its ends.
+type numberRange struct{ first, last int64 }
+
+// reservations are sorted and do not overlap.
+type reservations []numberRange
+
+// reservedIn returns the numbers that a message or enum reserves; nil has none.
+func reservedIn(scope protoreflect.Descriptor) reservations {
+	var ranges reservations
+	switch scope := scope.(type) {
+	case protoreflect.MessageDescriptor:
+		for i, list := 0, scope.ReservedRanges(); i < list.Len(); i++ {
+			ranges = append(ranges, numberRange{int64(list.Get(i)[0]), int64(list.Get(i)[1]) - 1})
+		}
+	case protoreflect.EnumDescriptor:
+		for i, list := 0, scope.ReservedRanges(); i < list.Len(); i++ {
+			ranges = append(ranges, numberRange{int64(list.Get(i)[0]), int64(list.Get(i)[1])})
+		}
+	}
+	slices.SortFunc(ranges, func(a, b numberRange) int { return cmp.Compare(a.first, b.first) })
+	merged := ranges[:0]
+	for _, r := range ranges {
+		if n := len(merged); n > 0 && r.first <= merged[n-1].last+1 {
+			merged[n-1].last = max(merged[n-1].last, r.last)
+		} else {
+			merged = append(merged, r)
+		}
+	}
+	return merged
+}
+
+func (r reservations) around(number int64) (numberRange, bool) {
+	i, _ := slices.BinarySearchFunc(r, number, func(x numberRange, n int64) int { return cmp.Compare(x.last, n) })
+	if i == len(r) || r[i].first > number {
+		return numberRange{}, false
+	}
+	return r[i], true
+}
+
+func (r reservations) has(number int32) bool {
+	_, ok := r.around(int64(number))
+	return ok
+}
+
+// firstFreed returns the least of these numbers that is now neither reserved nor used.
+func (r reservations) firstFreed(now reservations, used *index) (int64, bool) {
+	for _, old := range r {
+		for number := old.first; number <= old.last; number++ {
+			if kept, ok := now.around(number); ok {
+				number = kept.last
+			} else if !used.numbered(int32(number)).exists() {
+				return number, true
+			}
+		}
+	}
+	return 0, false
+}
