@@ -1,0 +1,31 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net/http"
+)
+
+// ceilingBody is about as large as the answer that carries a schema.
+var ceilingBody = []byte(`{"schema":"` + string(bytes.Repeat([]byte("x"), 1000)) + `"}`)
+
+// ceiling does the least that a server built on net/http can do.
+func ceiling(w http.ResponseWriter, r *http.Request) {
+	if r.ContentLength != 0 {
+		_, _ = io.Copy(io.Discard, r.Body)
+	}
+	w.Header().Set("Content-Type", mediaType)
+	_, _ = w.Write(ceilingBody)
+}
+
+func serveCeiling(address string) error {
+	return http.ListenAndServe(address, http.HandlerFunc(ceiling))
+}
+
+func checkCeiling(body []byte) error {
+	if !bytes.Equal(body, ceilingBody) {
+		return errors.New("this is not the ceiling's answer")
+	}
+	return nil
+}
