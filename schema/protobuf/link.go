@@ -1,0 +1,167 @@
+package protobuf
+
+import (
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/reflect/protodesc"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/stempel-registry/stempel/schema"
+	"github.com/stempel-registry/stempel/schema/protobuf/internal/syntax"
+)
+
+// mainPath is the file name that Confluent's clients expect of a schema.
+const mainPath = "default"
+
+// unit is one file. Once linked it is only read, so built-in ones are shared.
+type unit struct {
+	path, text   string
+	isDescriptor bool
+	file         *syntax.File
+	// imports holds the files behind the import statements, where they exist.
+	imports, publicImports []*unit
+	// uses holds the other files whose types it names.
+	uses       map[*unit]bool
+	descriptor protoreflect.FileDescriptor
+}
+
+// linker holds the files of one schema and the names that they declare.
+type linker struct {
+	maxDepth int
+	texts    map[string]string
+	// units is nil for a path while it loads, which cuts a cycle of imports.
+	units       map[string]*unit
+	linked      []*unit
+	root        *symbol
+	hasBuiltins bool
+	// nameBytes adds up the lengths of full names; see maxNameBytes.
+	nameBytes int
+}
+
+func newLinker(maxDepth int) *linker {
+	return &linker{maxDepth: maxDepth, units: map[string]*unit{}, root: &symbol{}}
+}
+
+// link parses and links a source's imports and then its text.
+func link(source schema.Source, options schema.ParseOptions) (*linker, *unit, *schema.ParseError) {
+	l := newLinker(options.Depth())
+	l.texts = make(map[string]string, len(source.Imports))
+	for _, imported := range source.Imports {
+		l.texts[imported.Name] = imported.Text
+	}
+	for _, imported := range source.Imports {
+		if _, err := l.load(imported.Name); err != nil {
+			return nil, nil, err
+		}
+	}
+	path := mainPath
+	for l.units[path] != nil {
+		path += "_"
+	}
+	main, err := l.add(path, source.Text, options.Strictness)
+	if err != nil {
+		return nil, nil, err
+	}
+	dropUnusedWeakImports(main)
+	return l, main, nil
+}
+
+// load returns the file of an import path, or nil if there is none.
+func (l *linker) load(path string) (*unit, *schema.ParseError) {
+	if loaded, seen := l.units[path]; seen || path == "" {
+		return loaded, nil
+	}
+	text, isGiven := l.texts[path]
+	if !isGiven {
+		return l.loadBuiltin(path), nil
+	}
+	l.units[path] = nil
+	loaded, err := l.add(path, text, schema.Stored)
+	if err != nil && err.Import == "" {
+		err.Import = path
+	}
+	l.units[path] = loaded
+	return loaded, err
+}
+
+func (l *linker) add(path, text string, strictness schema.Strictness) (*unit, *schema.ParseError) {
+	if encoded := decodeDescriptor(text); encoded != nil {
+		return l.addDescriptor(path, encoded, strictness)
+	}
+	return l.addText(path, text, strictness)
+}
+
+func (l *linker) addText(path, text string, strictness schema.Strictness) (*unit, *schema.ParseError) {
+	file, err := syntax.Parse(text, l.maxDepth)
+	if err != nil {
+		return nil, err
+	}
+	u := &unit{path: path, text: text, file: file}
+	for _, statement := range file.Imports {
+		imported, err := l.load(statement.Path)
+		if err != nil {
+			return nil, err
+		}
+		if imported != nil {
+			u.imports = append(u.imports, imported)
+		}
+		if imported != nil && statement.Modifier == syntax.Public {
+			u.publicImports = append(u.publicImports, imported)
+		}
+	}
+	if err := l.declare(u); err != nil {
+		return nil, err
+	}
+	if err := l.describe(u, strictness); err != nil {
+		return nil, err
+	}
+	l.linked = append(l.linked, u)
+	return u, nil
+}
+
+// describe gives a unit its descriptor.
+func (l *linker) describe(u *unit, strictness schema.Strictness) *schema.ParseError {
+	b := l.newBuilder(u)
+	b.isLenient = strictness == schema.Stored
+	described := b.file()
+	if b.err != nil {
+		return b.err
+	}
+	descriptor, err := protodesc.NewFile(described, b.outside)
+	if err != nil {
+		repair(described, b.outside)
+		descriptor, err = protodesc.NewFile(described, b.outside)
+	}
+	if err != nil {
+		// The library varies the space after its prefix.
+		return &schema.ParseError{Cause: strings.TrimSpace(strings.TrimPrefix(err.Error(), "proto:"))}
+	}
+	u.descriptor, u.uses = descriptor, b.uses
+	return nil
+}
+
+// dropUnusedWeakImports follows Confluent, which prints no weak import, as far
+// as the file keeps its meaning.
+func dropUnusedWeakImports(u *unit) {
+	var needed map[string]bool
+	u.file.Imports = slices.DeleteFunc(u.file.Imports, func(statement syntax.Import) bool {
+		if statement.Modifier != syntax.Weak {
+			return false
+		}
+		if needed == nil {
+			needed = map[string]bool{}
+			for _, imported := range u.imports {
+				needed[imported.path] = u.uses[imported] || len(imported.publicImports)+len(imported.file.Extends) > 0
+			}
+		}
+		return !needed[statement.Path]
+	})
+	if needed != nil {
+		kept := map[string]bool{}
+		for _, statement := range u.file.Imports {
+			kept[statement.Path] = true
+		}
+		u.imports = slices.DeleteFunc(u.imports, func(imported *unit) bool { return !kept[imported.path] })
+	}
+}

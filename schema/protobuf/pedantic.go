@@ -1,0 +1,63 @@
+package protobuf
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"strings"
+
+	"github.com/bufbuild/protocompile"
+	"github.com/bufbuild/protocompile/reporter"
+
+	"github.com/stempel-registry/stempel/schema"
+	"github.com/stempel-registry/stempel/schema/protobuf/internal/syntax"
+)
+
+// checkAsProtoc applies protoc's rules to the main file, whose tree it may rewrite.
+func (l *linker) checkAsProtoc(main *unit) *schema.ParseError {
+	text, hasPositions := main.text, !main.isDescriptor
+	// Serializers spell out the entries of maps, which protoc takes only in a descriptor.
+	if spellsOutEntries(main.file.Messages) {
+		l.normalize(main)
+		text, hasPositions = syntax.Print(main.file, len(text)), false
+	}
+	found := map[string]protocompile.SearchResult{main.path: {Source: strings.NewReader(text)}}
+	for _, u := range l.linked {
+		if _, isGiven := l.texts[u.path]; isGiven {
+			found[u.path] = protocompile.SearchResult{Proto: l.newBuilder(u).portableFile()}
+		}
+	}
+	compiler := protocompile.Compiler{MaxParallelism: 1, Resolver: protocompile.ResolverFunc(func(path string) (protocompile.SearchResult, error) {
+		if result, exists := found[path]; exists {
+			return result, nil
+		}
+		if builtin, exists := builtins[path]; exists {
+			return protocompile.SearchResult{Source: strings.NewReader(builtin().text)}, nil
+		}
+		return protocompile.SearchResult{}, &fs.PathError{Op: "import", Path: path, Err: errors.New("no reference supplies it")}
+	})}
+	_, err := compiler.Compile(context.Background(), main.path)
+	if err == nil {
+		return nil
+	}
+	located, isLocated := errors.AsType[reporter.ErrorWithPos](err)
+	if !isLocated {
+		return &schema.ParseError{Cause: err.Error()}
+	}
+	fault, position := &schema.ParseError{Cause: located.Unwrap().Error()}, located.GetPosition()
+	if position.Filename != main.path {
+		fault.Import = position.Filename
+	} else if hasPositions {
+		fault.Position = schema.PositionOf(strings.TrimPrefix(text, "\uFEFF"), position.Offset)
+	}
+	return fault
+}
+
+func spellsOutEntries(messages []*syntax.Message) bool {
+	for _, message := range messages {
+		if message.IsMapEntry() || spellsOutEntries(message.Messages) {
+			return true
+		}
+	}
+	return false
+}
