@@ -89,7 +89,7 @@ func unionChanges() []change {
 		{array("[]"), array("'int'"), ""},
 		{array("[]"), "'int'", "TYPE_MISMATCH"},
 		{union("'int'", p("P", "[]"), "{'type':'enum','name':'E','symbols':[]}"), "'int'", ""},
-		{union("'int'", p("P", "'P'")), "'int'", ""},
+		{p("P", "'P'"), "'int'", "TYPE_MISMATCH"},
 		{union("'int'", p("P", "['null','P']")), "'int'", "TYPE_MISMATCH"},
 	}
 }

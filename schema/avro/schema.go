@@ -189,7 +189,7 @@ func (s *Schema) walk(visitType func(*node), visitField func(record *node, f *fi
 			continue
 		}
 		top.next++
-		if top.kind == kindRecord {
+		if top.kind == kindRecord && visitField != nil {
 			visitField(top.node, &top.fields[top.next-1])
 		}
 		enter(top.child(top.next - 1).node)

@@ -1,55 +1,39 @@
 package avro
 
 // valuelessTypes finds the types that no message can hold: an empty union or
-// enum, and a record that must hold such a type, or itself.
+// enum, and what must hold one. A record that must hold itself is left out and
+// so compared like any other, as Avro's own checker does.
 func (s *Schema) valuelessTypes() map[*node]bool {
-	// awaited counts the inner types that must yet prove to have a value.
-	awaited := map[*node]int{}
-	users := map[*node][]*node{}
-	var proven []*node
+	var found []*node
 	s.walk(func(t *node) {
-		needed := innerValuesNeeded(t)
-		if needed == 0 {
+		if t.kind == kindUnion && len(t.inner) == 0 || t.kind == kindEnum && len(t.symbols) == 0 {
+			found = append(found, t)
+		}
+	}, nil)
+	if len(found) == 0 {
+		return nil
+	}
+	users := map[*node][]*node{}
+	// spare counts the children that a type can lose and still have a value.
+	spare := map[*node]int{}
+	s.walk(func(t *node) {
+		if t.kind == kindUnion {
+			spare[t] = len(t.inner) - 1
+		} else if t.kind != kindRecord {
 			return
 		}
 		for i := range t.childCount() {
-			if child := t.child(i).node; innerValuesNeeded(child) == 0 {
-				needed--
-			} else {
-				users[child] = append(users[child], t)
-			}
+			users[t.child(i).node] = append(users[t.child(i).node], t)
 		}
-		if needed > 0 {
-			awaited[t] = needed
-		} else {
-			proven = append(proven, t)
-		}
-	}, func(*node, *field) {})
-	for i := 0; i < len(proven); i++ {
-		for _, user := range users[proven[i]] {
-			if awaited[user]--; awaited[user] == 0 {
-				proven = append(proven, user)
-			}
-		}
-	}
+	}, nil)
 	valueless := map[*node]bool{}
-	for t, count := range awaited {
-		if count > 0 {
-			valueless[t] = true
+	for i := 0; i < len(found); i++ {
+		valueless[found[i]] = true
+		for _, user := range users[found[i]] {
+			if spare[user]--; spare[user] == -1 {
+				found = append(found, user)
+			}
 		}
 	}
 	return valueless
-}
-
-// innerValuesNeeded says how many of a type's children must have a value for
-// it to have one. An array or a map needs none, as it may be empty.
-func innerValuesNeeded(t *node) int {
-	switch {
-	case t.kind == kindRecord:
-		return len(t.fields)
-	case t.kind == kindUnion, t.kind == kindEnum && len(t.symbols) == 0:
-		return 1
-	default:
-		return 0
-	}
 }
