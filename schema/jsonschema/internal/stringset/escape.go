@@ -18,7 +18,7 @@ func (p *parser) class() *node {
 		}
 		first := p.classMember()
 		members = append(members, first)
-		if strings.HasPrefix(p.rest, "-]") || !p.take("-") {
+		if p.rest == "-" || strings.HasPrefix(p.rest, "-]") || !p.take("-") {
 			continue
 		}
 		switch last := p.classMember(); {
@@ -67,7 +67,7 @@ func (p *parser) escape() *node {
 		return choice(lineBreak(), char(charset{{'\v', '\f'}}))
 	case p.take("k<"):
 		name := p.until(">")
-		p.hasReference = true
+		p.references++
 		if p.firstPass == nil {
 			return sequence()
 		}
@@ -75,17 +75,21 @@ func (p *parser) escape() *node {
 		if group == 0 {
 			p.fail("no single group is named %q", name)
 		}
-		return &node{op: opBackreference, group: group, fold: p.flags.fold}
+		return p.reference(group)
 	}
 	before := p.rest
 	if group, ok := p.number(); ok && before[0] != '0' {
-		p.hasReference = true
+		p.references++
 		if p.firstPass != nil && group <= p.firstPass.groups {
-			return &node{op: opBackreference, group: group, fold: p.flags.fold}
+			return p.reference(group)
 		}
 	}
 	p.rest = before
 	return p.char(p.escapedSet())
+}
+
+func (p *parser) reference(group int) *node {
+	return &node{op: opBackreference, group: group, referent: p.firstPass.referents[group], fold: p.flags.fold}
 }
 
 func lineBreak() *node {

@@ -42,7 +42,7 @@ const (
 // blemishes are what a witness is better without, from the strictest wish to
 // the least. Python's and Java's $ match before a final newline; ECMA's does not.
 var blemishes = sync.OnceValue(func() []*Pattern {
-	return []*Pattern{builtin(`[^a-zA-Z0-9]`), builtin(`[^ -~]`), builtin(`[\0-\x08\v-\x1f\x7f-\xa0]|\n$`)}
+	return []*Pattern{builtin(`[^a-zA-Z0-9]`), builtin(`[^ -~]`), builtin(`[\0-\x08\v-\x1f\x7f-\xa0\u2028\u2029]|\n$`)}
 })
 
 func builtin(source string) *Pattern {

@@ -25,17 +25,18 @@ type parser struct {
 	depth, spans int
 	groups       int
 	names        map[string]int
+	referents    map[int]*node
 	// A reference may precede its group, so a pattern with one is read twice.
-	hasReference bool
-	firstPass    *parser
-	err          error
+	references int
+	firstPass  *parser
+	err        error
 }
 
 func parse(source string) (*node, error) {
-	p := &parser{source: source, rest: source}
+	p := &parser{source: source, rest: source, names: map[string]int{}, referents: map[int]*node{}}
 	tree := p.pattern()
-	if p.err == nil && p.hasReference {
-		p = &parser{source: source, rest: source, firstPass: p}
+	if p.err == nil && p.references > 0 {
+		p = &parser{source: source, rest: source, names: map[string]int{}, referents: map[int]*node{}, firstPass: p}
 		tree = p.pattern()
 	}
 	return tree, p.err
@@ -247,7 +248,11 @@ func (p *parser) group() *node {
 	if p.depth++; p.depth > maxNesting {
 		p.fail("groups nested more than %d deep", maxNesting)
 	}
+	number, references := p.groups, p.references
 	n.subs = []*node{p.alternatives()}
+	if n.op == opCapture && p.references == references {
+		p.referents[number] = n
+	}
 	if !p.take(")") {
 		p.fail("missing )")
 	}
@@ -260,9 +265,6 @@ func (p *parser) nameGroup(name string) {
 	foreign := func(r rune) bool { return r != '_' && r != '$' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 	if name == "" || digits.has(rune(name[0])) || strings.ContainsFunc(name, foreign) {
 		p.fail("invalid group name %q", name)
-	}
-	if p.names == nil {
-		p.names = map[string]int{}
 	}
 	if _, taken := p.names[name]; taken {
 		p.names[name] = 0 // Alternatives may share a name, but a reference to it is ambiguous.

@@ -49,10 +49,11 @@ type terms struct {
 	sets     []charset
 	behinds  table[int, term]
 	anything term
+	copies   map[*node]term
 }
 
 func newTerms() terms {
-	var t terms
+	t := terms{copies: map[*node]term{}}
 	t.shapes.id(shape{kind: kindEmpty, mayBeEmpty: true})
 	t.anything = t.repeat(t.char(anyChar), 0, unbounded)
 	return t
@@ -169,7 +170,22 @@ func (t *terms) approximate(n *node, errs side) term {
 		return t.lower(n.subs[0], wide)
 	case n.op == opBehind:
 		return emptyTerm
-	default:
+	case n.referent == nil || n.fold:
 		return t.anything
+	default:
+		return t.copyOf(n.referent)
 	}
+}
+
+// copyOf covers whatever a group may have captured, which may be nothing.
+func (t *terms) copyOf(group *node) term {
+	captured, ok := t.copies[group]
+	if !ok {
+		captured = t.anything
+		if !group.contains(opStart, opEnd, opAhead, opBehind) {
+			captured = t.repeat(t.lower(group, wide), 0, 1)
+		}
+		t.copies[group] = captured
+	}
+	return captured
 }

@@ -34,6 +34,7 @@ type node struct {
 	lazy     bool    // opRepeat
 	negated  bool    // opAhead, opBehind
 	group    int     // opBackreference
+	referent *node   // opBackreference: the group, unless that holds a reference itself
 	fold     bool    // opBackreference
 }
 

@@ -4,14 +4,18 @@ import (
 	"encoding/binary"
 )
 
-// maxWitness is the length of the longest string that is built.
-const maxWitness = 1<<20 + 1
+const (
+	// maxWitness is the length of the longest string that is built.
+	maxWitness      = 1<<20 + 1
+	stepsBeforeDive = 20_000
+)
 
 // walk looks for a string that an automaton accepts and its judge approves.
 type walk struct {
 	*automaton
 	classes  []class
 	min, max int
+	reserve  int // steps that the current phase must leave
 	// judge says Empty to ask for another string.
 	judge  func(string) Answer
 	states table[int, state]
@@ -21,13 +25,63 @@ type walk struct {
 // edge leads to or from a state, by any character of a class.
 type edge struct{ state, class int }
 
+// run prefers the shortest string. Where the automaton is too broad to reach
+// that soon, it tries a dive before it spends the rest on a full search.
 func (w *walk) run() (string, Answer) {
 	w.classes = partition(w.sets, &w.budget)
 	w.edges = map[int][]edge{}
 	w.states.id(w.start)
+	w.reserve = max(w.left-min(w.left/4, stepsBeforeDive), 0)
+	if text, answer := w.exhaustive(); answer != Unknown || !w.tired() {
+		return text, answer
+	}
+	w.reserve = max(w.left-w.left/4, 0)
+	if text, ok := w.dive(); ok {
+		return text, Found
+	}
+	w.reserve = 0
+	return w.exhaustive()
+}
+
+func (w *walk) tired() bool { return w.left < w.reserve }
+
+// dive searches depth first. It finds long strings cheaply and proves nothing.
+func (w *walk) dive() (string, bool) {
+	type visit struct {
+		state
+		length int
+	}
+	type frame struct {
+		state
+		tried int
+	}
+	seen := map[visit]bool{{state: w.start}: true}
+	var text []rune
+	for path := []frame{{state: w.start}}; len(path) > 0 && w.min <= maxWitness && !w.tired(); {
+		top := &path[len(path)-1]
+		text = text[:len(path)-1]
+		if top.tried == 0 && len(text) >= w.min && w.accepts(top.state) && w.judge(string(text)) == Found {
+			return string(text), true
+		}
+		if top.tried == len(w.classes) || w.tooLong(len(path)) {
+			path = path[:len(path)-1]
+			continue
+		}
+		r := w.classes[top.tried].first()
+		top.tried++
+		next := visit{w.step(top.state, r), min(len(path), w.min)}
+		if next.condition != never && w.spend(1) && !seen[next] {
+			seen[next] = true
+			path, text = append(path, frame{state: next.state}), append(text, r)
+		}
+	}
+	return "", false
+}
+
+func (w *walk) exhaustive() (string, Answer) {
 	shortest, ok := w.shortest()
 	switch {
-	case w.exhausted():
+	case w.tired():
 		return "", Unknown
 	case !ok:
 		return "", Empty
@@ -56,7 +110,7 @@ func (w *walk) edgesFrom(from int) []edge {
 // shortest searches breadth first, which is the order of the states' numbers.
 func (w *walk) shortest() ([]rune, bool) {
 	parents, lengths := []edge{{}}, []int{0}
-	for at := 0; at < len(parents) && !w.tooLong(lengths[at]) && !w.exhausted(); at++ {
+	for at := 0; at < len(parents) && !w.tooLong(lengths[at]) && !w.tired(); at++ {
 		if w.accepts(w.states.values[at]) {
 			text := make([]rune, lengths[at])
 			for ; at > 0; at = parents[at].state {
@@ -108,7 +162,7 @@ func (w *walk) after(previous layer) layer {
 	var states table[int, int]
 	var incoming [][]edge
 	for position, from := range previous.states {
-		if w.exhausted() {
+		if w.tired() {
 			break
 		}
 		for _, e := range w.edgesFrom(from) {
@@ -128,10 +182,10 @@ func (w *walk) byLength() (string, Answer) {
 	all.add(layer{states: []int{0}})
 	barren := 0 // repeating layers in a row that accept nothing
 	for length := w.min; !w.tooLong(length) && barren <= all.period && length >= 0; length++ {
-		for all.period == 0 && len(all.built) <= length && !w.exhausted() {
+		for all.period == 0 && len(all.built) <= length && !w.tired() {
 			all.add(w.after(all.built[len(all.built)-1]))
 		}
-		if w.exhausted() {
+		if w.tired() {
 			return "", Unknown
 		}
 		if all.period > 0 {
@@ -147,7 +201,7 @@ func (w *walk) byLength() (string, Answer) {
 			}
 		}
 	}
-	if w.exhausted() || barren <= all.period && w.max == unbounded {
+	if w.tired() || barren <= all.period && w.max == unbounded {
 		return "", Unknown
 	}
 	return "", Empty
@@ -164,7 +218,7 @@ func (w *walk) spell(all *layers, length, position int) (string, Answer) {
 	wheels[length].position = position
 	for i := length; i <= length; {
 		if i == 0 {
-			if !w.spend(1 + length/64) {
+			if w.spend(1 + length/64); w.tired() {
 				return "", Unknown
 			}
 			if answer := w.judge(string(text)); answer != Empty {
