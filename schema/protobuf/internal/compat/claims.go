@@ -89,11 +89,11 @@ func (l *lineage) trace(version past, file protoreflect.FileDescriptor) {
 	if !l.hasOpenClaims() {
 		return
 	}
-	old := side{file: file, scratch: l.candidate.scratch}
+	l.old = side{file: file, scratch: l.old.scratch}
 	scopes := scopesByKey(file)
 	for _, t := range l.claims {
 		if was := scopes[t.key]; was != nil && t.open > 0 {
-			t.noteHolders(&version, old.members(was))
+			t.noteHolders(&version, l.old.members(was))
 			t.noteReservations(version, was)
 		}
 	}

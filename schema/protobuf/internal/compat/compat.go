@@ -126,8 +126,8 @@ func (c *checker) follow(parent *visit, via fieldPair, types typePair) {
 	next := &visit{typePair: types, parent: parent, via: via, replaced: localName(types.writer) != localName(types.reader)}
 	if isMapEntry(types.writer) && isMapEntry(types.reader) {
 		next.replaced = parent.replaced
-	} else if next.replaced {
-		c.steps += stepsPerPair + memberCount(types.writer) + memberCount(types.reader)
+	} else if types.writer.FullName() != types.reader.FullName() {
+		c.steps += stepsPerPair + c.writer.count(types.writer) + c.reader.count(types.reader)
 	}
 	if _, own := oldAndNew(c, types.writer, types.reader); next.replaced || isMapEntry(own) || own.ParentFile() != c.candidate {
 		if next.anchor = parent.anchor; next.anchor == nil {

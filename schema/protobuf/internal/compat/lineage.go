@@ -11,8 +11,8 @@ import (
 
 // lineage holds the state of the rules that run from old to new.
 type lineage struct {
-	candidate side
-	places    locator
+	candidate, old side
+	places         locator
 	// claims holds the numbers that are new since the latest version, until an
 	// older version explains them.
 	claims []*claims
@@ -85,13 +85,13 @@ func packageName(file protoreflect.FileDescriptor) string {
 // compareLatest notes the numbers that the candidate takes up, and warns of
 // what it does to those of the latest version.
 func (l *lineage) compareLatest(version schema.Version, file protoreflect.FileDescriptor) {
-	old := side{file: file}
+	l.old = side{file: file}
 	oldScopes := scopesByKey(file)
 	for _, now := range scopesOf(l.candidate.file) {
 		was := oldScopes[now.key]
 		var oldMembers []member
 		if was != nil {
-			oldMembers = old.members(was)
+			oldMembers = l.old.members(was)
 		}
 		members := align(oldMembers, l.candidate.members(now.Descriptor))
 		if taken := newClaims(now, &members); taken != nil {

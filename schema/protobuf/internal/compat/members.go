@@ -31,7 +31,7 @@ type side struct {
 // members lists the values of an enum, or the fields of a message with the
 // extensions that the file can see. The list lasts until the next call.
 func (s *side) members(scope protoreflect.Descriptor) []member {
-	if count := memberCount(scope); cap(s.scratch) < count {
+	if count := s.count(scope); cap(s.scratch) < count {
 		s.scratch = make([]member, 0, count)
 	}
 	list := s.scratch[:0]
@@ -46,14 +46,22 @@ func (s *side) members(scope protoreflect.Descriptor) []member {
 			field := fields.Get(i)
 			list = append(list, member{field, int32(field.Number()), string(field.Name())})
 		}
-		if scope.ExtensionRanges().Len() > 0 {
-			list = append(list, s.extensionsOf(scope)...)
-		}
+		list = append(list, s.extensionsOf(scope)...)
 	}
 	return list
 }
 
+func (s *side) count(scope protoreflect.Descriptor) int {
+	if message, ok := scope.(protoreflect.MessageDescriptor); ok {
+		return message.Fields().Len() + len(s.extensionsOf(message))
+	}
+	return scope.(protoreflect.EnumDescriptor).Values().Len()
+}
+
 func (s *side) extensionsOf(message protoreflect.MessageDescriptor) []member {
+	if message.ExtensionRanges().Len() == 0 {
+		return nil
+	}
 	if s.extensions == nil {
 		s.extensions = map[protoreflect.FullName][]member{}
 		s.collectFile(s.file, map[string]bool{})
@@ -221,13 +229,6 @@ func localName(d protoreflect.Descriptor) string {
 func isMapEntry(d protoreflect.Descriptor) bool {
 	message, ok := d.(protoreflect.MessageDescriptor)
 	return ok && message.IsMapEntry()
-}
-
-func memberCount(scope protoreflect.Descriptor) int {
-	if enum, ok := scope.(protoreflect.EnumDescriptor); ok {
-		return enum.Values().Len()
-	}
-	return scope.(protoreflect.MessageDescriptor).Fields().Len()
 }
 
 // oneofOf returns the oneof that a field is declared in, and not the one that

@@ -158,7 +158,15 @@ func validatesUTF8(field protoreflect.FieldDescriptor) bool {
 }
 
 func (c *checker) compareValidation(at *visit, f fieldPair) {
-	if validatesUTF8(f.writer) || !validatesUTF8(f.reader) {
+	// A map's strings take their features from the map.
+	declared := f
+	if isMapEntry(at.writer) {
+		declared.writer = at.via.writer
+	}
+	if isMapEntry(at.reader) && at.parent != nil {
+		declared.reader = at.via.reader
+	}
+	if validatesUTF8(declared.writer) || !validatesUTF8(declared.reader) {
 		return
 	}
 	// A change of syntax is one cause, however many strings it touches.
