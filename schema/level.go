@@ -34,7 +34,12 @@ func ParseLevel(name string) (Level, error) {
 
 // Transitive reports whether the level covers every earlier version.
 func (l Level) Transitive() bool {
-	return strings.HasSuffix(string(l), "_TRANSITIVE")
+	return l != l.Single()
+}
+
+// Single returns the level with the same directions that covers one version.
+func (l Level) Single() Level {
+	return Level(strings.TrimSuffix(string(l), "_TRANSITIVE"))
 }
 
 // Directions lists the comparisons that the level asks for.

@@ -23,6 +23,10 @@ const (
 	FormatChanged Rule = "SCHEMA_TYPE_CHANGED"
 	// Undecided is a pair that the checker could not settle.
 	Undecided Rule = "UNDECIDED"
+	// ReservedNameDropped is a name that left the confluent:reserved property.
+	ReservedNameDropped Rule = "RESERVED_FIELD_REMOVED"
+	// ReservedNameUsed is a top-level field that confluent:reserved names.
+	ReservedNameUsed Rule = "FIELD_CONFLICTS_WITH_RESERVED_FIELD"
 )
 
 // tolerance names the policies under which a rule only warns.
@@ -38,8 +42,10 @@ const (
 type ruleTable map[Rule]tolerance
 
 var commonRules = ruleTable{
-	FormatChanged: alwaysRefused,
-	Undecided:     warnsWhenLenient,
+	FormatChanged:       alwaysRefused,
+	Undecided:           warnsWhenLenient,
+	ReservedNameDropped: alwaysRefused,
+	ReservedNameUsed:    alwaysRefused,
 }
 
 var allRules = func() ruleTable {

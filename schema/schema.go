@@ -5,6 +5,8 @@
 // function that returns a [Schema]; [Check] compares them.
 package schema
 
+import "slices"
+
 // Format is a schema language, under the name that Confluent's API gives it.
 type Format string
 
@@ -84,11 +86,21 @@ const (
 	IgnoreExtensions Style = "ignore_extensions"
 )
 
+// AppliesTo reports whether the format has this style.
+func (s Style) AppliesTo(format Format) bool {
+	return format == Avro && s == Resolved || format == Protobuf && (s == Serialized || s == IgnoreExtensions)
+}
+
 // TaggedEntity is a record or field that carries tags in a schema's text.
 type TaggedEntity struct {
 	Path     string
 	IsRecord bool
 	Tags     []string
+}
+
+// HasAny reports whether the entity carries one of the tags; "*" stands for all.
+func (e TaggedEntity) HasAny(tags []string) bool {
+	return slices.ContainsFunc(tags, func(tag string) bool { return tag == "*" || slices.Contains(e.Tags, tag) })
 }
 
 // Schema is a parsed schema. It never changes and is safe for concurrent use.

@@ -1,0 +1,53 @@
+// Package confluent serves Confluent Schema Registry's REST API. It holds wire
+// shapes and error codes only; every rule is in package registry.
+package confluent
+
+import (
+	"log/slog"
+	"net/http"
+	"runtime/debug"
+
+	"github.com/google/uuid"
+
+	"github.com/stempel-registry/stempel/internal/registry"
+)
+
+// Options are what the API needs beside a registry.
+type Options struct {
+	// MaxRequestBytes bounds a request's body.
+	MaxRequestBytes int
+	// Version and Commit identify this build.
+	Version, Commit string
+	Log             *slog.Logger
+}
+
+// API is an http.Handler.
+type API struct {
+	registry *registry.Registry
+	options  Options
+}
+
+// New returns the API over a registry.
+func New(r *registry.Registry, options Options) *API {
+	return &API{registry: r, options: options}
+}
+
+const requestIDHeader = "X-Request-Id"
+
+func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	c := &call{API: a, writer: w, request: r, snapshot: a.registry.Snapshot()}
+	requestID := r.Header[requestIDHeader]
+	if len(requestID) == 0 {
+		requestID = []string{uuid.NewString()}
+	}
+	w.Header()[requestIDHeader] = requestID[:1]
+	defer func() {
+		if cause := recover(); cause != nil {
+			a.options.Log.Error("a request failed", "request", requestID[0], "panic", cause, "stack", string(debug.Stack()))
+			c.fail(errInternal)
+		}
+	}()
+	if err := c.dispatch(); err != nil {
+		c.fail(err)
+	}
+}

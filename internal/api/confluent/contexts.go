@@ -1,0 +1,24 @@
+package confluent
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+)
+
+func (c *call) contexts() error {
+	prefix := c.query.Get("contextPrefix")
+	names := slices.DeleteFunc(slices.Collect(c.snapshot.Contexts()), func(name string) bool { return !strings.HasPrefix(name, prefix) })
+	return replyPage(c, slices.Values(names))
+}
+
+func (c *call) deleteContext() error {
+	name, err := parseContext(c.params[0])
+	if err == nil {
+		err = c.registry.DeleteContext(c.request.Context(), name)
+	}
+	if err == nil {
+		c.writer.WriteHeader(http.StatusNoContent)
+	}
+	return err
+}

@@ -1,0 +1,45 @@
+package confluent
+
+import "github.com/stempel-registry/stempel/internal/registry"
+
+type modeBody struct {
+	Mode registry.Mode `json:"mode,omitzero"`
+}
+
+func (c *call) replyMode(mode registry.Mode, err error) error {
+	if err != nil {
+		return err
+	}
+	return reply(c, modeBody{mode})
+}
+
+func (c *call) mode() error {
+	if c.flag("defaultToGlobal") {
+		return reply(c, modeBody{c.snapshot.EffectiveMode(c.subject())})
+	}
+	return c.replyMode(c.snapshot.Mode(c.subject()))
+}
+
+func (c *call) setMode() error {
+	body, err := decodeBody[struct {
+		Mode optional[*string] `json:"mode"`
+	}](c)
+	if err != nil {
+		return err
+	}
+	if !body.Mode.given {
+		return &errorBody{Code: codeInvalidMode, Message: `The request needs a "mode".`}
+	}
+	var mode, asSent registry.Mode
+	if name := body.Mode.value; name != nil {
+		asSent = registry.Mode(*name)
+		if mode, err = registry.ParseMode(*name); err != nil {
+			return err
+		}
+	}
+	return c.replyMode(asSent, c.registry.SetMode(c.request.Context(), c.subject(), mode, c.flag("force")))
+}
+
+func (c *call) deleteMode() error {
+	return c.replyMode(c.registry.DeleteMode(c.request.Context(), c.subject(), c.flag("recursive")))
+}

@@ -1,0 +1,121 @@
+package confluent
+
+import (
+	"bytes"
+	"iter"
+	"mime"
+	"net/http"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// mediaTypes is in order of preference.
+var mediaTypes = []string{"application/vnd.schemaregistry.v1+json", "application/vnd.schemaregistry+json", "application/json"}
+
+// negotiate returns the index in mediaTypes that an Accept header likes best.
+func negotiate(accept string) int {
+	if accept == "" || accept == "*/*" || strings.HasPrefix(accept, mediaTypes[0]) && !strings.Contains(accept, ";") {
+		return 0
+	}
+	best, bestQuality := 0, 0.0
+	for offer := range strings.SplitSeq(accept, ",") {
+		name, parameters, _ := mime.ParseMediaType(offer)
+		quality, err := strconv.ParseFloat(parameters["q"], 64)
+		if err != nil {
+			quality = 1
+		}
+		for i, known := range mediaTypes {
+			if name == known && (quality > bestQuality || quality == bestQuality && i < best) {
+				best, bestQuality = i, quality
+			}
+		}
+	}
+	return best
+}
+
+// Error messages quote what users sent, which need not be valid UTF-8.
+var encodeOptions = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+func borrowBuffer() *bytes.Buffer { return buffers.Get().(*bytes.Buffer) }
+
+func returnBuffer(buffer *bytes.Buffer) {
+	const largestKept = 256 << 10
+	if buffer.Cap() <= largestKept {
+		buffer.Reset()
+		buffers.Put(buffer)
+	}
+}
+
+func (c *call) setContentType() {
+	chosen := negotiate(c.request.Header.Get("Accept"))
+	c.writer.Header()["Content-Type"] = mediaTypes[chosen : chosen+1 : chosen+1]
+}
+
+func (c *call) send(status int, body []byte) {
+	// Up to this size net/http finds the length itself; beyond it, it would chunk.
+	const measuredByServer = 2048
+	if len(body) > measuredByServer {
+		c.writer.Header().Set("Content-Length", strconv.Itoa(len(body)))
+	}
+	c.setContentType()
+	c.writer.WriteHeader(status)
+	// An error here means that the client has left.
+	_, _ = c.writer.Write(body)
+}
+
+func replyWithStatus[Body any](c *call, status int, body *Body) error {
+	buffer := borrowBuffer()
+	defer returnBuffer(buffer)
+	if err := json.MarshalWrite(buffer, body, encodeOptions); err != nil {
+		return err
+	}
+	c.send(status, buffer.Bytes())
+	return nil
+}
+
+func reply[Body any](c *call, body Body) error { return replyWithStatus(c, http.StatusOK, &body) }
+
+// replyPage streams one page of a list, so that its size does not bound memory.
+func replyPage[Item any](c *call, all iter.Seq[Item]) error {
+	return replyPageAs(c, all, func(item Item) Item { return item })
+}
+
+// replyPageAs shapes only the items on the page.
+func replyPageAs[Item, Body any](c *call, all iter.Seq[Item], shape func(Item) Body) error {
+	items, err := page(c, all)
+	if err != nil {
+		return err
+	}
+	c.setContentType()
+	// An error here means that the client has left.
+	_ = json.MarshalWrite(c.writer, streamedArray(func(e *jsontext.Encoder) error {
+		var body Body
+		for item := range items {
+			body = shape(item)
+			if err := json.MarshalEncode(e, &body); err != nil {
+				return err
+			}
+		}
+		return nil
+	}), encodeOptions)
+	return nil
+}
+
+// streamedArray writes the items of a JSON array.
+type streamedArray func(*jsontext.Encoder) error
+
+func (writeItems streamedArray) MarshalJSONTo(e *jsontext.Encoder) error {
+	if err := e.WriteToken(jsontext.BeginArray); err != nil {
+		return err
+	}
+	if err := writeItems(e); err != nil {
+		return err
+	}
+	return e.WriteToken(jsontext.EndArray)
+}

@@ -1,0 +1,154 @@
+package confluent
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// route is a method and the segments of a path, in which * takes any one.
+type route struct {
+	method   string
+	segments []string
+	handle   func(*call) error
+}
+
+func on(pattern string, handle func(*call) error) route {
+	method, path, _ := strings.Cut(pattern, " /")
+	return route{method, strings.FieldsFunc(path, func(r rune) bool { return r == '/' }), handle}
+}
+
+// routes is not an http.ServeMux, which redirects paths with "." or ".." in
+// them; both are legal names here.
+var routes = []route{
+	on("GET /schemas/ids/*", (*call).schemaByID),
+	on("GET /subjects/*/versions/*", (*call).version),
+	on("POST /subjects/*", (*call).lookup),
+	on("POST /subjects/*/versions", (*call).register),
+	on("POST /compatibility/subjects/*/versions/*", (*call).testAgainstVersion),
+	on("POST /compatibility/subjects/*/versions", (*call).testAgainstLevel),
+
+	on("GET /schemas", (*call).searchSchemas),
+	on("GET /schemas/types", (*call).schemaTypes),
+	on("GET /schemas/ids/*/schema", (*call).textByID),
+	on("GET /schemas/ids/*/subjects", (*call).subjectsByID),
+	on("GET /schemas/ids/*/versions", (*call).versionsByID),
+	on("GET /schemas/guids/*", (*call).schemaByGUID),
+	on("GET /schemas/guids/*/ids", (*call).idsByGUID),
+
+	on("GET /subjects", (*call).subjects),
+	on("DELETE /subjects/*", (*call).deleteSubject),
+	on("GET /subjects/*/metadata", (*call).latestWithMetadata),
+	on("GET /subjects/*/versions", (*call).versions),
+	on("DELETE /subjects/*/versions/*", (*call).deleteVersion),
+	on("GET /subjects/*/versions/*/schema", (*call).versionText),
+	on("GET /subjects/*/versions/*/referencedby", (*call).referencedBy),
+	on("POST /subjects/*/versions/*/tags", func(*call) error { return errTagEdits }),
+
+	on("GET /config", (*call).config),
+	on("GET /config/*", (*call).config),
+	on("PUT /config", (*call).updateConfig),
+	on("PUT /config/*", (*call).updateConfig),
+	on("DELETE /config", (*call).deleteConfig),
+	on("DELETE /config/*", (*call).deleteConfig),
+	on("GET /mode", (*call).mode),
+	on("GET /mode/*", (*call).mode),
+	on("PUT /mode", (*call).setMode),
+	on("PUT /mode/*", (*call).setMode),
+	on("DELETE /mode", (*call).deleteMode),
+	on("DELETE /mode/*", (*call).deleteMode),
+
+	on("GET /contexts", (*call).contexts),
+	on("DELETE /contexts/*", (*call).deleteContext),
+
+	on("GET /associations/resources/*", (*call).associations),
+	on("GET /associations/resources/*/*", (*call).associations),
+	on("GET /associations/subjects/*", (*call).associations),
+
+	on("GET /", (*call).root),
+	on("POST /", (*call).root),
+	on("GET /v1/metadata/id", (*call).clusterID),
+	on("GET /v1/metadata/version", (*call).serverVersion),
+	on("GET /v1/metadata/deployment", (*call).deployment),
+}
+
+func (r route) matches(segments []string) bool {
+	return slices.EqualFunc(r.segments, segments, func(wanted, given string) bool {
+		return wanted == given || wanted == "*" && given != ""
+	})
+}
+
+func (c *call) dispatch() error {
+	segments, err := splitPath(make([]string, 0, 8), c.request.URL)
+	if err != nil {
+		return err
+	}
+	if len(segments) > 2 && segments[0] == "contexts" {
+		if c.context, err = parseContext(segments[1]); err != nil {
+			return err
+		}
+		segments = segments[2:]
+	}
+	if err := c.parseQuery(); err != nil {
+		return err
+	}
+	method := c.request.Method
+	if method == http.MethodHead {
+		method = http.MethodGet
+	}
+	var allowed []string
+	for _, r := range routes {
+		if !r.matches(segments) {
+			continue
+		}
+		if r.method != method {
+			allowed = append(allowed, r.method)
+			continue
+		}
+		found := 0
+		for i, segment := range r.segments {
+			if segment == "*" {
+				c.params[found] = segments[i]
+				found++
+			}
+		}
+		return r.handle(c)
+	}
+	if allowed == nil {
+		return errNoRoute
+	}
+	c.writer.Header().Set("Allow", strings.Join(allowed, ", "))
+	return httpError(http.StatusMethodNotAllowed, "HTTP 405 Method Not Allowed")
+}
+
+// splitPath decodes each segment once, after splitting: a subject may hold slashes.
+func splitPath(segments []string, address *url.URL) ([]string, error) {
+	// RawPath is only set where the decoded path would not tell the same.
+	path, encoded := address.RawPath, true
+	if path == "" {
+		path, encoded = address.Path, false
+	}
+	if path = strings.Trim(path, "/"); path == "" {
+		return segments, nil
+	}
+	for segment := range strings.SplitSeq(path, "/") {
+		if encoded {
+			var err error
+			if segment, err = url.PathUnescape(segment); err != nil {
+				return nil, httpError(http.StatusBadRequest, "Invalid path: "+err.Error())
+			}
+		}
+		segments = append(segments, segment)
+	}
+	return segments, nil
+}
+
+// parseContext takes "dev", ".dev" or ":.dev:", and returns ".dev".
+func parseContext(text string) (string, error) {
+	name := strings.TrimSuffix(strings.TrimPrefix(text, ":"), ":")
+	if strings.Contains(name, ":") {
+		return "", httpError(http.StatusBadRequest, "A context's name cannot contain a colon.")
+	}
+	return "." + strings.TrimPrefix(name, "."), nil
+}

@@ -1,0 +1,117 @@
+package confluent
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/stempel-registry/stempel/internal/registry"
+	"github.com/stempel-registry/stempel/schema/formats"
+)
+
+func (c *call) schemaTypes() error { return reply(c, formats.All()) }
+
+func (c *call) searchSchemas() error {
+	lifecycle := c.query.Get("lifecycle")
+	if (lifecycle != "" || c.query.Has("resourceType") || c.query.Has("associationType")) && !strings.EqualFold(lifecycle, "NONE") {
+		return c.associations()
+	}
+	found := c.snapshot.Search(registry.Search{
+		Prefix: c.qualify(c.query.Get("subjectPrefix")), Visibility: c.visibility(),
+		NewestOnly: c.flag("latestOnly"), Aliases: c.flag("aliases"), RuleType: c.query.Get("ruleType"),
+	})
+	return replyPageAs(c, found, func(f registry.Found) schemaBody {
+		body := versionBody(f.Version)
+		body.Aliases = f.Aliases
+		return body
+	})
+}
+
+// holder returns a version that holds the id in the path.
+func (c *call) holder() (*registry.Version, error) {
+	id, err := strconv.Atoi(c.params[0])
+	if err != nil {
+		return nil, errNoRoute
+	}
+	return c.snapshot.ByID(id, registry.ParseName(c.qualify(c.query.Get("subject"))))
+}
+
+func (c *call) schemaByID() error {
+	v, err := c.holder()
+	if err != nil {
+		return err
+	}
+	body := versionBody(v)
+	body.ID = nil
+	if c.flag("fetchMaxId") {
+		body.MaxID = new(c.snapshot.HighestID(v.Subject.Context))
+	}
+	return c.replySchema(v.Schema, body)
+}
+
+func (c *call) textByID() error { return c.replyText(c.holder()) }
+
+func (c *call) replyText(v *registry.Version, err error) error {
+	if err != nil {
+		return err
+	}
+	text, err := c.formatted(v.Schema)
+	if err == nil {
+		c.send(http.StatusOK, []byte(text))
+	}
+	return err
+}
+
+func (c *call) subjectsByID() error {
+	return replyHolders(c, func(v *registry.Version) string { return v.Subject.String() })
+}
+
+func (c *call) versionsByID() error {
+	type subjectVersion struct {
+		Subject string `json:"subject"`
+		Version int    `json:"version"`
+	}
+	return replyHolders(c, func(v *registry.Version) subjectVersion { return subjectVersion{v.Subject.String(), v.Number} })
+}
+
+func replyHolders[Body any](c *call, shape func(*registry.Version) Body) error {
+	v, err := c.holder()
+	if err != nil {
+		return err
+	}
+	return replyPageAs(c, slices.Values(c.snapshot.Holders(v.Schema, c.visibility())), shape)
+}
+
+func (c *call) withGUID() []*registry.Schema {
+	guid, err := uuid.Parse(c.params[0])
+	if err != nil {
+		return nil
+	}
+	return c.snapshot.ByGUID(guid)
+}
+
+func (c *call) schemaByGUID() error {
+	found := c.withGUID()
+	if len(found) == 0 {
+		return &errorBody{Code: codeSchemaNotFound, Message: fmt.Sprintf("Schema %.100s not found", c.params[0])}
+	}
+	v, err := c.snapshot.ByID(found[0].ID, registry.Name{Context: found[0].Context})
+	if err != nil {
+		return err
+	}
+	body := versionBody(v)
+	body.Subject, body.Version, body.ID = "", 0, nil
+	return c.replySchema(v.Schema, body)
+}
+
+func (c *call) idsByGUID() error {
+	type contextID struct {
+		Context string `json:"context"`
+		ID      int    `json:"id"`
+	}
+	return replyPageAs(c, slices.Values(c.withGUID()), func(s *registry.Schema) contextID { return contextID{s.Context, s.ID} })
+}

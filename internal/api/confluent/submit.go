@@ -1,0 +1,75 @@
+package confluent
+
+import (
+	"github.com/stempel-registry/stempel/internal/registry"
+)
+
+func (c *call) register() error {
+	body, err := decodeBody[schemaRequest](c)
+	if err != nil {
+		return err
+	}
+	if len(body.TagsToAdd) > 0 || len(body.TagsToRemove) > 0 || body.PropagateTags {
+		return errTagEdits
+	}
+	if body.ID != nil && *body.ID < 0 {
+		// Clients write -1 for no id.
+		body.ID = nil
+	}
+	registered, err := c.registry.Register(c.request.Context(), registry.Registration{
+		Subject: c.subject(), Content: body.content(), Version: body.Version, ID: body.ID,
+		Normalize: c.flag("normalize"), Force: c.flag("force"), Origin: registry.Origin{API: "confluent"},
+	})
+	if err != nil {
+		return err
+	}
+	// Another format is rendered from the references, which may be newer than the request.
+	c.snapshot = c.registry.Snapshot()
+	answer := matchBody(registered.Match)
+	answer.Subject, answer.Findings = "", registered.Warnings
+	return c.replySchema(registered.Schema, answer)
+}
+
+func (c *call) lookup() error {
+	body, err := decodeBody[schemaRequest](c)
+	if err != nil {
+		return err
+	}
+	match, err := c.registry.Lookup(c.request.Context(), c.snapshot, registry.Lookup{
+		Subject: c.subject(), Content: body.content(), Normalize: c.flag("normalize"), Visibility: c.visibility(),
+	})
+	if err != nil {
+		return err
+	}
+	return c.replySchema(match.Schema, matchBody(match))
+}
+
+func (c *call) testAgainstLevel() error { return c.test(0) }
+
+func (c *call) testAgainstVersion() error {
+	number, err := c.versionNumber()
+	if err != nil {
+		return err
+	}
+	return c.test(number)
+}
+
+func (c *call) test(version int) error {
+	body, err := decodeBody[schemaRequest](c)
+	if err != nil {
+		return err
+	}
+	verbose := c.flag("verbose")
+	verdict, err := c.registry.Test(c.request.Context(), registry.Test{
+		Subject: c.subject(), Content: body.content(), Version: version, Normalize: c.flag("normalize"), Explain: verbose,
+	})
+	switch {
+	case verbose && registry.IsKind(err, registry.InvalidSchema):
+		return reply(c, VerdictBody{Messages: []string{err.Error()}})
+	case err != nil:
+		return err
+	case verbose:
+		return reply(c, VerboseVerdict(verdict))
+	}
+	return reply(c, VerdictBody{Compatible: verdict.Compatible})
+}

@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"log/slog"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/stempel-registry/stempel/internal/registry"
+	"github.com/stempel-registry/stempel/internal/server"
+)
+
+const mostReferences = 100_000
+
+func serveCommand() *cobra.Command {
+	config := server.DefaultConfig()
+	command := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the registry",
+		Long: `Run the registry until it gets SIGTERM or SIGINT.
+
+Each flag can also be given as a variable, such as STEMPEL_DEFAULT_LEVEL, or as
+a key of the config file. A flag beats a variable, and a variable the file.`,
+		Example: `  stempel serve
+  stempel serve --listen 127.0.0.1:9000 --store /var/lib/stempel/stempel.db
+  STEMPEL_DEFAULT_LEVEL=FULL stempel serve --config stempel.yml`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			log := slog.New(slog.NewTextHandler(command.ErrOrStderr(), nil))
+			opened, err := server.Open(command.Context(), config, log)
+			if err != nil {
+				return err
+			}
+			log.Info("serving", "url", opened.URL(), "store", config.Store)
+			defer log.Info("stopped")
+			return opened.Run(command.Context())
+		},
+	}
+	declareSettings(command, func(flags *pflag.FlagSet) {
+		core, limits := &config.Registry, &config.Registry.Limits
+		flags.StringVar(&config.Listen, "listen", config.Listen, "`address` to listen on")
+		flags.StringVar(&config.Store, "store", config.Store, "SQLite `file` that holds the data")
+		flags.Var(levelValue(&core.Level), "default-level", "compatibility level where no config sets one")
+		flags.Var(policyValue(&core.Policy), "default-policy", "compatibility policy where no config sets one")
+		flags.BoolVar(&core.LockModes, "lock-modes", false, "refuse every change of mode")
+		flags.Var(sizeValue(&core.CacheBytes), "cache-size", "memory for parsed schemas")
+		flags.Var(sizeValue(&config.MaxRequestBytes), "max-request-size", "largest request body")
+		flags.Var(sizeValue(&limits.SchemaBytes), "max-schema-size", "largest schema text")
+		flags.Var(countValue(&limits.Depth, registry.DeepestNesting), "max-depth", "deepest nesting in a schema")
+		flags.Var(countValue(&limits.References, mostReferences), "max-references", "most schemas that one refers to, directly or not")
+		flags.Var(sizeValue(&limits.ClosureBytes), "max-references-size", "largest total text of those schemas")
+		flags.Var(sizeValue(&limits.NameBytes), "max-name-size", "longest subject name")
+	})
+	return command
+}

@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/pflag"
+
+	"github.com/stempel-registry/stempel/schema"
+)
+
+// parsedValue is a flag whose text is checked as it is set.
+type parsedValue[T any] struct {
+	into   *T
+	kind   string
+	parse  func(string) (T, error)
+	format func(T) string
+}
+
+func (v parsedValue[T]) Type() string   { return v.kind }
+func (v parsedValue[T]) String() string { return v.format(*v.into) }
+
+func (v parsedValue[T]) Set(text string) (err error) {
+	*v.into, err = v.parse(text)
+	return err
+}
+
+func levelValue(into *schema.Level) pflag.Value {
+	return parsedValue[schema.Level]{into, "level", schema.ParseLevel, func(l schema.Level) string { return string(l) }}
+}
+
+func policyValue(into *schema.Policy) pflag.Value {
+	return parsedValue[schema.Policy]{into, "policy", schema.ParsePolicy, func(p schema.Policy) string { return string(p) }}
+}
+
+func sizeValue(into *int) pflag.Value {
+	parse := func(text string) (int, error) {
+		size, err := humanize.ParseBytes(text)
+		if err != nil || size == 0 || size > math.MaxInt {
+			return 0, fmt.Errorf("%q is not a size such as 512KiB or 16MiB", text)
+		}
+		return int(size), nil
+	}
+	return parsedValue[int]{into, "size", parse, func(size int) string { return humanize.IBytes(uint64(size)) }}
+}
+
+func countValue(into *int, most int) pflag.Value {
+	parse := func(text string) (int, error) {
+		count, err := strconv.Atoi(text)
+		if err != nil || count < 1 || count > most {
+			return 0, fmt.Errorf("%q is not a number from 1 to %d", text, most)
+		}
+		return count, nil
+	}
+	return parsedValue[int]{into, "number", parse, strconv.Itoa}
+}

@@ -1,0 +1,77 @@
+package registry
+
+import (
+	"math"
+)
+
+// schemaFor returns the schema that holds a submission's content in its
+// context, and the changes that store it under a new id if there is none.
+func (s *Snapshot) schemaFor(sub submission, work *workbench) (*Schema, []change, error) {
+	a, err := work.print(s, sub)
+	if err != nil {
+		return nil, nil, err
+	}
+	sameness := samenessOf(sub.Content, a.prints.canonical)
+	var newest *Schema
+	for known := range s.bySameness.under(string(sameness[:]) + sub.subject.Context + separator) {
+		if newest == nil || known.sequence > newest.sequence {
+			newest = known
+		}
+	}
+	if newest != nil {
+		return newest, nil, nil
+	}
+	if s.counters.lastID == math.MaxInt32 {
+		return nil, nil, refuse(NotPermitted, "No schema id is left: id %d, the highest that a message can carry, has been used.", math.MaxInt32)
+	}
+	sub.Text = a.canonical
+	stored, changes := s.addSchema(sub, s.counters.lastID+1, a.prints, work)
+	return stored, changes, nil
+}
+
+// addSchema stores a submission's text as it stands.
+func (s *Snapshot) addSchema(sub submission, id int, prints fingerprints, work *workbench) (*Schema, []change) {
+	context := sub.subject.Context
+	stored := &Schema{
+		Content: sub.Content, Context: context, ID: id,
+		prints: prints, sameness: samenessOf(sub.Content, prints.canonical),
+		closure: s.closureOf(context, sub.Format, prints.canonical, sub.References), sequence: s.counters.sequence + 1,
+	}
+	stored.GUID = work.guid(stored)
+	return stored, []change{
+		setCounters{lastID: max(s.counters.lastID, id), sequence: stored.sequence},
+		setSchema{stored.key(), stored},
+	}
+}
+
+// addVersion appends to changes what makes a stored schema a version.
+func (s *Snapshot) addVersion(sub submission, stored *Schema, number int, origin Origin, work *workbench, changes []change) (Registered, []change, error) {
+	if number > math.MaxInt32 {
+		return Registered{}, nil, refuse(NotPermitted, "Subject '%s' has reached the highest version number.", sub.subject)
+	}
+	stamp := work.stamped()
+	v := &Version{
+		Subject: sub.subject, Number: number, Schema: stored, UUID: stamp.uuid, Origin: origin,
+		Created: stamp.millis, Updated: stamp.millis, submission: sub.digest, hasSource: sub.Text != stored.Text,
+	}
+	if _, listed := s.contexts.Get(stored.Context); !listed && stored.Context != DefaultContext {
+		changes = append(changes, setContext{stored.Context, true})
+	}
+	changes = append(changes, putVersion(v))
+	if v.hasSource {
+		changes = append(changes, setSource{v, sub.Text})
+	}
+	return Registered{Match: Match{Version: v, Exact: true}}, append(changes, removeVersions(s.supersededBy(v))...), nil
+}
+
+// supersededBy returns the soft-deleted versions below v in its subject that
+// hold its schema, and that nothing refers to.
+func (s *Snapshot) supersededBy(v *Version) []*Version {
+	var superseded []*Version
+	for _, old := range s.subject(v.Subject).all() {
+		if old.Schema == v.Schema && old.Deleted && old.Number < v.Number && s.requireUnreferenced([]*Version{old}, WithDeleted) == nil {
+			superseded = append(superseded, old)
+		}
+	}
+	return superseded
+}

@@ -1,0 +1,146 @@
+package registry
+
+import "github.com/stempel-registry/stempel/internal/store"
+
+// change is one record set or removed. A write is decided as a list of them,
+// and start-up replays them from the store.
+type change interface {
+	applyTo(draft *Snapshot)
+	encode() store.Change
+}
+
+// The first byte of a store key tells the kind of record. Schemas sort before
+// the versions that point at them, and the kinds from firstUnloaded on stay in
+// the store.
+const (
+	countersRecord = "A"
+	configRecord   = "C"
+	modeRecord     = "M"
+	contextRecord  = "N"
+	retiredRecord  = "R"
+	schemaRecord   = "S"
+	versionRecord  = "V"
+	firstUnloaded  = "a"
+	sourceRecord   = "t"
+)
+
+type setCounters counters
+
+func (c setCounters) applyTo(draft *Snapshot) { draft.counters = counters(c) }
+
+func (c setCounters) encode() store.Change {
+	return store.Change{Key: countersRecord, Value: encodeCounters(counters(c))}
+}
+
+// setConfig removes the record if config is nil.
+type setConfig struct {
+	scope  Name
+	config *Config
+}
+
+func (c setConfig) applyTo(draft *Snapshot) {
+	draft.configs.put(c.scope.String(), c.config, c.config != nil)
+}
+
+func (c setConfig) encode() store.Change {
+	encoded := store.Change{Key: configRecord + c.scope.String()}
+	if c.config != nil {
+		encoded.Value = mustMarshal(*c.config)
+	}
+	return encoded
+}
+
+// scopedMode is a mode record. As a change, an empty mode removes the record.
+type scopedMode struct {
+	scope Name
+	mode  Mode
+}
+
+func (c scopedMode) applyTo(draft *Snapshot) { draft.modes.put(c.scope.String(), c, c.mode != "") }
+
+func (c scopedMode) encode() store.Change {
+	return textChange(modeRecord+c.scope.String(), string(c.mode))
+}
+
+type setContext struct {
+	name   string
+	listed bool
+}
+
+func (c setContext) applyTo(draft *Snapshot) { draft.contexts.put(c.name, c.name, c.listed) }
+
+func (c setContext) encode() store.Change {
+	encoded := store.Change{Key: contextRecord + c.name}
+	if c.listed {
+		encoded.Value = []byte{}
+	}
+	return encoded
+}
+
+type retireID struct {
+	key      string
+	sameness digest
+}
+
+func (c retireID) applyTo(draft *Snapshot) { draft.retired.Set(c.key, c.sameness) }
+
+func (c retireID) encode() store.Change {
+	return store.Change{Key: retiredRecord + c.key, Value: c.sameness[:]}
+}
+
+// setSchema removes the record if schema is nil.
+type setSchema struct {
+	key    string
+	schema *Schema
+}
+
+func (c setSchema) applyTo(draft *Snapshot) { draft.setSchema(c.key, c.schema) }
+
+func (c setSchema) encode() store.Change {
+	encoded := store.Change{Key: schemaRecord + c.key}
+	if c.schema != nil {
+		encoded.Value = encodeSchema(c.schema)
+	}
+	return encoded
+}
+
+// setVersion removes the record if version is nil.
+type setVersion struct {
+	subject Name
+	number  int
+	version *Version
+}
+
+func putVersion(v *Version) setVersion { return setVersion{v.Subject, v.Number, v} }
+
+func (c setVersion) applyTo(draft *Snapshot) { draft.setVersion(c.subject, c.number, c.version) }
+
+func (c setVersion) encode() store.Change {
+	encoded := store.Change{Key: versionRecord + numberedKey(c.subject.String(), c.number)}
+	if c.version != nil {
+		encoded.Value = encodeVersion(c.version)
+	}
+	return encoded
+}
+
+// setSource keeps a version's text as it was submitted; an empty text removes it.
+type setSource struct {
+	version *Version
+	text    string
+}
+
+func (setSource) applyTo(*Snapshot) {}
+
+func (c setSource) encode() store.Change { return textChange(sourceKey(c.version), c.text) }
+
+// sourceKey starts with the time, so that new texts go to the end of the index.
+func sourceKey(v *Version) string {
+	return sourceRecord + fourBytes(int(v.Created>>32)) + fourBytes(int(v.Created)) + string(v.UUID[:])
+}
+
+func textChange(key, text string) store.Change {
+	if text == "" {
+		return store.Change{Key: key}
+	}
+	return store.Change{Key: key, Value: []byte(text)}
+}

@@ -1,0 +1,158 @@
+package registry
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/stempel-registry/stempel/internal/store"
+	"github.com/stempel-registry/stempel/schema"
+)
+
+// Counters, schemas and versions are stored as rows of varints and
+// length-prefixed bytes, which load about twice as fast as JSON. A later format
+// may add to the end of a row.
+
+type rowWriter []byte
+
+func (w rowWriter) number(n int64) rowWriter { return protowire.AppendVarint(w, uint64(n)) }
+func (w rowWriter) flag(set bool) rowWriter {
+	return protowire.AppendVarint(w, protowire.EncodeBool(set))
+}
+func (w rowWriter) text(s string) rowWriter  { return protowire.AppendString(w, s) }
+func (w rowWriter) bytes(b []byte) rowWriter { return protowire.AppendBytes(w, b) }
+
+// rowReader remembers the first fault, and reads zero values after it.
+type rowReader struct {
+	rest []byte
+	err  error
+}
+
+func (r *rowReader) advance(length int) {
+	if length < 0 {
+		r.rest, r.err = nil, protowire.ParseError(length)
+		return
+	}
+	r.rest = r.rest[length:]
+}
+
+func (r *rowReader) number() int64 {
+	n, length := protowire.ConsumeVarint(r.rest)
+	r.advance(length)
+	return int64(n)
+}
+
+func (r *rowReader) bytes() []byte {
+	b, length := protowire.ConsumeBytes(r.rest)
+	r.advance(length)
+	return b
+}
+
+func (r *rowReader) flag() bool   { return r.number() != 0 }
+func (r *rowReader) text() string { return string(r.bytes()) }
+
+func (r *rowReader) fill(fixed []byte) {
+	if b := r.bytes(); len(b) == len(fixed) {
+		copy(fixed, b)
+	} else if r.err == nil {
+		r.err = errMalformed
+	}
+}
+
+var errMalformed = errors.New("malformed")
+
+func encodeCounters(c counters) []byte {
+	return rowWriter(nil).number(int64(c.lastID)).number(c.sequence)
+}
+
+func encodeSchema(s *Schema) []byte {
+	const header = 160
+	attached := s.attachments()
+	return make(rowWriter, 0, header+len(attached)+len(s.Text)).
+		text(string(s.Format)).number(s.sequence).bytes(s.GUID[:]).
+		bytes(s.prints.canonical[:]).bytes(s.prints.identity[:]).bytes(s.sameness[:]).bytes(s.closure[:]).
+		bytes(attached).text(s.Text)
+}
+
+func decodeSchema(context string, id int, value []byte) (*Schema, error) {
+	r := rowReader{rest: value}
+	s := &Schema{Context: context, ID: id}
+	s.Format, s.sequence = schema.Format(r.text()), r.number()
+	for _, fixed := range [][]byte{s.GUID[:], s.prints.canonical[:], s.prints.identity[:], s.sameness[:], s.closure[:]} {
+		r.fill(fixed)
+	}
+	if encoded := r.bytes(); len(encoded) > 0 {
+		var attached attachments
+		if err := json.Unmarshal(encoded, &attached); err != nil {
+			return nil, err
+		}
+		s.References, s.Metadata, s.Rules = attached.References, attached.Metadata, attached.Rules
+	}
+	s.Text = r.text()
+	return s, r.err
+}
+
+func encodeVersion(v *Version) []byte {
+	return make(rowWriter, 0, 96).
+		number(int64(v.Schema.ID)).flag(v.Deleted).flag(v.hasSource).number(v.Created).number(v.Updated).
+		text(v.Author).text(v.API).bytes(v.UUID[:]).bytes(v.submission[:])
+}
+
+func decodeVersion(draft *Snapshot, name Name, number int, value []byte) (*Version, error) {
+	r := rowReader{rest: value}
+	id := int(r.number())
+	v := &Version{
+		Subject: name, Number: number, Schema: draft.schemas.get(numberedKey(name.Context, id)),
+		Deleted: r.flag(), hasSource: r.flag(), Created: r.number(), Updated: r.number(),
+		Origin: Origin{Author: r.text(), API: r.text()},
+	}
+	r.fill(v.UUID[:])
+	r.fill(v.submission[:])
+	if r.err == nil && v.Schema == nil {
+		return nil, fmt.Errorf("its schema %d is missing", id)
+	}
+	return v, r.err
+}
+
+// decodeChange is the reverse of encode, for the kinds that are held in memory.
+func decodeChange(draft *Snapshot, stored store.Change) (change, error) {
+	if stored.Key == "" {
+		return nil, errMalformed
+	}
+	kind, key, value := stored.Key[:1], stored.Key[1:], stored.Value
+	name, number, numbered := splitNumberedKey(key)
+	var err error
+	switch {
+	case kind == countersRecord:
+		r := rowReader{rest: value}
+		decoded := setCounters{lastID: int(r.number()), sequence: r.number()}
+		return decoded, r.err
+	case kind == configRecord:
+		decoded := setConfig{scope: ParseName(key)}
+		if value != nil {
+			err = json.Unmarshal(value, &decoded.config)
+		}
+		return decoded, err
+	case kind == modeRecord:
+		return scopedMode{ParseName(key), Mode(value)}, nil
+	case kind == contextRecord:
+		return setContext{key, value != nil}, nil
+	case kind == retiredRecord && len(value) == len(digest{}):
+		return retireID{key, digest(value)}, nil
+	case kind == schemaRecord && numbered:
+		decoded := setSchema{key: key}
+		if value != nil {
+			decoded.schema, err = decodeSchema(name, number, value)
+		}
+		return decoded, err
+	case kind == versionRecord && numbered:
+		decoded := setVersion{subject: ParseName(name), number: number}
+		if value != nil {
+			decoded.version, err = decodeVersion(draft, decoded.subject, number, value)
+		}
+		return decoded, err
+	}
+	return nil, errMalformed
+}

@@ -1,0 +1,167 @@
+package registry
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/stempel-registry/stempel/schema"
+)
+
+// Verdict is the outcome of a compatibility check, and what it was held to.
+type Verdict struct {
+	schema.Result
+	Format         schema.Format
+	Level          schema.Level
+	ValidateFields bool
+	// Against is the version of the first error, if that has one.
+	Against *Version
+}
+
+func (v *Verdict) refusal(subject Name) error {
+	return &Error{
+		Kind: Incompatible, Verdict: v,
+		Message: fmt.Sprintf("Schema being registered is incompatible with an earlier schema for subject \"%s\"", subject),
+	}
+}
+
+// Test asks whether content could follow a subject's versions. Unlike a
+// registration it inherits no metadata.
+type Test struct {
+	Subject Name
+	Content
+	// Version is the one live version to compare with, or 0 for those that the
+	// level chooses.
+	Version   int
+	Normalize bool
+	// Explain asks for witnesses and a suggestion.
+	Explain bool
+}
+
+// Test checks compatibility and changes nothing.
+func (r *Registry) Test(ctx context.Context, request Test) (*Verdict, error) {
+	s, work := r.Snapshot(), r.newWorkbench(ctx)
+	name := s.resolve(request.Subject)
+	asked := question{explain: request.Explain}
+	if request.Version != 0 {
+		asked.only = s.subject(name).visibleVersion(request.Version, LiveOnly)
+		if asked.only == nil && request.Version != Latest {
+			return nil, versionNotFound(request.Version)
+		}
+	}
+	content, err := request.tidy()
+	if err != nil {
+		return nil, err
+	}
+	config := s.EffectiveConfig(name)
+	sub, err := work.submit(s, name, content, request.Normalize || isOn(config.Normalize), config.strictness())
+	if err != nil {
+		return nil, err
+	}
+	return work.judge(s, sub, config, asked)
+}
+
+type question struct {
+	// only, if set, stands in for the versions that the level would choose.
+	only    *Version
+	explain bool
+}
+
+// judgement is a verdict and all that it depended on.
+type judgement struct {
+	grounds
+	result schema.Result
+}
+
+type grounds struct {
+	analysis *analysis
+	// history is a subject as of one snapshot: any change makes another value.
+	history *subject
+	options schema.Options
+	group   group
+}
+
+// group is the versions whose metadata has one value for a property, or none.
+type group struct {
+	property, value string
+	present         bool
+}
+
+func groupOf(property string, metadata *schema.Metadata) group {
+	if property == "" {
+		return group{}
+	}
+	value, present := metadata.Property(property)
+	return group{property, value, present}
+}
+
+func (w *workbench) judge(s *Snapshot, sub submission, config Config, asked question) (*Verdict, error) {
+	a, err := w.validate(s, sub)
+	if err != nil {
+		return nil, err
+	}
+	held := s.subject(sub.subject)
+	verdict := &Verdict{Result: schema.Result{Compatible: true}, Format: sub.Format, Level: config.Level, ValidateFields: isOn(config.ValidateFields)}
+	if config.Level != schema.None && held.visible(LiveOnly) {
+		options := schema.Options{Level: config.Level, Policy: cmp.Or(config.Policy, s.settings.Policy), Explain: asked.explain}
+		if verdict.Result, err = w.check(s, grounds{a, held, options, groupOf(config.Group, sub.Metadata)}, asked.only); err != nil {
+			return nil, err
+		}
+	}
+	if verdict.ValidateFields {
+		if faults := reservedNameFaults(a.parsed, sub.Metadata, cmp.Or(asked.only, held.version(Latest))); len(faults) > 0 {
+			verdict.Result = schema.Result{Findings: slices.Concat(faults, verdict.Findings)}
+		}
+	}
+	if !verdict.Compatible {
+		verdict.Against = held.version(verdict.Findings[0].Version)
+	}
+	return verdict, nil
+}
+
+func (w *workbench) check(s *Snapshot, on grounds, only *Version) (schema.Result, error) {
+	if w.judged != nil && w.judged.grounds == on {
+		return w.judged.result, nil
+	}
+	if w.recallOnly {
+		return schema.Result{}, errStale
+	}
+	versions, options := on.history.newestFirst(LiveOnly), on.options
+	if only != nil {
+		// The versions before it stay in view for the rules about a subject's past.
+		versions, options.Level = upTo(only, versions), options.Level.Single()
+		if groupOf(on.group.property, only.Schema.Metadata) != on.group {
+			return schema.Result{Compatible: true}, nil
+		}
+	}
+	var failure error
+	history := func(yield func(schema.Version) bool) {
+		for v := range versions {
+			if groupOf(on.group.property, v.Schema.Metadata) != on.group {
+				continue
+			}
+			parsed, err := w.parser.forComparing(w.ctx, s, v.Schema)
+			if failure = cmp.Or(failure, err, w.ctx.Err()); failure != nil || !yield(schema.Version{Number: v.Number, Schema: parsed}) {
+				return
+			}
+		}
+	}
+	result := schema.Check(on.analysis.parsed.Schema, history, options)
+	if failure != nil {
+		return schema.Result{}, fmt.Errorf("reading the subject's history: %w", failure)
+	}
+	w.judged = &judgement{on, result}
+	return result, nil
+}
+
+func upTo(newest *Version, versions iter.Seq[*Version]) iter.Seq[*Version] {
+	return func(yield func(*Version) bool) {
+		for v := range versions {
+			if v.Number <= newest.Number && !yield(v) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,147 @@
+package registry
+
+import (
+	"crypto/md5"
+	"crypto/sha256"
+	"encoding/binary"
+	"maps"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/google/uuid"
+
+	"github.com/stempel-registry/stempel/schema"
+)
+
+// Content is all that an id stands for.
+type Content struct {
+	Format     schema.Format
+	Text       string
+	References []schema.Reference
+	Metadata   *schema.Metadata
+	Rules      *schema.RuleSet
+}
+
+// Schema is content under an id. It is stored once in its context, however
+// many versions hold it, and never changes.
+type Schema struct {
+	Content
+	Context string
+	ID      int
+	GUID    uuid.UUID
+
+	prints fingerprints
+	// sameness covers the whole content, with the text in canonical form.
+	sameness digest
+	// closure covers all that parsing reads: the text and its references' texts.
+	closure digest
+	// sequence orders the ids of content that was imported under several.
+	sequence int64
+}
+
+// fingerprints are what parsing yields for matching, kept so that a known text
+// need not be parsed again.
+type fingerprints struct {
+	canonical digest
+	identity  digest
+}
+
+// digest is a shortened SHA-256. Sameness rests on it and never on the GUID,
+// whose parts run together and so can collide.
+type digest [20]byte
+
+func digestOf(text string) digest {
+	return digester(text).sum()
+}
+
+// digester collects parts, each with its length, so that none runs into the next.
+type digester []byte
+
+func (d digester) text(part string) digester {
+	return append(d.number(len(part)), part...)
+}
+
+func (d digester) number(part int) digester {
+	return binary.AppendVarint(d, int64(part))
+}
+
+func (d digester) digest(part digest) digester { return append(d, part[:]...) }
+
+func (d digester) sum() digest {
+	full := sha256.Sum256(d)
+	return digest(full[:len(digest{})])
+}
+
+// samenessOf digests content whose canonical text has the given digest.
+func samenessOf(content Content, canonical digest) digest {
+	return make(digester, 0, 128).text(string(content.Format)).digest(canonical).text(string(content.attachments())).sum()
+}
+
+// attachments is the stored form of everything but the format and the text.
+type attachments struct {
+	References []schema.Reference `json:"references,omitempty"`
+	Metadata   *schema.Metadata   `json:"metadata,omitzero"`
+	Rules      *schema.RuleSet    `json:"ruleSet,omitzero"`
+}
+
+func (c Content) attachments() []byte {
+	if len(c.References) == 0 && c.Metadata == nil && c.Rules == nil {
+		return nil
+	}
+	return mustMarshal(attachments{c.References, c.Metadata, c.Rules})
+}
+
+// mustMarshal is for the registry's own records, whose types always marshal.
+func mustMarshal[Record attachments | Config](record Record) []byte {
+	encoded, err := json.Marshal(record, json.Deterministic(true))
+	if err != nil {
+		panic(err)
+	}
+	return encoded
+}
+
+// guid is Confluent's: an MD5 of the parts, with nothing between them.
+func (c Content) guid() uuid.UUID {
+	input := []byte(c.Text)
+	add := func(parts ...string) {
+		for _, part := range parts {
+			input = append(input, part...)
+		}
+	}
+	addPairs := func(pairs map[string]string) {
+		for _, key := range sortedKeys(pairs) {
+			add(key, pairs[key])
+		}
+	}
+	const present = "\x01"
+	for _, reference := range c.References {
+		add(reference.Name, reference.Subject, fourBytes(reference.Version))
+	}
+	if m := c.Metadata; m != nil {
+		add(present)
+		for _, path := range sortedKeys(m.Tags) {
+			add(path)
+			add(m.Tags[path]...)
+		}
+		addPairs(m.Properties)
+		add(m.Sensitive...)
+	}
+	if c.Rules != nil {
+		add(present)
+		for _, rule := range c.Rules.All() {
+			add(rule.Name, rule.Doc, rule.Kind, rule.Mode, rule.Type)
+			add(rule.Tags...)
+			addPairs(rule.Params)
+			add(rule.Expr, rule.OnSuccess, rule.OnFailure)
+			if rule.Disabled {
+				add(present)
+			}
+		}
+		add(c.Rules.EnableAt)
+	}
+	return md5.Sum(input)
+}
+
+func sortedKeys[V string | []string](pairs map[string]V) []string {
+	return slices.SortedFunc(maps.Keys(pairs), schema.CompareUTF16)
+}

@@ -1,0 +1,142 @@
+package registry
+
+import (
+	"cmp"
+	"context"
+	"slices"
+)
+
+// DeleteVersion deletes a version and returns its number. Only one that is
+// already soft-deleted can be deleted permanently.
+func (r *Registry) DeleteVersion(ctx context.Context, name Name, number int, permanent bool) (int, error) {
+	return write(ctx, r, name, func(s *Snapshot, work *workbench) (int, []change, error) {
+		name := s.resolve(name)
+		held := s.subject(name)
+		v := held.version(number)
+		switch {
+		case v == nil && !held.visible(deletionScope(permanent)):
+			return 0, nil, subjectNotFound(name)
+		case v == nil:
+			return 0, nil, versionNotFound(number)
+		case v.Deleted && !permanent:
+			return 0, nil, refuse(VersionAlreadyDeleted, "Subject '%s' Version %d was soft deleted. Set permanent=true to delete permanently", name, v.Number)
+		}
+		going := []*Version{v}
+		if err := cmp.Or(s.requireWritable(name), s.requireUnreferenced(going, deletionScope(permanent))); err != nil {
+			return 0, nil, err
+		}
+		switch {
+		case !permanent:
+			return v.Number, []change{softDelete(v, work.stamped().millis)}, nil
+		case !v.Deleted:
+			return 0, nil, refuse(VersionStillLive, "Subject '%s' Version %d was not deleted first before being permanently deleted", name, v.Number)
+		}
+		return v.Number, s.deleteForGood(held, going), nil
+	})
+}
+
+// DeleteSubject deletes a subject's versions and returns their numbers. Only
+// one that is wholly soft-deleted can be deleted permanently.
+func (r *Registry) DeleteSubject(ctx context.Context, name Name, permanent bool) ([]int, error) {
+	return write(ctx, r, name, func(s *Snapshot, _ *workbench) ([]int, []change, error) {
+		name := s.resolve(name)
+		held := s.subject(name)
+		going := held.oldestFirst(deletionScope(permanent))
+		switch {
+		case held == nil:
+			return nil, nil, subjectNotFound(name)
+		case len(going) == 0:
+			return nil, nil, refuse(SubjectAlreadyDeleted, "Subject '%s' was soft deleted. Set permanent=true to delete permanently", name)
+		}
+		if err := cmp.Or(s.requireWritable(name), s.requireUnreferenced(going, deletionScope(permanent))); err != nil {
+			return nil, nil, err
+		}
+		numbers := make([]int, len(going))
+		for i, v := range going {
+			numbers[i] = v.Number
+		}
+		switch {
+		case !permanent:
+			changes := make([]change, len(going))
+			for i, v := range going {
+				changes[i] = softDelete(v, v.Updated)
+			}
+			return numbers, changes, nil
+		case held.visible(LiveOnly):
+			return nil, nil, refuse(SubjectStillLive, "Subject '%s' was not deleted first before being permanently deleted", name)
+		}
+		return numbers, s.deleteForGood(held, going), nil
+	})
+}
+
+// deletionScope is the versions that a delete sees, and that can stand in its way.
+func deletionScope(permanent bool) Visibility {
+	if permanent {
+		return WithDeleted
+	}
+	return LiveOnly
+}
+
+func softDelete(v *Version, updated int64) change {
+	deleted := *v
+	deleted.Deleted, deleted.Updated = true, updated
+	return putVersion(&deleted)
+}
+
+// deleteForGood purges versions of a subject; its config and mode go with the last.
+func (s *Snapshot) deleteForGood(held *subject, going []*Version) []change {
+	changes := s.purge(going)
+	if len(going) == len(held.versions) && !held.name.isContext() {
+		changes = append(changes, setConfig{scope: held.name}, scopedMode{scope: held.name})
+	}
+	return changes
+}
+
+// purge removes versions, and retires the ids that no other version holds.
+func (s *Snapshot) purge(going []*Version) []change {
+	changes := removeVersions(going)
+	goes, seen := setOf(going), map[*Schema]bool{}
+schemas:
+	for _, v := range going {
+		if seen[v.Schema] {
+			continue
+		}
+		seen[v.Schema] = true
+		key := v.Schema.key()
+		for holder := range s.holders.under(key) {
+			if !goes[holder] {
+				continue schemas
+			}
+		}
+		changes = append(changes, setSchema{key: key}, retireID{key, v.Schema.sameness})
+	}
+	return changes
+}
+
+func removeVersions(going []*Version) []change {
+	var changes []change
+	// From the top down, since a subject's last version is the cheapest to take out.
+	for _, v := range slices.Backward(going) {
+		changes = append(changes, setVersion{subject: v.Subject, number: v.Number})
+		if v.hasSource {
+			changes = append(changes, setSource{version: v})
+		}
+	}
+	return changes
+}
+
+// DeleteContext stops listing a context that holds no versions. Its config and
+// mode stay.
+func (r *Registry) DeleteContext(ctx context.Context, name string) error {
+	scope := Name{Context: name}
+	_, err := write(ctx, r, scope, func(s *Snapshot, _ *workbench) (Name, []change, error) {
+		for range s.subjectsIn(scope) {
+			return scope, nil, refuse(ContextNotEmpty, "The specified context '%s' is not empty.", name)
+		}
+		if _, listed := s.contexts.Get(name); !listed {
+			return scope, nil, nil
+		}
+		return scope, []change{setContext{name: name}}, nil
+	})
+	return err
+}

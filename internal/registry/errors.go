@@ -1,0 +1,66 @@
+package registry
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Kind is the cause of a refusal. Each API maps it to its own codes.
+type Kind int
+
+// The kinds of refusal.
+const (
+	SubjectNotFound Kind = iota + 1
+	VersionNotFound
+	SchemaNotFound
+	SubjectAlreadyDeleted
+	SubjectStillLive
+	VersionAlreadyDeleted
+	VersionStillLive
+	ConfigNotSet
+	ModeNotSet
+	Incompatible
+	InvalidSchema
+	InvalidLevel
+	InvalidPolicy
+	InvalidMode
+	InvalidSubject
+	InvalidRules
+	NotPermitted
+	Referenced
+	SchemaTooLarge
+	ContextNotEmpty
+	// Unavailable means that the store failed. The write may have been made.
+	Unavailable
+)
+
+// Error is a refusal.
+type Error struct {
+	Kind    Kind
+	Message string
+	// Verdict says why a schema is Incompatible.
+	Verdict *Verdict
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// IsKind reports whether err is a refusal of the kind.
+func IsKind(err error, kind Kind) bool {
+	refusal, ok := errors.AsType[*Error](err)
+	return ok && refusal.Kind == kind
+}
+
+func refuse(kind Kind, format string, args ...any) error {
+	return &Error{Kind: kind, Message: fmt.Sprintf(format, args...)}
+}
+
+func subjectNotFound(name Name) error {
+	return refuse(SubjectNotFound, "Subject '%s' not found.", name)
+}
+
+func versionNotFound(number int) error {
+	if number == Latest {
+		return refuse(VersionNotFound, "Version latest not found.")
+	}
+	return refuse(VersionNotFound, "Version %d not found.", number)
+}

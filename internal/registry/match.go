@@ -1,0 +1,79 @@
+package registry
+
+import (
+	"iter"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+
+	"github.com/stempel-registry/stempel/schema"
+)
+
+// Match is a version that holds the content of a request.
+type Match struct {
+	*Version
+	// Exact is false if the content is only equivalent: see [equivalent].
+	Exact bool
+}
+
+// match searches versions for the same content, and failing that for
+// equivalent content. It takes the first of each.
+func (w *workbench) match(s *Snapshot, sub submission, versions iter.Seq[*Version]) (Match, error) {
+	prints, err := w.fingerprints(s, sub)
+	if err != nil {
+		return Match{}, err
+	}
+	var found Match
+	for v := range versions {
+		stored := v.Schema
+		if stored.prints.canonical == prints.canonical && stored.Format == sub.Format && sameAttachments(sub.Content, stored.Content) {
+			found = Match{Version: v, Exact: true}
+			break
+		}
+		if found.Version == nil && stored.prints.identity == prints.identity && equivalent(sub.Content, v) {
+			found = Match{Version: v}
+		}
+	}
+	if found.Version != nil {
+		w.rememberMatch()
+	}
+	return found, nil
+}
+
+func sameAttachments(a, b Content) bool {
+	return slices.Equal(a.References, b.References) && sameMetadata(a.Metadata, b.Metadata) && sameRules(a.Rules, b.Rules)
+}
+
+// equivalent is for content with the same identity as the version's. It allows
+// for a client that sends references written in place, and for a version
+// number in the metadata of just one side.
+func equivalent(request Content, v *Version) bool {
+	stored := v.Schema
+	return request.Format == stored.Format &&
+		(len(request.References) == 0 || slices.Equal(request.References, stored.References)) &&
+		sameRules(request.Rules, stored.Rules) &&
+		equivalentMetadata(request.Metadata, v)
+}
+
+func equivalentMetadata(request *schema.Metadata, v *Version) bool {
+	stored := v.Schema.Metadata
+	asked, requestHas := request.Property(versionProperty)
+	_, storedHas := stored.Property(versionProperty)
+	if requestHas == storedHas {
+		return sameMetadata(request, stored)
+	}
+	return (storedHas || asked == strconv.Itoa(v.Number)) && sameMetadata(withoutVersion(request), withoutVersion(stored))
+}
+
+func sameMetadata(a, b *schema.Metadata) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return maps.Equal(a.Properties, b.Properties) && maps.EqualFunc(a.Tags, b.Tags, slices.Equal) && slices.Equal(a.Sensitive, b.Sensitive)
+}
+
+// sameRules relies on tidyRules having made every empty list and map nil.
+func sameRules(a, b *schema.RuleSet) bool {
+	return a == b || reflect.DeepEqual(a, b)
+}

@@ -1,0 +1,108 @@
+package registry
+
+import (
+	"context"
+	"math"
+
+	"github.com/maypok86/otter/v2"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/stempel-registry/stempel/schema"
+	"github.com/stempel-registry/stempel/schema/formats"
+)
+
+const (
+	// parsedBytesPerTextByte estimates the memory of a parsed schema.
+	parsedBytesPerTextByte = 24
+	rememberedSubmissions  = 100_000
+	// Texts from largeText up share a budget of largeTextsAtOnce bytes, which
+	// bounds memory while small ones pass them by.
+	largeText        = 128 << 10
+	largeTextsAtOnce = 8 << 20
+)
+
+// parser parses schemas and remembers the results, within bounds.
+type parser struct {
+	// parsed is keyed by a stored schema's closure.
+	parsed *otter.Cache[digest, parsedSchema]
+	// prints is keyed by a submission's digest.
+	prints *otter.Cache[digest, fingerprints]
+	large  *semaphore.Weighted
+}
+
+type parsedSchema struct {
+	schema.Schema
+	textBytes int
+}
+
+func newParser(settings Settings) *parser {
+	return &parser{
+		parsed: otter.Must(&otter.Options[digest, parsedSchema]{
+			MaximumWeight: uint64(max(settings.CacheBytes, 1)),
+			Weigher: func(_ digest, p parsedSchema) uint32 {
+				return uint32(min(int64(p.textBytes)*parsedBytesPerTextByte+1024, math.MaxUint32))
+			},
+		}),
+		prints: otter.Must(&otter.Options[digest, fingerprints]{MaximumSize: rememberedSubmissions}),
+		large:  semaphore.NewWeighted(largeTextsAtOnce),
+	}
+}
+
+func sizeOf(source schema.Source) int {
+	size := len(source.Text)
+	for _, imported := range source.Imports {
+		size += len(imported.Text)
+	}
+	return size
+}
+
+func (p *parser) parse(ctx context.Context, format schema.Format, source schema.Source, options schema.ParseOptions) (parsedSchema, error) {
+	size := sizeOf(source)
+	if size >= largeText {
+		share := int64(min(size, largeTextsAtOnce))
+		if err := p.large.Acquire(ctx, share); err != nil {
+			return parsedSchema{}, err
+		}
+		defer p.large.Release(share)
+	}
+	parsed, err := formats.Parse(format, source, options)
+	if err != nil {
+		return parsedSchema{}, refuse(InvalidSchema, "Invalid schema: %v", err)
+	}
+	return parsedSchema{parsed, size}, nil
+}
+
+// forComparing returns a stored schema in a form that is fit for comparing, which
+// may have been parsed from the text as it was submitted.
+func (p *parser) forComparing(ctx context.Context, s *Snapshot, stored *Schema) (schema.Schema, error) {
+	if cached, ok := p.parsed.GetIfPresent(stored.closure); ok {
+		return cached.Schema, nil
+	}
+	return p.parseStored(ctx, s, stored)
+}
+
+// DeepestNesting is the highest that the limit on nesting can be set.
+const DeepestNesting = 4096
+
+// parseStored does not hold what was accepted once to today's limits.
+func (p *parser) parseStored(ctx context.Context, s *Snapshot, stored *Schema) (schema.Schema, error) {
+	imports, err := s.importsOf(stored.Context, stored.References, Limits{References: math.MaxInt, ClosureBytes: math.MaxInt})
+	if err != nil {
+		return nil, err
+	}
+	options := schema.ParseOptions{Strictness: schema.Stored, MaxDepth: DeepestNesting}
+	parsed, err := p.parse(ctx, stored.Format, schema.Source{Text: stored.Text, Imports: imports}, options)
+	if err != nil {
+		return nil, err
+	}
+	p.parsed.Set(stored.closure, parsed)
+	return parsed.Schema, nil
+}
+
+// Parsed returns a schema of the snapshot, parsed from its stored text.
+func (r *Registry) Parsed(ctx context.Context, s *Snapshot, stored *Schema) (schema.Schema, error) {
+	if cached, ok := r.parser.parsed.GetIfPresent(stored.closure); ok && cached.Text() == stored.Text {
+		return cached.Schema, nil
+	}
+	return r.parser.parseStored(ctx, s, stored)
+}

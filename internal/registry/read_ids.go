@@ -1,0 +1,89 @@
+package registry
+
+import (
+	"math"
+	"slices"
+
+	"github.com/google/uuid"
+)
+
+// ByID returns a version that holds an id, soft-deleted or not. The hint says
+// where to look:
+//   - a context: anywhere in it;
+//   - a qualified subject: there only;
+//   - an unqualified subject: there, then under that name in each other context,
+//     then anywhere in the default context.
+func (s *Snapshot) ByID(id int, hint Name) (*Version, error) {
+	if id >= 0 && id <= math.MaxInt32 {
+		if v := s.findID(id, s.resolve(hint)); v != nil {
+			return v, nil
+		}
+	}
+	return nil, refuse(SchemaNotFound, "Schema %d not found", id)
+}
+
+func (s *Snapshot) findID(id int, hint Name) *Version {
+	if v := s.holder(id, hint); v != nil || hint.isContext() || hint.Context != DefaultContext {
+		return v
+	}
+	for namesake := range s.namesakes(hint) {
+		if v := s.holder(id, namesake.name); v != nil {
+			return v
+		}
+	}
+	return s.holder(id, defaultScope)
+}
+
+// holder returns a version in scope that holds id, and a live one if it can.
+func (s *Snapshot) holder(id int, scope Name) *Version {
+	keys := numberedKey(scope.Context, id)
+	if !scope.isContext() {
+		keys += scope.String() + separator
+	}
+	var found *Version
+	for v := range s.holders.under(keys) {
+		if found = v; !v.Deleted {
+			break
+		}
+	}
+	if found != nil && !scope.isContext() && found.Subject != scope {
+		return nil
+	}
+	return found
+}
+
+// Holders returns, for each subject that holds a schema, its newest visible
+// version that does.
+func (s *Snapshot) Holders(held *Schema, visibility Visibility) []*Version {
+	var holders []*Version
+	for v := range s.holders.under(held.key()) {
+		if !visibility.Shows(v.Deleted) {
+			continue
+		}
+		if last := len(holders) - 1; last >= 0 && holders[last].Subject == v.Subject {
+			holders = holders[:last]
+		}
+		holders = append(holders, v)
+	}
+	return holders
+}
+
+// ByGUID returns the schemas with a GUID, in the order of context and id.
+func (s *Snapshot) ByGUID(guid uuid.UUID) []*Schema {
+	return slices.Collect(s.byGUID.under(string(guid[:])))
+}
+
+// HighestID returns the highest id that a context has ever held.
+func (s *Snapshot) HighestID(context string) int {
+	top := numberedKey(context, math.MaxInt32)
+	highest := 0
+	consider := func(key string) bool {
+		if name, id, _ := splitNumberedKey(key); name == context {
+			highest = max(highest, id)
+		}
+		return false
+	}
+	s.schemas.Descend(top, func(key string, _ *Schema) bool { return consider(key) })
+	s.retired.Descend(top, func(key string, _ digest) bool { return consider(key) })
+	return highest
+}

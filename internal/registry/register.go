@@ -1,0 +1,166 @@
+package registry
+
+import (
+	"context"
+	"iter"
+	"math"
+
+	"github.com/stempel-registry/stempel/schema"
+)
+
+// Registration asks for content to be a version of a subject.
+type Registration struct {
+	Subject Name
+	// A blank text takes the format, text and references of the latest version.
+	Content
+	// Version is 0 for any, Latest to make the content the latest version even if
+	// an older one holds it, or else the number that the new version must get.
+	Version int
+	// ID, if set, makes this an import.
+	ID        *int
+	Normalize bool
+	// Force skips the compatibility check.
+	Force bool
+	Origin
+}
+
+// Registered is the version that holds a registration's content.
+type Registered struct {
+	Match
+	// Warnings are the findings that did not refuse a new version.
+	Warnings []schema.Finding
+}
+
+// Register adds a version, unless the subject already has one with the content.
+func (r *Registry) Register(ctx context.Context, request Registration) (Registered, error) {
+	var err error
+	if request.Content, err = request.tidy(); err != nil {
+		return Registered{}, err
+	}
+	var added *analysis
+	registered, err := write(ctx, r, request.Subject, func(s *Snapshot, work *workbench) (Registered, []change, error) {
+		answer, changes, err := s.register(request, work)
+		if added = nil; len(changes) > 0 {
+			added = work.analysis
+		}
+		return answer, changes, err
+	})
+	if err == nil && added != nil {
+		// The subject's next version will be compared with this one.
+		r.parser.parsed.Set(registered.Schema.closure, added.parsed)
+	}
+	return registered, err
+}
+
+func (s *Snapshot) register(request Registration, work *workbench) (Registered, []change, error) {
+	request.Subject = s.resolve(request.Subject)
+	if err := request.validate(s.settings.Limits); err != nil {
+		return Registered{}, nil, err
+	}
+	config := s.EffectiveConfig(request.Subject)
+	request.Normalize = request.ID == nil && (request.Normalize || isOn(config.Normalize))
+	strictness := config.strictness()
+	if request.ID != nil {
+		strictness = schema.Stored
+	}
+	// What the subject holds is found before the mode is looked at, so that
+	// producers keep working against a read-only registry.
+	if !isBlank(request.Text) && (request.ID != nil || !config.hasLayers()) {
+		sub, err := work.submit(s, request.Subject, request.Content, request.Normalize, strictness)
+		if err != nil {
+			return Registered{}, nil, err
+		}
+		if known, err := work.match(s, sub, s.satisfying(request)); err != nil || known.Version != nil {
+			return Registered{Match: known}, nil, err
+		}
+	}
+	if err := s.requireModeFor(request); err != nil {
+		return Registered{}, nil, err
+	}
+	if request.ID != nil {
+		return s.importVersion(request, work)
+	}
+	return s.registerNew(request, config, work)
+}
+
+func (r Registration) validate(limits Limits) error {
+	if r.Version < Latest || r.Version > math.MaxInt32 {
+		return refuse(InvalidSchema, "Invalid version %d: it must be from 1 to %d, or -1.", r.Version, math.MaxInt32)
+	}
+	if r.ID != nil && (*r.ID < 0 || *r.ID > math.MaxInt32) {
+		return refuse(InvalidSchema, "Invalid id %d: it must be from 0 to %d.", *r.ID, math.MaxInt32)
+	}
+	return r.Subject.validateSubject(limits)
+}
+
+// satisfying yields the live versions that would answer the request if they
+// held its content, newest first.
+func (s *Snapshot) satisfying(request Registration) iter.Seq[*Version] {
+	return func(yield func(*Version) bool) {
+		for v := range s.subject(request.Subject).newestFirst(LiveOnly) {
+			fits := request.Version <= 0
+			if request.ID != nil {
+				fits = *request.ID == v.Schema.ID && (fits || request.Version == v.Number)
+			}
+			if fits && !yield(v) || request.Version == Latest {
+				return
+			}
+		}
+	}
+}
+
+func (s *Snapshot) requireModeFor(request Registration) error {
+	if err := s.requireWritable(request.Subject); err != nil {
+		return err
+	}
+	switch imports := s.EffectiveMode(request.Subject).imports(); {
+	case request.ID != nil && !imports:
+		return wrongMode(request.Subject, "is not in import mode")
+	case request.ID == nil && imports:
+		return wrongMode(request.Subject, "is not in read-write mode")
+	}
+	return nil
+}
+
+func (s *Snapshot) registerNew(request Registration, config Config, work *workbench) (Registered, []change, error) {
+	held := s.subject(request.Subject)
+	latest, number := held.version(Latest), held.nextNumber()
+	content := request.inherit(latest, config)
+	if isBlank(content.Text) && latest != nil {
+		content.Format, content.Text, content.References = latest.Schema.Format, latest.Schema.Text, latest.Schema.References
+	}
+	sub, err := work.submit(s, request.Subject, content, request.Normalize, config.strictness())
+	if err != nil {
+		return Registered{}, nil, err
+	}
+	_, stamps := sub.Metadata.Property(versionProperty)
+	if stamps = stamps || request.Version != 0; stamps && request.Version == 0 {
+		// A stamp makes all content new, so only a repeat of the latest counts as known.
+		request.Version = Latest
+	}
+	if known, err := work.match(s, sub, s.satisfying(request)); err != nil || known.Version != nil {
+		return Registered{Match: known}, nil, err
+	}
+	if stamps {
+		sub.Metadata = withVersion(sub.Metadata, number)
+	}
+	verdict := &Verdict{}
+	if request.Force {
+		_, err = work.validate(s, sub)
+	} else if verdict, err = work.judge(s, sub, config, question{explain: true}); err == nil && !verdict.Compatible {
+		err = verdict.refusal(request.Subject)
+	}
+	if err != nil {
+		return Registered{}, nil, err
+	}
+	if request.Version > 0 && request.Version != number {
+		return Registered{}, nil, refuse(InvalidSchema, "Version is not one more than previous version: the next is %d.", number)
+	}
+	stored, changes, err := s.schemaFor(sub, work)
+	if err != nil {
+		return Registered{}, nil, err
+	}
+	registered, changes, err := s.addVersion(sub, stored, number, request.Origin, work, changes)
+	registered.Warnings = verdict.Findings
+	return registered, changes, err
+}

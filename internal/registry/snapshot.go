@@ -1,0 +1,120 @@
+package registry
+
+import (
+	"slices"
+
+	"github.com/stempel-registry/stempel/internal/store"
+)
+
+// Snapshot is all of a registry's data at one moment. Once published it never
+// changes, so reads take no lock; the writer works on a fork, called a draft.
+type Snapshot struct {
+	settings   *Settings
+	head       store.Head
+	generation uint64
+	counters   counters
+
+	// By qualified name.
+	subjects index[*subject]
+	configs  index[*Config]
+	modes    index[scopedMode]
+	// By name; the default context is not listed.
+	contexts index[string]
+	// By context and id.
+	schemas index[*Schema]
+	// retired holds the sameness of ids whose last version is gone for good.
+	retired index[digest]
+
+	// The rest is derived. Each key ends in that of its value.
+	bySameness index[*Schema]
+	byGUID     index[*Schema]
+	// holders starts with the key of the schema held.
+	holders index[*Version]
+	// referrers starts with the key of the version referred to.
+	referrers index[*Version]
+}
+
+// counters only rise.
+type counters struct {
+	lastID int
+	// sequence counts the schemas ever stored.
+	sequence int64
+}
+
+func emptySnapshot(settings *Settings) *Snapshot {
+	return &Snapshot{
+		settings: settings,
+		subjects: newIndex[*subject](), configs: newIndex[*Config](), modes: newIndex[scopedMode](),
+		contexts: newIndex[string](), schemas: newIndex[*Schema](), retired: newIndex[digest](),
+		bySameness: newIndex[*Schema](), byGUID: newIndex[*Schema](),
+		holders: newIndex[*Version](), referrers: newIndex[*Version](),
+	}
+}
+
+// fork returns a draft. Only the writer may call it: it marks the source.
+func (s *Snapshot) fork() *Snapshot {
+	return &Snapshot{
+		settings: s.settings, head: s.head, generation: s.generation + 1, counters: s.counters,
+		subjects: s.subjects.fork(), configs: s.configs.fork(), modes: s.modes.fork(),
+		contexts: s.contexts.fork(), schemas: s.schemas.fork(), retired: s.retired.fork(),
+		bySameness: s.bySameness.fork(), byGUID: s.byGUID.fork(),
+		holders: s.holders.fork(), referrers: s.referrers.fork(),
+	}
+}
+
+func (s *Snapshot) subject(name Name) *subject { return s.subjects.get(name.String()) }
+
+// setSchema stores a schema under key, or with nil removes the one there.
+func (s *Snapshot) setSchema(key string, stored *Schema) {
+	reindex := func(entry *Schema, present bool) {
+		s.schemas.put(key, entry, present)
+		s.bySameness.put(string(entry.sameness[:])+key, entry, present)
+		s.byGUID.put(string(entry.GUID[:])+key, entry, present)
+	}
+	if old := s.schemas.get(key); old != nil {
+		reindex(old, false)
+	}
+	if stored != nil {
+		reindex(stored, true)
+	}
+}
+
+// setVersion stores a version in its place, or with nil removes the one there.
+func (s *Snapshot) setVersion(name Name, number int, version *Version) {
+	owned := s.ownSubject(name)
+	i, found := owned.search(number)
+	if found {
+		s.indexVersion(owned.versions[i], false)
+	}
+	switch {
+	case version != nil && found:
+		owned.versions[i] = version
+	case version != nil:
+		owned.versions = slices.Insert(owned.versions, i, version)
+	case found:
+		owned.versions = slices.Delete(owned.versions, i, i+1)
+	}
+	if version != nil {
+		s.indexVersion(version, true)
+	}
+	s.subjects.put(name.String(), owned, len(owned.versions) > 0)
+}
+
+// ownSubject returns a subject that this draft may change in place.
+func (s *Snapshot) ownSubject(name Name) *subject {
+	existing := s.subject(name)
+	if existing != nil && existing.generation == s.generation {
+		return existing
+	}
+	versions := append(make([]*Version, 0, len(existing.all())+1), existing.all()...)
+	return &subject{name: name, versions: versions, generation: s.generation}
+}
+
+func (s *Snapshot) indexVersion(v *Version, present bool) {
+	holding := v.Schema.key() + v.key()
+	s.holders.put(holding, v, present)
+	for _, reference := range v.Schema.References {
+		target := parseNameIn(v.Subject.Context, reference.Subject)
+		s.referrers.put(numberedKey(target.String(), reference.Version)+holding, v, present)
+	}
+}

@@ -1,0 +1,105 @@
+// Package server puts a store, the registry and its APIs behind one port.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/stempel-registry/stempel/internal/api/confluent"
+	"github.com/stempel-registry/stempel/internal/registry"
+	"github.com/stempel-registry/stempel/internal/store"
+	"github.com/stempel-registry/stempel/internal/store/sqlite"
+)
+
+const (
+	headerTimeout = 10 * time.Second
+	readTimeout   = 2 * time.Minute
+	// idleTimeout outlasts the pools of most clients, so that they close first.
+	idleTimeout     = 10 * time.Minute
+	shutdownTimeout = 10 * time.Second
+)
+
+// Config is all that a server can be told.
+type Config struct {
+	Listen          string
+	Store           string
+	MaxRequestBytes int
+	Registry        registry.Settings
+}
+
+// DefaultConfig is that of "stempel serve" with no flags.
+func DefaultConfig() Config {
+	return Config{Listen: "127.0.0.1:8081", Store: "stempel.db", MaxRequestBytes: 16 << 20, Registry: registry.DefaultSettings()}
+}
+
+// Server is a registry that has loaded its data and holds its port.
+type Server struct {
+	listener net.Listener
+	http     *http.Server
+	registry *registry.Registry
+	store    store.Store
+}
+
+// Open gets a server ready. Call [Server.Run] next, which also closes it.
+func Open(ctx context.Context, config Config, log *slog.Logger) (*Server, error) {
+	data, err := sqlite.Open(ctx, config.Store)
+	if err != nil {
+		return nil, err
+	}
+	core, err := registry.Open(ctx, data, config.Registry, log)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", config.Store, err), data.Close())
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", config.Listen)
+	if err != nil {
+		core.Close()
+		return nil, errors.Join(err, data.Close())
+	}
+	build := CurrentBuild()
+	api := confluent.New(core, confluent.Options{MaxRequestBytes: config.MaxRequestBytes, Version: build.Version, Commit: build.Commit, Log: log})
+	return &Server{
+		listener: listener, registry: core, store: data,
+		http: &http.Server{
+			Handler: withHealth(api), ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+			ReadHeaderTimeout: headerTimeout, ReadTimeout: readTimeout, IdleTimeout: idleTimeout,
+		},
+	}, nil
+}
+
+// URL is where the server listens.
+func (s *Server) URL() string { return "http://" + s.listener.Addr().String() }
+
+// Run serves until ctx ends, lets the requests in hand finish, and closes the store.
+func (s *Server) Run(ctx context.Context) (err error) {
+	failed := make(chan error, 1)
+	go func() { failed <- s.http.Serve(s.listener) }()
+	select {
+	case err = <-failed:
+	case <-ctx.Done():
+		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
+		defer cancel()
+		if s.http.Shutdown(grace) != nil {
+			err = s.http.Close()
+		}
+	}
+	s.registry.Close()
+	return errors.Join(err, s.store.Close())
+}
+
+// withHealth answers the probes. The port only opens once the data is loaded,
+// so a server that answers is ready.
+func withHealth(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/health/live" && r.URL.Path != "/health/ready" {
+			next.ServeHTTP(w, r)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = w.Write([]byte(`{"status":"up"}`))
+	})
+}

@@ -1,0 +1,90 @@
+// Package servertest runs the real server in process, on a temporary store.
+package servertest
+
+import (
+	"context"
+	"io"
+	"log/slog"
+	"net/http"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stempel-registry/stempel/internal/server"
+)
+
+// Server is a running server that stops when its test ends.
+type Server struct {
+	URL string
+	// Stop ends the server and waits for it. It may be called again.
+	Stop func()
+
+	t      testing.TB
+	config server.Config
+	client *http.Client
+}
+
+// Start starts a server with default settings, but for what adjust changes.
+func Start(t testing.TB, adjust ...func(*server.Config)) *Server {
+	t.Helper()
+	const racingClients = 64
+	s := &Server{t: t, config: server.DefaultConfig(), client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: racingClients}}}
+	s.config.Listen, s.config.Store = "127.0.0.1:0", filepath.Join(t.TempDir(), "stempel.db")
+	for _, change := range adjust {
+		change(&s.config)
+	}
+	s.start()
+	return s
+}
+
+// Restart starts the server again on the same store, at a new URL.
+func (s *Server) Restart() {
+	s.t.Helper()
+	s.Stop()
+	s.start()
+}
+
+func (s *Server) start() {
+	s.t.Helper()
+	ctx, cancel := context.WithCancel(context.Background())
+	opened, err := server.Open(ctx, s.config, slog.New(slog.NewTextHandler(s.t.Output(), nil)))
+	if err != nil {
+		cancel()
+		s.t.Fatal(err)
+	}
+	ended := make(chan error)
+	go func() { ended <- opened.Run(ctx) }()
+	s.URL = opened.URL()
+	s.Stop = sync.OnceFunc(func() {
+		s.client.CloseIdleConnections()
+		cancel()
+		if err := <-ended; err != nil {
+			s.t.Error(err)
+		}
+	})
+	s.t.Cleanup(s.Stop)
+}
+
+// Send makes a request and returns the status and the body. It is safe to call
+// from several goroutines; a failure to connect fails the test and gives status 0.
+func (s *Server) Send(method, path, body string) (status int, answer string) {
+	s.t.Helper()
+	request, err := http.NewRequestWithContext(s.t.Context(), method, s.URL+path, strings.NewReader(body))
+	if err != nil {
+		s.t.Error(err)
+		return 0, ""
+	}
+	request.Header.Set("Content-Type", "application/vnd.schemaregistry.v1+json")
+	response, err := s.client.Do(request)
+	if err != nil {
+		s.t.Error(err)
+		return 0, ""
+	}
+	defer func() { _ = response.Body.Close() }()
+	read, err := io.ReadAll(response.Body)
+	if err != nil {
+		s.t.Error(err)
+	}
+	return response.StatusCode, string(read)
+}
