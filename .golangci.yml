@@ -78,12 +78,13 @@ linters:
           allow:
             - github.com/stempel-registry/stempel/client
             - github.com/stempel-registry/stempel/internal/cli
+            - github.com/stempel-registry/stempel/internal/registry
             - github.com/stempel-registry/stempel/internal/server
             - github.com/stempel-registry/stempel/schema
             - github.com/stempel-registry/stempel/serde
           deny:
             - pkg: github.com/stempel-registry/stempel
-              desc: the command line reaches the registry through the server or the client
+              desc: the command line reaches the APIs and the store through the server or the client
         server:
           list-mode: lax
           files: ["${base-path}/internal/server/**", "!$test"]
@@ -169,8 +170,18 @@ linters:
               desc: schema lies below all other packages
         no-protobuf-or-cel:
           list-mode: lax
-          files: ["${base-path}/client/**", "${base-path}/schema/**", "${base-path}/serde/**", "!${base-path}/schema/protobuf/**", "!${base-path}/serde/protoserde/**", "!${base-path}/serde/rules/**", "!$test"]
+          files:
+            - "${base-path}/client/**"
+            - "${base-path}/schema/**"
+            - "${base-path}/serde/**"
+            - "!${base-path}/schema/formats/**"
+            - "!${base-path}/schema/protobuf/**"
+            - "!${base-path}/serde/protoserde/**"
+            - "!${base-path}/serde/rules/**"
+            - "!$test"
           deny:
+            - pkg: github.com/stempel-registry/stempel/schema/formats
+              desc: an Avro user links neither Protobuf nor CEL
             - pkg: github.com/stempel-registry/stempel/schema/protobuf
               desc: an Avro user links neither Protobuf nor CEL
             - pkg: github.com/stempel-registry/stempel/serde/protoserde
