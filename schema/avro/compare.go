@@ -149,7 +149,7 @@ func knowsByFullName(reader, writer *node) bool {
 }
 
 func (c *checker) compareSymbols(at *place) {
-	c.steps += len(at.writer.symbols)
+	c.steps += stepsToRead(at.writer.symbols...)
 	var missing []string
 	for _, symbol := range at.writer.symbols {
 		if at.reader.position(symbol) < 0 {
@@ -172,7 +172,7 @@ func (c *checker) compareFields(at *place) {
 	aliasesApply := knowsByFullName(reader.node, writer.node) || reader.name.short != writer.name.short
 	for i := range reader.fields {
 		f := &reader.fields[i]
-		c.steps += 1 + len(f.aliases)
+		c.steps += stepsToRead(f.name) + stepsToRead(f.aliases...)
 		source, second := writtenFor(f, writer.node)
 		switch {
 		case source < 0:

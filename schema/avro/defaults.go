@@ -19,6 +19,15 @@ const (
 	maxDefaultDepth = 20_000
 )
 
+// stepsToRead is the price of hashing or scanning texts.
+func stepsToRead(texts ...string) (steps int) {
+	const bytesPerStep = 64
+	for _, text := range texts {
+		steps += 1 + len(text)/bytesPerStep
+	}
+	return steps
+}
+
 // checkDefaults holds the defaults of a new schema to their JSON kinds.
 func (p *parser) checkDefaults() error {
 	var judge defaultJudge
@@ -98,6 +107,7 @@ func (j *defaultJudge) fits(t *node, value *jsontree.Node) bool {
 	case kindRecord:
 		return value.Kind == jsontree.Object && j.fitsRecord(t, value)
 	default:
+		j.steps += stepsToRead(value.Text)
 		return hasKindOf(t, value) && (!j.decodable || isDecodable(t, value))
 	}
 }
@@ -119,7 +129,7 @@ func (j *defaultJudge) fitsRecord(record *node, object *jsontree.Node) bool {
 func (j *defaultJudge) fitsFields(record *node, object *jsontree.Node) bool {
 	given := map[*field]bool{}
 	for _, member := range object.Members {
-		j.steps++
+		j.steps += stepsToRead(member.Key)
 		if i := record.position(member.Key); i >= 0 {
 			if !j.fits(record.fields[i].typ.node, member.Value) {
 				return false

@@ -18,9 +18,10 @@ func (r *report) unreadBranches(at *place, unread []int) {
 	writers := branchesOf(at.writer)
 	first := writers[unread[0]]
 	rule := schema.AvroTypeMismatch
-	if at.reader.kind == kindUnion {
+	switch at.reader.kind {
+	case kindUnion:
 		rule = schema.AvroMissingUnionBranch
-	} else if at.reader.kind == first.kind {
+	case first.kind:
 		rule = schema.AvroNameMismatch
 	}
 	r.add(rule, at, func() (spot, string, string) {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/stempel-registry/stempel/schema"
+	"github.com/stempel-registry/stempel/schema/avro"
 )
 
 func typeName(i int) string { return fmt.Sprint("T", i) }
@@ -110,6 +111,14 @@ func TestUntamablePairIsUndecided(t *testing.T) {
 	}
 	if got := rulesOf(check(parseAs(t, schema.New, ring(1000)), parseAs(t, schema.New, ring(1001)), schema.Backward)); got != "UNDECIDED" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestLongNamespaceIsRefused(t *testing.T) {
+	fields := times(5000, func(i int) string { return field(typeName(i), "'R'") })
+	_, err := avro.Parse(source(record(strings.Repeat("n", 1<<20)+".R", fields...)), schema.ParseOptions{})
+	if err == nil || !strings.Contains(err.Error(), "limit of 64 MiB") {
+		t.Errorf("got %v", err)
 	}
 }
 

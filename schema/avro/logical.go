@@ -61,9 +61,10 @@ func logicalTypeOf(t *node) logicalType {
 
 func decimalOf(t *node) logicalType {
 	var mostDigits int64
-	if t.kind == kindBytes {
+	switch t.kind {
+	case kindBytes:
 		mostDigits = math.MaxInt32
-	} else if t.kind == kindFixed {
+	case kindFixed:
 		mostDigits = int64(math.Log10(2) * (8*float64(t.size) - 1))
 	}
 	precision, ok := integerOf(t.props.get("precision"), 32)

@@ -26,6 +26,21 @@ type currentText struct {
 	repeats          []repeat
 	openRepeats      int
 	records          []*node
+	// firstOrdinal is that of the first type that this text names.
+	firstOrdinal int
+	nameBytes    int
+}
+
+// maxNameBytes bounds the full names of one text. A long namespace is written
+// once, but is repeated in every name inside it.
+const maxNameBytes = 64 << 20
+
+func (p *parser) qualify(at *jsontree.Node, written, space string) (name, error) {
+	n := qualify(written, space)
+	if p.nameBytes += len(n.full); p.nameBytes > maxNameBytes {
+		return name{}, p.errorAt(at, "the full names add up to more than the limit of %d MiB: use shorter namespaces", maxNameBytes>>20)
+	}
+	return n, nil
 }
 
 func (p *parser) errorAt(at *jsontree.Node, format string, args ...any) error {
@@ -58,6 +73,7 @@ func (p *parser) parseText() (use, error) {
 	if err != nil {
 		return use{}, err
 	}
+	p.firstOrdinal = len(p.names)
 	root, err := p.parseType(tree, "")
 	if err != nil {
 		return use{}, err
@@ -108,7 +124,7 @@ func (p *parser) parseType(at *jsontree.Node, space string) (use, error) {
 	var err error
 	switch at.Kind {
 	case jsontree.String:
-		t = p.lookUp(at, space)
+		t, err = p.lookUp(at, space)
 	case jsontree.Array:
 		t, err = p.parseUnion(at, space)
 	case jsontree.Object:
@@ -123,11 +139,14 @@ func (p *parser) parseType(at *jsontree.Node, space string) (use, error) {
 
 // lookUp finds a type by name. An unknown name gets a node that its definition
 // fills in later.
-func (p *parser) lookUp(written *jsontree.Node, space string) *node {
+func (p *parser) lookUp(written *jsontree.Node, space string) (*node, error) {
 	if k := kindCalled(written.Text); k.isPrimitive() {
-		return &plainTypes[k]
+		return &plainTypes[k], nil
 	}
-	wanted := qualify(written.Text, space)
+	wanted, err := p.qualify(written, written.Text, space)
+	if err != nil {
+		return nil, err
+	}
 	if wanted.space == "" {
 		// A leading dot is for aliases and definitions; no type is found by it.
 		wanted.full = written.Text
@@ -135,7 +154,7 @@ func (p *parser) lookUp(written *jsontree.Node, space string) *node {
 	t := p.names[wanted.full]
 	if t == nil || t.kind == kindUndefined {
 		if global := p.names[written.Text]; global != nil && global.kind != kindUndefined {
-			return global
+			return global, nil
 		}
 	}
 	if t == nil {
@@ -143,7 +162,7 @@ func (p *parser) lookUp(written *jsontree.Node, space string) *node {
 		p.earlyUses = append(p.earlyUses, use{node: t, at: written})
 		p.usedEarly = true
 	}
-	return t
+	return t, nil
 }
 
 func (p *parser) parseObject(object *jsontree.Node, space string) (*node, error) {
@@ -170,7 +189,7 @@ func (p *parser) parseObject(object *jsontree.Node, space string) (*node, error)
 	case written.Text == "error":
 		return p.parseNamed(kindRecord, object, space)
 	default:
-		return p.lookUp(written, space), nil
+		return p.lookUp(written, space)
 	}
 }
 

@@ -56,7 +56,10 @@ func (p *parser) parseName(k kind, object *jsontree.Node, space string) (name, e
 	if own := optionalString(object, "namespace"); own != nil && !strings.Contains(written.Text, ".") {
 		space, spaceAt = own.Text, own
 	}
-	n := qualify(written.Text, space)
+	n, err := p.qualify(written, written.Text, space)
+	if err != nil {
+		return name{}, err
+	}
 	if kindCalled(n.full).isPrimitive() {
 		return name{}, p.errorAt(written, "a type cannot be named %q, as a primitive type is", n.full)
 	}
@@ -101,15 +104,22 @@ func (p *parser) define(t *node, k kind, object *jsontree.Node) error {
 
 func (p *parser) parseTypeAliases(t *node) error {
 	aliases, err := p.parseAliases(t.source)
+	if err != nil {
+		return err
+	}
+	list := t.source.Get("aliases")
 	for _, written := range aliases {
-		alias := qualify(written, t.name.space)
-		if p.strict && err == nil {
-			err = p.checkIdentifier(t.source.Get("aliases"), "alias", alias.short)
+		alias, err := p.qualify(list, written, t.name.space)
+		if err == nil && p.strict {
+			err = p.checkIdentifier(list, "alias", alias.short)
+		}
+		if err != nil {
+			return err
 		}
 		t.aliases = append(t.aliases, alias)
 	}
 	t.aliases = distinct(t.aliases)
-	return err
+	return nil
 }
 
 func (p *parser) parseAliases(object *jsontree.Node) ([]string, error) {
@@ -255,7 +265,7 @@ func (p *parser) settleRepeats() error {
 	for _, r := range p.repeats {
 		if !sameDefinition(r.first, r.again) {
 			where := "earlier in the text"
-			if r.first.imported && !p.isImport {
+			if r.first.ordinal < p.firstOrdinal {
 				where = "in a reference"
 			}
 			return p.errorAt(r.again.source, "type %q is defined differently %s: rename one, or refer to it by name", clip(r.first.name.full), where)

@@ -65,8 +65,8 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestFaultInImportNamesIt(t *testing.T) {
-	_, err := avro.Parse(source("'int'", "'Gone'"), schema.ParseOptions{})
-	if fault, ok := errors.AsType[*schema.ParseError](err); !ok || fault.Import != "import0" {
+	_, err := avro.Parse(source("'int'", fixed(1), fixed(2)), schema.ParseOptions{})
+	if fault, ok := errors.AsType[*schema.ParseError](err); !ok || fault.Import != "import1" || !strings.Contains(fault.Cause, "in a reference") {
 		t.Errorf("got %v", err)
 	}
 }

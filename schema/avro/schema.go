@@ -50,7 +50,7 @@ func Parse(source schema.Source, options schema.ParseOptions) (*Schema, error) {
 	}
 	s := &Schema{source: source, options: options, root: root, namedTypes: len(p.names)}
 	var sorted bool
-	s.canonical, sorted = s.print(style{})
+	s.canonical, sorted = s.print(style{layout: atFirstUse})
 	// Moving definitions to their first use can nest the text so deeply that
 	// it could never be read again.
 	if (p.usedEarly || len(source.Imports) > 0) && nesting(s.canonical) > p.maxDepth {

@@ -119,12 +119,13 @@ func newBranchPicker(branches []use) (picker branchPicker, steps int) {
 		if picker.named == nil {
 			picker.named = map[branchKey]int{}
 		}
+		steps += stepsToRead(branch.name.full)
 		picker.named[branchKey{byFullName, branch.kind, branch.name.full}] = i
 		picker.named[branchKey{byShortName, branch.kind, branch.name.short}] = i
 		for _, alias := range branch.aliases {
 			picker.named[branchKey{byAlias, branch.kind, alias.full}] = i
+			steps += stepsToRead(alias.full)
 		}
-		steps += len(branch.aliases)
 	}
 	return picker, steps
 }
