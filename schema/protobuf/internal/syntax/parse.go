@@ -62,7 +62,8 @@ func (p *parser) block(statement func()) {
 }
 
 func (p *parser) name() string {
-	start, name := p.at, p.word("a name")
+	start := p.at
+	name := p.word("a name")
 	if name != "" && !IsName(name) {
 		p.failAt(start, "%.40q is not a name", name)
 	}
@@ -104,7 +105,8 @@ func (p *parser) fileStatement(isFirst bool) {
 
 func (p *parser) syntax(keyword string) {
 	p.expect('=')
-	start, value := p.at, p.quoted("a version")
+	start := p.at
+	value := p.quoted("a version")
 	switch {
 	case keyword == "edition" && value == "2023":
 		p.file.Syntax = Editions

@@ -61,11 +61,18 @@ func (p *printer) number(n int32) {
 	p.Write(strconv.AppendInt(digits[:0], int64(n), 10))
 }
 
-// section ends the line that opens a block, or else leaves a blank line.
+// section ends the line that opens a block, or else leaves a blank line, which
+// is indented as far as the block's braces.
 func (p *printer) section(hasContent bool) {
-	if hasContent {
-		p.WriteByte('\n')
+	if !hasContent {
+		return
 	}
+	if strings.HasSuffix(p.String(), "\n") {
+		for range p.depth - 1 {
+			p.WriteString(indent)
+		}
+	}
+	p.WriteByte('\n')
 }
 
 // block prints braces around body; they touch if it prints nothing.

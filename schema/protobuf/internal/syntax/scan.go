@@ -144,7 +144,8 @@ func (s *scanner) acceptWord(word string) bool {
 
 // dotted reads a name that may have space around its dots.
 func (s *scanner) dotted(what string) string {
-	start, name := s.at, s.word(what)
+	start := s.at
+	name := s.word(what)
 	if s.peek() == '.' || strings.HasSuffix(name, ".") {
 		parts := []string{name}
 		for s.peek() == '.' || strings.HasSuffix(parts[len(parts)-1], ".") {
@@ -169,7 +170,8 @@ func (s *scanner) signed(what string) string {
 }
 
 func (s *scanner) integer(what string) int32 {
-	start, word := s.at, s.signed(what)
+	start := s.at
+	word := s.signed(what)
 	number, err := strconv.ParseInt(word, 0, 32)
 	if err != nil {
 		// Wire reads 08 as eight.
