@@ -11,8 +11,8 @@ const (
 	// FieldTypeNarrowed is a change to a scalar with the same encoding that
 	// lacks some of the writer's values, as from int64 to int32 or bytes to string.
 	FieldTypeNarrowed Rule = "FIELD_TYPE_NARROWED"
-	// FieldNamedTypeChanged is a change to a message type of another name whose
-	// shape does not fit.
+	// FieldNamedTypeChanged is a change to a message or enum of another name
+	// whose shape does not fit.
 	FieldNamedTypeChanged Rule = "FIELD_NAMED_TYPE_CHANGED"
 	// FieldEncodingChanged is a change between a group, or delimited message,
 	// and a length-prefixed message.

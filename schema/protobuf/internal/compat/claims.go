@@ -130,10 +130,15 @@ func (l *lineage) judge(in scope, c *claim) {
 	}
 	at, message := c.Descriptor, c.describe()
 	if in.anchor != nil {
-		at, message = in.anchor, message+usedThrough(in.anchor, in.Descriptor)
+		at = in.anchor
+		if keyOf(in.Descriptor, l.candidate.file) == in.key {
+			message += usedThrough(in.anchor, in.Descriptor)
+		} else {
+			message = replacement(in.anchor, localName(in.Descriptor), in.key.name) + message
+		}
 	}
 	l.add(version.Version, rule, pathOf(at), at, message,
-		fmt.Sprintf("Give %s a number that was never used, and keep %d reserved.", c.name, c.number))
+		fmt.Sprintf("Give %s a number that was never used, and keep %d reserved.", c.Name(), c.number))
 }
 
 func (c *claim) describe() string {

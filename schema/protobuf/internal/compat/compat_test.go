@@ -173,6 +173,7 @@ func TestLenientRefusesOnlyRetyping(t *testing.T) {
 
 func TestNumbersInHistory(t *testing.T) {
 	user, balance, empty, reserved := m3("int64 user = 1;"), m3("int64 balance = 1;"), m3(""), m3("reserved 1;")
+	const types = "message N { reserved 1; } message O { int32 a = 1; }"
 	const refused, warned = "RESERVED_NUMBER_REUSED #/M/1", "?EARLIER_NUMBER_REUSED #/M/1"
 	for _, c := range []struct {
 		name               string
@@ -192,6 +193,8 @@ func TestNumbersInHistory(t *testing.T) {
 		{"renamed earlier", []string{user, balance, m3("int64 balance = 1; bool b = 2;")}, "", ""},
 		{"enum", []string{e3("A = 0; B = 1;"), e3("A = 0; reserved 1;"), e3("A = 0; C = 1;")}, "RESERVED_NUMBER_REUSED #/E/1", "RESERVED_NUMBER_REUSED #/E/1"},
 		{"enum value put back", []string{e3("A = 0; B = 1;"), e3("A = 0; reserved 1;"), e3("A = 0; B = 1;")}, "", ""},
+		{"reserved in the type that is replaced", []string{m3("N v = 2;") + types, m3("O v = 2;") + types},
+			"RESERVED_NUMBER_REUSED #/M/2, ?FIELD_REINTERPRETED #/M/2", "RESERVED_NUMBER_REUSED #/M/2, ?FIELD_REINTERPRETED #/M/2"},
 		{"message removed once", []string{m3("message N {}"), m3("message N {} int32 a = 1;"), m3("int32 a = 1;")}, "MESSAGE_REMOVED #/M/N", "MESSAGE_REMOVED #/M/N"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -237,6 +240,28 @@ func TestImportedTypes(t *testing.T) {
 			if slices.ContainsFunc(result.Findings, func(f schema.Finding) bool { return f.Position != schema.Position{Line: 5, Column: 3} }) {
 				t.Errorf("not at the field that uses the import: %v", result.Findings)
 			}
+		}
+	}
+}
+
+// Other registries hold schemas that protoc refuses.
+func TestStoredOddities(t *testing.T) {
+	for _, text := range []string{
+		m3("int32 a = 1; string b = 1;"),
+		m3("reserved 1; int32 a = 1;"),
+		m3("int32 a = 19000; int32 b = 0;"),
+		m3("map<string, Missing> a = 1;"),
+		e3("A = 1; B = 1;"),
+		e2(""),
+	} {
+		stored, err := protobuf.Parse(schema.Source{Text: text}, schema.ParseOptions{Strictness: schema.Stored})
+		if err != nil {
+			t.Errorf("%s: %v", text, err)
+			continue
+		}
+		expect(t, schema.Check(stored, schema.Versions(stored), schema.Options{Level: schema.Full}), "")
+		if schema.Check(parse(t, m3("double a = 1; double b = 19000000;")), schema.Versions(stored), schema.Options{Level: schema.Full}).Compatible {
+			t.Errorf("a retyped field passes after %s", text)
 		}
 	}
 }

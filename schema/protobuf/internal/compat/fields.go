@@ -49,7 +49,7 @@ func (c *checker) reportMove(at *visit, rule schema.Rule, written, namesake, occ
 	}
 	c.report(at, rule, written.Descriptor, namesake.Descriptor,
 		c.say("%s has number %d in {old} and %d in {new}, so when {writer} writes it, {reader} %s.", title(now.Descriptor), old.number, now.number, outcome),
-		c.say("Keep number %d for %s. If it is meant as something new, give it a new name too.", old.number, now.name))
+		c.say("Keep number %d for %s. If it is meant as something new, give it a new name too.", old.number, now.Name()))
 }
 
 func (c *checker) reportRequired(at *visit, field protoreflect.FieldDescriptor) {

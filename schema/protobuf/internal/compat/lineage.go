@@ -87,7 +87,9 @@ func packageName(file protoreflect.FileDescriptor) string {
 func (l *lineage) compareLatest(version schema.Version, file protoreflect.FileDescriptor) {
 	l.old = side{file: file}
 	oldScopes := scopesByKey(file)
-	for _, now := range scopesOf(l.candidate.file) {
+	scopes, paired := scopesOf(l.candidate.file), map[protoreflect.Descriptor]bool{}
+	for next := 0; next < len(scopes); next++ {
+		now := scopes[next]
 		was := oldScopes[now.key]
 		var oldMembers []member
 		if was != nil {
@@ -98,6 +100,7 @@ func (l *lineage) compareLatest(version schema.Version, file protoreflect.FileDe
 			taken.noteReservations(past{version, true}, was)
 			l.claims = append(l.claims, taken)
 		}
+		scopes = append(scopes, l.successors(now, &members, paired)...)
 		if was != nil && now.anchor == nil {
 			l.warnOfChanges(version, was, now.Descriptor, &members)
 		}

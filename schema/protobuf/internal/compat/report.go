@@ -81,7 +81,7 @@ func (c *checker) place(f fault, places *locator) schema.Difference {
 	case anchor != nil:
 		d.Path, d.Offset = pathOf(anchor), places.offsetOf(anchor)
 		if f.at.replaced && !isMapEntry(ownType) && !isMapEntry(oldType) {
-			d.Message = fmt.Sprintf("%s now holds %s in place of %s. %s", title(anchor), localName(ownType), localName(oldType), d.Message)
+			d.Message = replacement(anchor, localName(ownType), localName(oldType)) + d.Message
 			d.Advice = fmt.Sprintf("Keep the type of %s, and add a field with a new name and number for the new type.", anchor.Name())
 		} else if ownType.ParentFile() != c.candidate {
 			d.Message += usedThrough(anchor, ownType)
@@ -94,6 +94,10 @@ func (c *checker) place(f fault, places *locator) schema.Difference {
 		d.Path, d.Offset = pathOf(ownType), places.offsetOf(ownType)
 	}
 	return d
+}
+
+func replacement(anchor protoreflect.Descriptor, now, old string) string {
+	return fmt.Sprintf("%s now holds %s in place of %s. ", title(anchor), now, old)
 }
 
 func usedThrough(anchor, imported protoreflect.Descriptor) string {

@@ -11,7 +11,8 @@ import (
 type scope struct {
 	protoreflect.Descriptor
 	key scopeKey
-	// anchor is the file's field that leads to an imported type.
+	// anchor is the file's field that leads to a type that is imported or takes
+	// the place of another.
 	anchor protoreflect.FieldDescriptor
 }
 
@@ -22,13 +23,52 @@ type scopeKey struct {
 	isEnum, imported bool
 }
 
+func keyOf(d protoreflect.Descriptor, file protoreflect.FileDescriptor) scopeKey {
+	_, isEnum := d.(protoreflect.EnumDescriptor)
+	if d.ParentFile() == file {
+		return scopeKey{name: localName(d), isEnum: isEnum}
+	}
+	return scopeKey{name: string(d.FullName()), isEnum: isEnum, imported: true}
+}
+
+// heldBy returns the message or enum of a field or of a map's values, or nil.
+func heldBy(field protoreflect.FieldDescriptor) protoreflect.Descriptor {
+	if field.IsMap() {
+		field = field.MapValue()
+	}
+	return typeOf(field)
+}
+
+// successors returns the types that take the place of others in the fields of
+// a message, each under the key of the type whose numbers it inherits. A type
+// takes part once, which keeps the work linear.
+func (l *lineage) successors(in scope, fields *alignment, paired map[protoreflect.Descriptor]bool) []scope {
+	var found []scope
+	for i := 0; !in.key.isEnum && i < len(fields.from); i++ {
+		was := heldBy(fields.from[i].field())
+		if was == nil {
+			continue
+		}
+		field, _ := fields.counterparts(i)
+		if !field.exists() || heldBy(field.field()) == nil {
+			continue
+		}
+		now := heldBy(field.field())
+		oldKey, key := keyOf(was, l.old.file), keyOf(now, l.candidate.file)
+		if oldKey != key && oldKey.isEnum == key.isEnum && !paired[was] && !paired[now] {
+			paired[was], paired[now] = true, true
+			found = append(found, scope{now, oldKey, cmp.Or(in.anchor, field.field())})
+		}
+	}
+	return found
+}
+
 // scopesOf lists the types that a file declares, and the imported ones that
 // its messages can hold.
 func scopesOf(file protoreflect.FileDescriptor) []scope {
 	var scopes []scope
 	pairDeclared(file, file, func(declared, _ protoreflect.Descriptor) {
-		_, isEnum := declared.(protoreflect.EnumDescriptor)
-		scopes = append(scopes, scope{Descriptor: declared, key: scopeKey{name: localName(declared), isEnum: isEnum}})
+		scopes = append(scopes, scope{Descriptor: declared, key: keyOf(declared, file)})
 	})
 	if file.Imports().Len() == 0 {
 		return scopes
@@ -38,13 +78,9 @@ func scopesOf(file protoreflect.FileDescriptor) []scope {
 		message, ok := scopes[next].Descriptor.(protoreflect.MessageDescriptor)
 		for i := 0; ok && i < message.Fields().Len(); i++ {
 			field := message.Fields().Get(i)
-			anchor := cmp.Or(scopes[next].anchor, field)
-			if field.IsMap() {
-				field = field.MapValue()
-			}
-			if used := typeOf(field); used != nil && used.ParentFile() != file && !seen[used] {
+			if used := heldBy(field); used != nil && used.ParentFile() != file && !seen[used] {
 				seen[used] = true
-				scopes = append(scopes, scope{used, scopeKey{string(used.FullName()), field.Enum() != nil, true}, anchor})
+				scopes = append(scopes, scope{used, keyOf(used, file), cmp.Or(scopes[next].anchor, field)})
 			}
 		}
 	}
