@@ -41,9 +41,11 @@ type checker struct {
 	report
 	valueless map[*node]bool
 	visited   map[typePair]bool
-	records   []*place
-	defaults  defaultJudge
-	steps     int
+	// alike holds the pairs that are known to be lined up.
+	alike    map[typePair]bool
+	records  []*place
+	defaults defaultJudge
+	steps    int
 }
 
 type typePair struct{ reader, writer *node }

@@ -86,6 +86,7 @@ func unionChanges() []change {
 		{union("'null'", enum("a.E", "A")), union("'null'", enum("b.E", "A")), ""},
 		{union("'null'", enum("a.E", "A")), union("'null'", enum("b.E", "A", "B")), "NAMESPACE_CHANGE_NEEDS_ALIAS"},
 		{enum("a.E", "A"), union("'null'", with(enum("b.E", "A"), "'aliases':['a.E']")), ""},
+		{union(array("'int'"), enum("a.E", "A")), union(array("'long'"), enum("b.E", "A")), "NAMESPACE_CHANGE_NEEDS_ALIAS"},
 		{array("[]"), array("'int'"), ""},
 		{array("[]"), "'int'", "TYPE_MISMATCH"},
 		{union("'int'", p("P", "[]"), "{'type':'enum','name':'E','symbols':[]}"), "'int'", ""},

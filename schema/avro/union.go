@@ -16,7 +16,7 @@ func (c *checker) compareBranches(at *place) {
 	readers, writers := branchesOf(at.reader), branchesOf(at.writer)
 	picker, size := newBranchPicker(readers)
 	c.steps += size + len(writers)
-	findsShortNames := at.reader.kind != kindUnion || at.writer.kind == kindUnion && c.linedUp(readers, writers)
+	var moved []*place
 	var unread []int
 	for w, written := range writers {
 		if c.valueless[written.node] {
@@ -28,10 +28,21 @@ func (c *checker) compareBranches(at *place) {
 			continue
 		}
 		branch := at.branch(r, w)
-		if written.kind.isNamed() {
-			c.compareNamedBranch(branch, &picker, findsShortNames)
-		}
 		c.compare(branch)
+		if !written.kind.isNamed() {
+			continue
+		}
+		// Avro for Java applies aliases first, and picks enums and fixeds by full name.
+		if aliased, ok := picker.named[branchKey{byAlias, written.kind, written.name.full}]; ok {
+			c.compare(at.branch(aliased, w))
+		} else if written.kind != kindRecord && branch.reader.name != written.name {
+			moved = append(moved, branch)
+		}
+	}
+	if len(moved) > 0 && at.reader.kind == kindUnion && !c.linedUp(at.reader.node, at.writer.node) {
+		for _, branch := range moved {
+			c.branchNamespaceChanged(branch)
+		}
 	}
 	if r, w := soleValueBranch(readers), soleValueBranch(writers); r >= 0 && slices.Contains(unread, w) && readers[r].kind == writers[w].kind {
 		// Both sides have one named type, so it was renamed.
@@ -43,34 +54,54 @@ func (c *checker) compareBranches(at *place) {
 	}
 }
 
-// compareNamedBranch adds what is particular to Avro for Java, which renames a
-// type by its alias before anything else, and picks enums and fixeds by full name.
-func (c *checker) compareNamedBranch(branch *place, picker *branchPicker, findsShortNames bool) {
-	written := branch.writer
-	aliased, hasAlias := picker.named[branchKey{byAlias, written.kind, written.name.full}]
-	switch {
-	case hasAlias && aliased != branch.readerIndex:
-		c.compare(branch.parent.branch(aliased, branch.writerIndex))
-	case !hasAlias && !findsShortNames && written.kind != kindRecord && branch.reader.name != written.name:
-		c.branchNamespaceChanged(branch)
+// linedUp reports whether two types are alike at every depth, namespaces and
+// logical types aside. Avro for Java then pairs union branches by position.
+func (c *checker) linedUp(reader, writer *node) bool {
+	if c.alike == nil {
+		c.alike = map[typePair]bool{}
 	}
+	pairs := []typePair{{reader, writer}}
+	var assumed []typePair
+	for i := 0; i < len(pairs); i++ {
+		r, w := pairs[i].reader, pairs[i].writer
+		if c.alike[pairs[i]] {
+			continue
+		}
+		if c.exhausted() || !c.sameOutline(r, w) {
+			for _, pair := range assumed {
+				delete(c.alike, pair)
+			}
+			return false
+		}
+		if r.kind.isNamed() || r.kind == kindUnion {
+			c.steps += memoSteps
+			c.alike[pairs[i]], assumed = true, append(assumed, pairs[i])
+		}
+		for child := range r.childCount() {
+			pairs = append(pairs, typePair{r.child(child).node, w.child(child).node})
+		}
+	}
+	return true
 }
 
-// linedUp reports whether two unions look the same branch by branch, short
-// names included. Avro for Java then pairs their branches by position.
-func (c *checker) linedUp(readers, writers []use) bool {
-	// Symbols are compared only where it matters: a large enum may be in many unions.
-	moved := !slices.EqualFunc(readers, writers, func(r, w use) bool {
-		return r.kind == w.kind && (w.kind != kindEnum && w.kind != kindFixed || r.name == w.name)
-	})
-	return !moved || slices.EqualFunc(readers, writers, func(r, w use) bool {
-		if r.kind != w.kind || !r.kind.isNamed() {
-			return r.kind == w.kind
+// sameOutline compares two types without the types inside them.
+func (c *checker) sameOutline(reader, writer *node) bool {
+	if reader.kind != writer.kind || reader.childCount() != writer.childCount() {
+		return false
+	}
+	c.steps += 1 + reader.childCount()
+	if !reader.kind.isNamed() {
+		return true
+	}
+	c.steps += len(reader.symbols) + len(reader.aliases)
+	for i := range reader.fields {
+		c.steps += len(reader.fields[i].aliases)
+		if source, _ := writtenFor(&reader.fields[i], writer); source != i {
+			return false
 		}
-		c.steps += min(len(r.symbols), len(w.symbols))
-		return r.name.short == w.name.short && r.size == w.size && len(r.fields) == len(w.fields) &&
-			!c.exhausted() && slices.Equal(r.symbols, w.symbols)
-	})
+	}
+	return reader.size == writer.size && slices.Equal(reader.symbols, writer.symbols) &&
+		(reader.name.short == writer.name.short || knowsByFullName(reader, writer))
 }
 
 // soleValueBranch returns the only branch that is not null, or -1.
