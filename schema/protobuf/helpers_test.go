@@ -8,7 +8,6 @@ import (
 	udiff "github.com/aymanbagabas/go-udiff"
 	"github.com/bufbuild/protocompile"
 	"github.com/bufbuild/protocompile/protoutil"
-	"github.com/bufbuild/protocompile/wellknownimports"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protodesc"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -32,7 +31,7 @@ func parseAs(t testing.TB, strictness schema.Strictness, text string, imports ..
 	t.Helper()
 	parsed, err := protobuf.Parse(schema.Source{Text: text, Imports: imports}, schema.ParseOptions{Strictness: strictness})
 	if err != nil {
-		t.Fatalf("%v\nin:\n%.2000s", err, text)
+		t.Fatalf("%v\nin:\n%.300s", err, text)
 	}
 	return parsed
 }
@@ -57,7 +56,7 @@ func revise(t testing.TB, s schema.Schema, text string) *protobuf.Schema {
 	t.Helper()
 	revised, err := s.Revise(text)
 	if err != nil {
-		t.Fatalf("%v\nin:\n%.2000s", err, text)
+		t.Fatalf("%v\nin:\n%.300s", err, text)
 	}
 	return revised.(*protobuf.Schema)
 }
@@ -80,7 +79,7 @@ func compile(t testing.TB, text string, imports ...schema.Import) protoreflect.F
 		texts[imported.Name] = imported.Text
 	}
 	resolver := &protocompile.SourceResolver{Accessor: protocompile.SourceAccessorFromMap(texts)}
-	files, err := (&protocompile.Compiler{Resolver: wellknownimports.WithStandardImports(resolver)}).Compile(context.Background(), "default")
+	files, err := (&protocompile.Compiler{Resolver: protocompile.WithStandardImports(resolver)}).Compile(context.Background(), "default")
 	if err != nil {
 		t.Fatalf("protocompile: %v", err)
 	}

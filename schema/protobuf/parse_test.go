@@ -157,6 +157,12 @@ func TestPedanticErrorHasAPosition(t *testing.T) {
 	wantRefusal(t, schema.Source{Text: proto3 + "enum E { A = 1; }"}, schema.ParseOptions{Strictness: schema.Pedantic}, "line 2, column 14")
 }
 
+func TestPedanticTakesImports(t *testing.T) {
+	parseAs(t, schema.Pedantic, proto3+`import "b"; message M { A a = 1; }`,
+		schema.Import{Name: "a", Text: proto3 + "message A { int32 one = 1; map<int32, A> number_two = 2; }"},
+		schema.Import{Name: "b", Text: `import public "a";`})
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add(jumbled)
 	f.Add(fromSerializer)

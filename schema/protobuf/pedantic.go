@@ -8,6 +8,10 @@ import (
 
 	"github.com/bufbuild/protocompile"
 	"github.com/bufbuild/protocompile/reporter"
+	"github.com/bufbuild/protocompile/walk"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/descriptorpb"
 
 	"github.com/stempel-registry/stempel/schema"
 	"github.com/stempel-registry/stempel/schema/protobuf/internal/syntax"
@@ -24,7 +28,7 @@ func (l *linker) checkAsProtoc(main *unit) *schema.ParseError {
 	found := map[string]protocompile.SearchResult{main.path: {Source: strings.NewReader(text)}}
 	for _, u := range l.linked {
 		if _, isGiven := l.texts[u.path]; isGiven {
-			found[u.path] = protocompile.SearchResult{Proto: l.newBuilder(u).portableFile()}
+			found[u.path] = protocompile.SearchResult{Proto: withJSONNames(l.newBuilder(u).portableFile())}
 		}
 	}
 	compiler := protocompile.Compiler{MaxParallelism: 1, Resolver: protocompile.ResolverFunc(func(path string) (protocompile.SearchResult, error) {
@@ -51,6 +55,18 @@ func (l *linker) checkAsProtoc(main *unit) *schema.ParseError {
 		fault.Position = schema.PositionOf(strings.TrimPrefix(text, "\uFEFF"), position.Offset)
 	}
 	return fault
+}
+
+// withJSONNames fills in what protocompile expects of a descriptor. The names are
+// made unique, since only the main file is judged.
+func withJSONNames(file *descriptorpb.FileDescriptorProto) *descriptorpb.FileDescriptorProto {
+	_ = walk.DescriptorProtos(file, func(_ protoreflect.FullName, element proto.Message) error {
+		if field, isField := element.(*fieldProto); isField && field.Extendee == nil {
+			field.JsonName = field.Name
+		}
+		return nil
+	})
+	return file
 }
 
 func spellsOutEntries(messages []*syntax.Message) bool {
