@@ -8,11 +8,11 @@ import (
 
 func TestFigures(t *testing.T) {
 	// Each round has 2,000 requests, of which 20 take each of 1 to 100 ms.
-	of := func(lengths ...time.Duration) (rounds []round) {
-		for _, length := range lengths {
-			r := round{elapsed: length * time.Second}
-			for i := range time.Duration(2000) {
-				r.latencies = append(r.latencies, (i%100+1)*time.Millisecond)
+	of := func(seconds ...int) (rounds []round) {
+		for _, length := range seconds {
+			r := round{elapsed: time.Duration(length) * time.Second}
+			for i := range 2000 {
+				r.latencies = append(r.latencies, time.Duration(i%100+1)*time.Millisecond)
 			}
 			rounds = append(rounds, r)
 		}
