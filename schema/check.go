@@ -62,12 +62,17 @@ func Check(candidate Schema, history History, options Options) Result {
 	options.Policy = cmp.Or(options.Policy, Standard)
 	found := compare(candidate, history, options)
 	result := Result{Compatible: true}
+	offsets := make([]int, len(found))
+	for i, d := range found {
+		offsets[i] = d.Offset
+	}
+	positions := positionsOf(candidate.Text(), offsets)
 	for _, d := range found {
 		severity := d.Rule.Severity(options.Policy)
 		result.Compatible = result.Compatible && severity != Error
 		result.Findings = append(result.Findings, Finding{
 			Rule: d.Rule, Severity: severity, Direction: d.direction, Version: d.old.Number,
-			Path: d.Path, Position: PositionOf(candidate.Text(), d.Offset),
+			Path: d.Path, Position: positions[d.Offset],
 			Message: d.Message, Advice: d.Advice,
 		})
 	}

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -22,6 +23,19 @@ func PositionOf(text string, offset int) Position {
 		return Position{}
 	}
 	return Position{Line: 1, Column: 1}.after(text[:min(offset, len(text))])
+}
+
+// positionsOf is PositionOf for many offsets, in one pass over the text.
+func positionsOf(text string, offsets []int) map[int]Position {
+	positions := make(map[int]Position, len(offsets))
+	reached, position := 0, Position{Line: 1, Column: 1}
+	for _, offset := range slices.Sorted(slices.Values(offsets)) {
+		if offset >= 0 && offset <= len(text) {
+			position, reached = position.after(text[reached:offset]), offset
+			positions[offset] = position
+		}
+	}
+	return positions
 }
 
 // after returns the position that is reached by reading text from p.

@@ -17,6 +17,10 @@ import (
 // maxNumberLength is also Jackson's limit; it keeps exact arithmetic cheap.
 const maxNumberLength = 1000
 
+// A value costs about 100 bytes in the tree, and as few as 2 in the text. No
+// real schema is that dense, so a large text may hold one for every 8 bytes.
+const valuesAlwaysAllowed, bytesPerFurtherValue = 1 << 20, 8
+
 const byteOrderMark = "\ufeff"
 
 // Options tunes [Parse].
@@ -31,7 +35,7 @@ type Options struct {
 func Parse(text string, options Options) (*Node, error) {
 	p := parsers.Get().(*parser)
 	defer p.release()
-	p.text, p.maxDepth = text, options.MaxDepth
+	p.text, p.maxDepth, p.values = text, options.MaxDepth, 0
 	p.input.WriteString(text)
 	if strings.HasPrefix(text, byteOrderMark) {
 		blank(p.input.Bytes()[:len(byteOrderMark)])
@@ -55,6 +59,7 @@ var parsers = sync.Pool{New: func() any { return new(parser) }}
 type parser struct {
 	text     string
 	maxDepth int
+	values   int
 	input    bytes.Buffer
 	decoder  jsontext.Decoder
 	// nodes is handed out one by one, to spare an allocation for each.
@@ -65,6 +70,10 @@ type parser struct {
 }
 
 func (p *parser) release() {
+	const largestKept = 256 << 10
+	if len(p.text) > largestKept {
+		return
+	}
 	clear(p.items)
 	clear(p.members)
 	p.text, p.nodes, p.items, p.members = "", nil, p.items[:0], p.members[:0]
@@ -86,6 +95,9 @@ func (p *parser) newNode(kind Kind, start int) *Node {
 func (p *parser) offset() int { return int(p.decoder.InputOffset()) }
 
 func (p *parser) value(depth int) (*Node, error) {
+	if p.values++; p.values > valuesAlwaysAllowed && p.values > len(p.text)/bytesPerFurtherValue {
+		return nil, schema.ErrorAt(p.text, p.offset(), fmt.Sprintf("the text holds more than the limit of %d JSON values", p.values-1))
+	}
 	next := p.decoder.PeekKind()
 	if next != '{' && next != '[' {
 		return p.scalar()

@@ -36,13 +36,14 @@ func TestSortsKeysAsJavaDoes(t *testing.T) {
 
 func TestErrorsPointAtTheCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                        "line 1, column 1: the text holds no JSON value",
-		"{\n \"é\": x}":           "line 2, column 7: invalid JSON",
-		"[1":                      "line 1, column 3: invalid JSON: the text ends too early",
-		"{} {}":                   "line 1, column 4: text goes on",
-		"{1:2}":                   "line 1, column 2: invalid JSON",
-		strings.Repeat("[", 9):    "line 1, column 9: nesting is deeper than the limit of 8",
-		strings.Repeat("1", 1001): "line 1, column 1: a number is longer",
+		"":                                "line 1, column 1: the text holds no JSON value",
+		"{\n \"é\": x}":                   "line 2, column 7: invalid JSON",
+		"[1":                              "line 1, column 3: invalid JSON: the text ends too early",
+		"{} {}":                           "line 1, column 4: text goes on",
+		"[" + strings.Repeat("0,", 1<<21): "line 1, column 2097151: the text holds more than the limit of 1048576",
+		"{1:2}":                           "line 1, column 2: invalid JSON",
+		strings.Repeat("[", 9):            "line 1, column 9: nesting is deeper than the limit of 8",
+		strings.Repeat("1", 1001):         "line 1, column 1: a number is longer",
 	} {
 		if _, err := Parse(text, withComments); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%.20q: got %v, want %s", text, err, want)
