@@ -7,6 +7,8 @@ import (
 
 	"github.com/stempel-registry/stempel/schema"
 	"github.com/stempel-registry/stempel/schema/internal/jsontree"
+	"github.com/stempel-registry/stempel/schema/jsonschema/internal/compile"
+	"github.com/stempel-registry/stempel/schema/jsonschema/internal/model"
 )
 
 // Schema is a parsed JSON Schema.
@@ -14,6 +16,7 @@ type Schema struct {
 	source  schema.Source
 	options schema.ParseOptions
 	tree    *jsontree.Node
+	graph *model.Graph
 
 	canonical, normalized func() string
 }
@@ -21,11 +24,15 @@ type Schema struct {
 // Parse reads a schema and the imports that it refers to. An error is a
 // *schema.ParseError.
 func Parse(source schema.Source, options schema.ParseOptions) (*Schema, error) {
-	tree, err := jsontree.Parse(source.Text, jsontree.Options{MaxDepth: options.Depth()})
+	tree, err := compile.ParseTree(source.Text, options)
 	if err != nil {
 		return nil, err
 	}
-	s := &Schema{source: source, options: options, tree: tree}
+	graph, err := compile.Graph(tree, source, options)
+	if err != nil {
+		return nil, err
+	}
+	s := &Schema{source: source, options: options, tree: tree, graph: graph}
 	s.canonical = sync.OnceValue(func() string { return s.print(false) })
 	s.normalized = sync.OnceValue(func() string { return s.print(true) })
 	return s, nil
