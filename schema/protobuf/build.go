@@ -38,15 +38,7 @@ func (l *linker) newBuilder(u *unit) *builder {
 func (l *linker) export(u *unit) *descriptorpb.FileDescriptorProto {
 	b := l.newBuilder(u)
 	b.extensions = l.extensionTypes()
-	return b.portableFile()
-}
-
-// portableFile describes a linked file again, so that any runtime can load it.
-func (b *builder) portableFile() *descriptorpb.FileDescriptorProto {
-	// The limit on names has been met once already.
-	b.isLenient, b.nameBytes = true, 0
-	described := b.file()
-	repair(described, b.outside)
+	described := b.portableFile()
 	isPublic := map[string]bool{}
 	for _, imported := range b.unit.publicImports {
 		isPublic[imported.path] = true
@@ -56,6 +48,15 @@ func (b *builder) portableFile() *descriptorpb.FileDescriptorProto {
 			described.PublicDependency = append(described.PublicDependency, int32(i))
 		}
 	}
+	return described
+}
+
+// portableFile describes a linked file again, so that any runtime can load it.
+func (b *builder) portableFile() *descriptorpb.FileDescriptorProto {
+	// The limit on names has been met once already.
+	b.isLenient, b.nameBytes = true, 0
+	described := b.file()
+	repair(described, b.outside)
 	return described
 }
 
@@ -97,8 +98,8 @@ func (b *builder) file() *descriptorpb.FileDescriptorProto {
 	for _, service := range file.Services {
 		described.Service = append(described.Service, b.service(scope, service))
 	}
-	if b.nameBytes > maxNameBytes {
-		b.err = &schema.ParseError{Cause: namesTooLong}
+	if err := b.excess(); err != nil {
+		b.err = err
 	}
 	return described
 }

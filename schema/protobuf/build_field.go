@@ -121,7 +121,7 @@ func (b *builder) field(scope *symbol, field *syntax.Field, nested *[]*descripto
 		*nested = append(*nested, group)
 		described.Type, described.TypeName = typeGroup.Enum(), &scope.children[field.Name].linkedName
 	case field.KeyType != "":
-		entry := b.mapEntry(scope, field)
+		entry := b.mapEntry(scope, field, described.Options.GetFeatures())
 		*nested = append(*nested, entry)
 		described.Label, described.Type = labels[syntax.Repeated], typeMessage.Enum()
 		described.TypeName = new(scope.linkedName + "." + entry.GetName())
@@ -143,7 +143,7 @@ func (b *builder) group(scope *symbol, field *syntax.Field) *descriptorpb.Descri
 	return nil
 }
 
-func (b *builder) mapEntry(scope *symbol, field *syntax.Field) *descriptorpb.DescriptorProto {
+func (b *builder) mapEntry(scope *symbol, field *syntax.Field, features *descriptorpb.FeatureSet) *descriptorpb.DescriptorProto {
 	key := &fieldProto{Name: new("key"), Number: new(int32(1)), Label: labels[""], Type: scalars[field.KeyType]}
 	if !isKeyType(key.Type) {
 		b.fault(field.Offset, "field %s: the key of a map is an integer, a bool or a string, not %s", field.Name, field.KeyType)
@@ -151,6 +151,9 @@ func (b *builder) mapEntry(scope *symbol, field *syntax.Field) *descriptorpb.Des
 	}
 	value := &fieldProto{Name: new("value"), Number: new(int32(2)), Label: labels[""]}
 	b.setType(scope, field, value)
+	if features != nil {
+		key.Options, value.Options = &descriptorpb.FieldOptions{Features: features}, &descriptorpb.FieldOptions{Features: features}
+	}
 	name := entryName(legalName(field.Name))
 	if scope.children[name] != nil || name[0] <= '9' {
 		name = fmt.Sprintf("Map%d_%s", field.Number, name)

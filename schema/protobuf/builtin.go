@@ -117,7 +117,7 @@ func (l *linker) loadBuiltin(path string) *unit {
 	}
 	u := builtin()
 	l.units[path] = u
-	// The limit on names is checked again for the file that wants this one.
+	// The limits are checked again for the file that wants this one.
 	_ = l.declare(u)
 	l.linked = append(l.linked, u)
 	return u

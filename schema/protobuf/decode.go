@@ -42,6 +42,12 @@ func (l *linker) addDescriptor(path string, file *descriptorpb.FileDescriptorPro
 	if d.err != nil {
 		return nil, d.err
 	}
+	for _, imported := range file.Dependency {
+		if _, err := l.load(imported); err != nil {
+			return nil, err
+		}
+	}
+	before := l.size
 	u, err := l.addText(path, syntax.Print(tree, 0), strictness)
 	if err == nil && d.hasCustomOptions {
 		// Only the linked file tells what its custom options are.
@@ -50,6 +56,7 @@ func (l *linker) addDescriptor(path string, file *descriptorpb.FileDescriptorPro
 			return nil, d.err
 		}
 		l.forget(u)
+		l.size = before
 		u, err = l.addText(path, syntax.Print(tree, len(u.text)), strictness)
 	}
 	if err != nil {
@@ -83,6 +90,7 @@ type decoder struct {
 	depth, maxDepth  int
 	// growth adds up the depths of lines, as the parser does for a text.
 	growth int
+	values int
 	err    *schema.ParseError
 }
 
@@ -120,8 +128,8 @@ func (d *decoder) name(name string) string {
 
 func (d *decoder) file() *syntax.File {
 	source := d.source
+	d.growth, d.values = 0, 0
 	file := &syntax.File{Syntax: source.GetSyntax(), Options: d.options(source.GetOptions())}
-	d.growth = 0
 	switch file.Syntax {
 	case "", syntax.Proto2, syntax.Proto3:
 	case syntax.Editions:

@@ -50,6 +50,13 @@ func (d *decoder) options(message proto.Message) []syntax.Option {
 	return options
 }
 
+func (d *decoder) countValue() {
+	d.countLines(1)
+	if d.values++; d.values > syntax.MaxValues {
+		d.fail("the file exceeds the limit of %d option values", syntax.MaxValues)
+	}
+}
+
 func isMeta(field protoreflect.FieldDescriptor) bool {
 	return field.Message() != nil && field.Message().FullName() == confluentPrefix+"Meta"
 }
@@ -130,7 +137,7 @@ func (d *decoder) addValues(m *member, wireType protowire.Type, payload []byte) 
 	case m.field.Message() != nil:
 		m.parts = append(m.parts, payload...)
 	case kind == protoreflect.StringKind || kind == protoreflect.BytesKind:
-		d.countLines(1)
+		d.countValue()
 		m.values = append(m.values, syntax.Value{Kind: syntax.String, Text: string(payload)})
 	default:
 		for len(payload) > 0 && d.err == nil {
@@ -139,7 +146,7 @@ func (d *decoder) addValues(m *member, wireType protowire.Type, payload []byte) 
 				d.fail("option %s is not encoded properly", m.field.FullName())
 				return
 			}
-			d.countLines(1)
+			d.countValue()
 			m.values, payload = append(m.values, syntax.Value{Text: spellNumber(m.field, bits)}), payload[size:]
 		}
 	}
@@ -192,6 +199,7 @@ func spellFloat(number float64, bits int) string {
 
 func (d *decoder) aggregate(message protoreflect.MessageDescriptor, encoded []byte) syntax.Value {
 	aggregate := syntax.Value{Kind: syntax.Aggregate}
+	d.countValue()
 	defer d.leave()
 	if !d.enter(2) {
 		return aggregate

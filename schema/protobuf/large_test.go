@@ -62,9 +62,18 @@ func TestLargeFiles(t *testing.T) {
 	}
 }
 
+func TestPedanticErrorBehindPublicImports(t *testing.T) {
+	source := layers(40)
+	source.Text += "message N { google.protobuf.Empty unimported = 1; }"
+	wantRefusal(t, source, schema.ParseOptions{Strictness: schema.Pedantic}, "unknown type google.protobuf.Empty")
+}
+
 func TestLimits(t *testing.T) {
 	const depth = "nesting exceeds the limit of 256 levels"
 	for text, want := range map[string]string{
+		proto3 + "message M {" + lines(100_000, "map<bool, M> m{i} = {i};") + "}":                            "limit of 100000 messages, enums and maps",
+		"enum E {" + strings.Repeat("A=1;", 500_001) + "}":                                                   "limit of 500000 fields and enum values",
+		"option a = [" + strings.Repeat("1,", 500_001) + "];":                                                "limit of 500000 option values and ranges",
 		strings.Repeat("message M {", 1e5):                                                                   depth,
 		"option a = " + strings.Repeat("{a:", 1e5):                                                           depth,
 		"option a = " + strings.Repeat("[", 1e5):                                                             depth,

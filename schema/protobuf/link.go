@@ -35,8 +35,9 @@ type linker struct {
 	linked      []*unit
 	root        *symbol
 	hasBuiltins bool
-	// nameBytes adds up the lengths of full names; see maxNameBytes.
-	nameBytes int
+	size
+	// known is the main file's descriptor, if an earlier run has built it.
+	known protoreflect.FileDescriptor
 }
 
 func newLinker(maxDepth int) *linker {
@@ -44,7 +45,7 @@ func newLinker(maxDepth int) *linker {
 }
 
 // link parses and links a source's imports and then its text.
-func link(source schema.Source, options schema.ParseOptions) (*linker, *unit, *schema.ParseError) {
+func link(source schema.Source, options schema.ParseOptions, known protoreflect.FileDescriptor) (*linker, *unit, *schema.ParseError) {
 	l := newLinker(options.Depth())
 	l.texts = make(map[string]string, len(source.Imports))
 	for _, imported := range source.Imports {
@@ -59,6 +60,7 @@ func link(source schema.Source, options schema.ParseOptions) (*linker, *unit, *s
 	for l.units[path] != nil {
 		path += "_"
 	}
+	l.known = known
 	main, err := l.add(path, source.Text, options.Strictness)
 	if err != nil {
 		return nil, nil, err
@@ -128,6 +130,9 @@ func (l *linker) describe(u *unit, strictness schema.Strictness) *schema.ParseEr
 	if b.err != nil {
 		return b.err
 	}
+	if u.descriptor, u.uses = l.known, b.uses; l.known != nil {
+		return nil
+	}
 	descriptor, err := protodesc.NewFile(described, b.outside)
 	if err != nil {
 		repair(described, b.outside)
@@ -137,7 +142,7 @@ func (l *linker) describe(u *unit, strictness schema.Strictness) *schema.ParseEr
 		// The library varies the space after its prefix.
 		return &schema.ParseError{Cause: strings.TrimSpace(strings.TrimPrefix(err.Error(), "proto:"))}
 	}
-	u.descriptor, u.uses = descriptor, b.uses
+	u.descriptor = descriptor
 	return nil
 }
 

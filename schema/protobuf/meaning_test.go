@@ -94,7 +94,8 @@ var validFiles = map[string]string{
 	"edition": edition + `option features.field_presence = IMPLICIT; option features.utf8_validation = NONE;
 		enum E { option features.enum_type = CLOSED; B = 2; A = 1; }
 		message M { int32 a = 1 [features.field_presence = LEGACY_REQUIRED]; M m = 2 [features.message_encoding = DELIMITED];
-		repeated int32 r = 3 [features.repeated_field_encoding = EXPANDED]; E e = 4 [features.field_presence = EXPLICIT, default = A]; reserved old; }`,
+		repeated int32 r = 3 [features.repeated_field_encoding = EXPANDED]; E e = 4 [features.field_presence = EXPLICIT, default = A]; 
+		map<string, M> ms = 5 [features.utf8_validation = VERIFY]; reserved old; }`,
 	"custom options": `package p; import "google/protobuf/descriptor.proto";
 		message Text { optional double ratio = 1; repeated string in = 2; optional float f = 3; extensions 100 to 199; }
 		message Rule { optional Text text = 1; repeated sint64 codes = 2 [packed = true]; optional bytes raw = 3; }

@@ -25,7 +25,7 @@ func (l *linker) checkAsProtoc(main *unit) *schema.ParseError {
 		l.normalize(main)
 		text, hasPositions = syntax.Print(main.file, len(text)), false
 	}
-	found := map[string]protocompile.SearchResult{main.path: {Source: strings.NewReader(text)}}
+	found := map[string]protocompile.SearchResult{main.path: {Source: strings.NewReader(text + l.indirectImports(main))}}
 	for _, u := range l.linked {
 		if _, isGiven := l.texts[u.path]; isGiven {
 			found[u.path] = protocompile.SearchResult{Proto: withJSONNames(l.newBuilder(u).portableFile())}
@@ -55,6 +55,23 @@ func (l *linker) checkAsProtoc(main *unit) *schema.ParseError {
 		fault.Position = schema.PositionOf(strings.TrimPrefix(text, "\uFEFF"), position.Offset)
 	}
 	return fault
+}
+
+// indirectImports returns statements for the files that u sees through public
+// imports. protocompile takes exponential time to follow diamonds of those.
+func (l *linker) indirectImports(u *unit) string {
+	isIndirect := l.viewFrom(u).visible
+	delete(isIndirect, u)
+	for _, imported := range u.imports {
+		delete(isIndirect, imported)
+	}
+	var statements syntax.File
+	for _, other := range l.linked {
+		if isIndirect[other] {
+			statements.Imports = append(statements.Imports, syntax.Import{Path: other.path})
+		}
+	}
+	return syntax.Print(&statements, 0)
 }
 
 // withJSONNames fills in what protocompile expects of a descriptor. The names are

@@ -45,7 +45,7 @@ var (
 // Parse reads a schema. Its imports come from the source and from the built-in
 // files of Google and Confluent. An error is a [*schema.ParseError].
 func Parse(source schema.Source, options schema.ParseOptions) (*Schema, error) {
-	l, main, err := link(source, options)
+	l, main, err := link(source, options, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +66,7 @@ func Parse(source schema.Source, options schema.ParseOptions) (*Schema, error) {
 
 // relink repeats the work of Parse, and so cannot fail.
 func (s *Schema) relink() (*linker, *unit) {
-	l, main, _ := link(s.source, s.options)
+	l, main, _ := link(s.source, s.options, s.descriptor)
 	return l, main
 }
 

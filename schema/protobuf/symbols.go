@@ -1,7 +1,6 @@
 package protobuf
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -11,13 +10,6 @@ import (
 	"github.com/stempel-registry/stempel/schema"
 	"github.com/stempel-registry/stempel/schema/protobuf/internal/syntax"
 )
-
-// maxNameBytes bounds the full names of a schema and its imports, added up. A
-// long name is repeated in those of all its members, so a small text could
-// otherwise fill the memory.
-const maxNameBytes = 128 << 20
-
-var namesTooLong = fmt.Sprintf("the full names in the schema add up to more than the limit of %d MiB", maxNameBytes>>20)
 
 // symbol is a package, a type or an extension.
 type symbol struct {
@@ -91,10 +83,7 @@ func (l *linker) declare(u *unit) *schema.ParseError {
 	for _, service := range u.file.Services {
 		l.nameBytes += (len(scope.fullName) + len(service.Name)) * (1 + len(service.Methods))
 	}
-	if l.nameBytes > maxNameBytes {
-		return &schema.ParseError{Cause: namesTooLong}
-	}
-	return nil
+	return l.excess()
 }
 
 func (l *linker) declareIn(scope *symbol, u *unit, declared syntax.Declarations) {
@@ -103,9 +92,11 @@ func (l *linker) declareIn(scope *symbol, u *unit, declared syntax.Declarations)
 	}
 	for _, enum := range declared.Enums {
 		l.child(scope, enum.Name).add(&declaration{unit: u, enum: enum})
-		l.nameBytes += len(scope.fullName) * len(enum.Values)
+		l.types++
+		l.addMembers(scope, len(enum.Values))
 	}
 	for _, extend := range declared.Extends {
+		l.addMembers(scope, len(extend.Fields))
 		for _, field := range extend.Fields {
 			if field.Group != nil {
 				l.declareMessage(scope, u, field.Group)
@@ -118,12 +109,14 @@ func (l *linker) declareIn(scope *symbol, u *unit, declared syntax.Declarations)
 func (l *linker) declareMessage(scope *symbol, u *unit, message *syntax.Message) {
 	self := l.child(scope, message.Name)
 	self.add(&declaration{unit: u, message: message})
+	l.types++
 	l.declareIn(self, u, message.Declarations)
 	l.nameBytes += len(self.fullName) * len(message.Oneofs)
 	for field := range message.AllFields {
-		l.nameBytes += len(self.fullName)
+		l.addMembers(self, 1)
 		if field.KeyType != "" {
-			l.nameBytes += 3 * len(self.fullName)
+			l.types++
+			l.addMembers(self, 2)
 		}
 		if field.Group != nil {
 			l.declareMessage(self, u, field.Group)

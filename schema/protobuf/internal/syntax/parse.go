@@ -10,11 +10,15 @@ import (
 // lines and by repeating options for each range.
 const MaxGrowth = 64 << 20
 
+// MaxValues bounds the values in a file's options and its ranges together, since
+// each can be two bytes of text and hundreds in memory.
+const MaxValues = 500_000
+
 type parser struct {
 	scanner
 	file            *File
 	depth, maxDepth int
-	growth          int
+	growth, values  int
 }
 
 // Parse reads a text whose blocks and option values nest at most maxDepth deep.
@@ -42,6 +46,12 @@ func (p *parser) enter(levels int) {
 func (p *parser) grow(bytes int) {
 	if p.growth += bytes; p.growth > MaxGrowth {
 		p.failAt(p.at, "printing the schema would add more than the limit of %d MiB to it", MaxGrowth>>20)
+	}
+}
+
+func (p *parser) countValues(count int) {
+	if p.values += count; p.values > MaxValues {
+		p.failAt(p.at, "the file exceeds the limit of %d option values and ranges", MaxValues)
 	}
 }
 
@@ -236,6 +246,7 @@ func (p *parser) ranges(highest int32) Ranges {
 	isReserved := p.word("") == "reserved"
 	for more := true; more; more = p.accept(',') {
 		p.countLine()
+		p.countValues(1)
 		switch word := p.peekWord(); {
 		case isReserved && p.atQuote():
 			statement.Ranges = append(statement.Ranges, Range{IsName: true, Name: p.quoted("a name")})
@@ -246,9 +257,10 @@ func (p *parser) ranges(highest int32) Ranges {
 		}
 	}
 	if !isReserved {
-		start, growth := p.at, p.growth
+		start, growth, values := p.at, p.growth, p.values
 		statement.Options = p.compactOptions()
 		p.grow((p.at - start + p.growth - growth) * len(statement.Ranges))
+		p.countValues((p.values - values) * (len(statement.Ranges) - 1))
 	}
 	p.expect(';')
 	return statement

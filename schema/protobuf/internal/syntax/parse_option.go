@@ -37,6 +37,7 @@ func (p *parser) option() Option {
 func (p *parser) valueUnder(name []NamePart) Value {
 	levels := max(len(name)-1, 0)
 	p.enter(levels)
+	p.countValues(levels)
 	p.grow(2 * len(indent) * levels * p.depth)
 	value := p.value()
 	p.depth -= levels
@@ -71,6 +72,7 @@ func (p *parser) optionName(opening, closing byte) []NamePart {
 }
 
 func (p *parser) value() Value {
+	p.countValues(1)
 	switch {
 	case p.atQuote():
 		return Value{Kind: String, Text: p.quoted("a value")}
