@@ -74,6 +74,7 @@ func TestLimits(t *testing.T) {
 		proto3 + "message M {" + lines(100_000, "map<bool, M> m{i} = {i};") + "}":                            "limit of 100000 messages, enums and maps",
 		"enum E {" + strings.Repeat("A=1;", 500_001) + "}":                                                   "limit of 500000 fields and enum values",
 		"option a = [" + strings.Repeat("1,", 500_001) + "];":                                                "limit of 500000 option values and ranges",
+		strings.Repeat("IgAiACIA", 400_000):                                                                  "limit of 1000000 parts",
 		strings.Repeat("message M {", 1e5):                                                                   depth,
 		"option a = " + strings.Repeat("{a:", 1e5):                                                           depth,
 		"option a = " + strings.Repeat("[", 1e5):                                                             depth,

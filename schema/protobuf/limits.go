@@ -15,6 +15,10 @@ const (
 	maxNameBytes = 128 << 20
 )
 
+// maxDescriptorParts bounds the messages in one FileDescriptorProto, of which
+// each can be two bytes when encoded.
+const maxDescriptorParts = 1_000_000
+
 // size is what counts towards the limits.
 type size struct {
 	// types counts messages, enums and maps; members counts fields and values.

@@ -88,10 +88,14 @@ func (l *linker) load(path string) (*unit, *schema.ParseError) {
 }
 
 func (l *linker) add(path, text string, strictness schema.Strictness) (*unit, *schema.ParseError) {
-	if encoded := decodeDescriptor(text); encoded != nil {
-		return l.addDescriptor(path, encoded, strictness)
+	switch file, err := decodeDescriptor(text); {
+	case err != nil:
+		return nil, err
+	case file != nil:
+		return l.addDescriptor(path, file, strictness)
+	default:
+		return l.addText(path, text, strictness)
 	}
-	return l.addText(path, text, strictness)
 }
 
 func (l *linker) addText(path, text string, strictness schema.Strictness) (*unit, *schema.ParseError) {
