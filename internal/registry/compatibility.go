@@ -32,6 +32,7 @@ func (v *Verdict) refusal(subject Name) error {
 type Test struct {
 	Subject Name
 	Content
+	Digest TextDigest
 	// Version is the one live version to compare with, or 0 for those that the
 	// level chooses.
 	Version   int
@@ -43,6 +44,7 @@ type Test struct {
 // Test checks compatibility and changes nothing.
 func (r *Registry) Test(ctx context.Context, request Test) (*Verdict, error) {
 	s, work := r.Snapshot(), r.newWorkbench(ctx)
+	work.digested = request.Digest
 	name := s.resolve(request.Subject)
 	asked := question{explain: request.Explain}
 	if request.Version != 0 {

@@ -54,6 +54,16 @@ func digestOf(text string) digest {
 	return digester(text).sum()
 }
 
+// TextDigest lets a caller that sends one text often have it hashed only once.
+// A request may leave it out, and one of another text is ignored.
+type TextDigest struct {
+	text string
+	sum  digest
+}
+
+// DigestText hashes a schema's text.
+func DigestText(text string) TextDigest { return TextDigest{text, digestOf(text)} }
+
 // digester collects parts, each with its length, so that none runs into the next.
 type digester []byte
 

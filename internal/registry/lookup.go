@@ -10,6 +10,7 @@ import (
 type Lookup struct {
 	Subject Name
 	Content
+	Digest     TextDigest
 	Normalize  bool
 	Visibility Visibility
 }
@@ -22,6 +23,7 @@ func (r *Registry) Lookup(ctx context.Context, s *Snapshot, request Lookup) (Mat
 		return Match{}, err
 	}
 	work := r.newWorkbench(ctx)
+	work.digested = request.Digest
 	request.Subject = s.resolve(request.Subject)
 	request.Normalize = request.Normalize || isOn(s.EffectiveConfig(request.Subject).Normalize)
 	found, err := work.lookup(s, request)

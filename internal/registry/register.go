@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"math"
@@ -13,6 +14,7 @@ type Registration struct {
 	Subject Name
 	// A blank text takes the format, text and references of the latest version.
 	Content
+	Digest TextDigest
 	// Version is 0 for any, Latest to make the content the latest version even if
 	// an older one holds it, or else the number that the new version must get.
 	Version int
@@ -39,6 +41,7 @@ func (r *Registry) Register(ctx context.Context, request Registration) (Register
 	}
 	var added *analysis
 	registered, err := write(ctx, r, request.Subject, func(s *Snapshot, work *workbench) (Registered, []change, error) {
+		work.digested = cmp.Or(work.digested, request.Digest)
 		answer, changes, err := s.register(request, work)
 		if added = nil; len(changes) > 0 {
 			added = work.analysis

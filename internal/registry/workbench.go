@@ -22,12 +22,11 @@ type workbench struct {
 	// recallOnly is set while the writer decides.
 	recallOnly bool
 
-	text       string
-	textDigest digest
-	analysis   *analysis
-	judged     *judgement
-	hashed     *Schema
-	stamp      *stamp
+	digested TextDigest
+	analysis *analysis
+	judged   *judgement
+	hashed   *Schema
+	stamp    *stamp
 }
 
 func (r *Registry) newWorkbench(ctx context.Context) *workbench {
@@ -71,10 +70,10 @@ func (w *workbench) submit(s *Snapshot, subject Name, content Content, normalize
 	if content.References, err = s.pinReferences(subject.Context, content.References, normalize); err != nil {
 		return submission{}, err
 	}
-	if content.Text != w.text {
-		w.text, w.textDigest = content.Text, digestOf(content.Text)
+	if content.Text != w.digested.text {
+		w.digested = DigestText(content.Text)
 	}
-	key := s.closureOf(subject.Context, content.Format, w.textDigest, content.References)
+	key := s.closureOf(subject.Context, content.Format, w.digested.sum, content.References)
 	if normalize {
 		key = make(digester, 0, 32).digest(key).text("normalized").sum()
 	}

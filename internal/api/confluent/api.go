@@ -25,11 +25,12 @@ type Options struct {
 type API struct {
 	registry *registry.Registry
 	options  Options
+	repeats  repeats
 }
 
 // New returns the API over a registry.
 func New(r *registry.Registry, options Options) *API {
-	return &API{registry: r, options: options}
+	return &API{registry: r, options: options, repeats: newRepeats()}
 }
 
 const requestIDHeader = "X-Request-Id"

@@ -99,17 +99,19 @@ func (o optional[T]) patch(field *T) {
 }
 
 func decodeBody[Body any](c *call) (*Body, error) {
-	if err := checkContentType(c.request.Header.Get("Content-Type")); err != nil {
-		return nil, err
-	}
-	raw, text := borrowBuffer(), borrowBuffer()
+	raw := borrowBuffer()
 	defer returnBuffer(raw)
-	defer returnBuffer(text)
 	if err := c.readBody(raw); err != nil {
 		return nil, err
 	}
-	text.Grow(raw.Len())
-	decoded, _, err := transform.Append(unicode.BOMOverride(transform.Nop), text.AvailableBuffer(), raw.Bytes())
+	return decodeJSON[Body](raw.Bytes())
+}
+
+func decodeJSON[Body any](raw []byte) (*Body, error) {
+	text := borrowBuffer()
+	defer returnBuffer(text)
+	text.Grow(len(raw))
+	decoded, _, err := transform.Append(unicode.BOMOverride(transform.Nop), text.AvailableBuffer(), raw)
 	var body *Body
 	if err == nil && len(decoded) > 0 {
 		err = json.Unmarshal(decoded, &body, decodeOptions)
@@ -124,6 +126,9 @@ func decodeBody[Body any](c *call) (*Body, error) {
 }
 
 func (c *call) readBody(into *bytes.Buffer) (err error) {
+	if err := checkContentType(c.request.Header.Get("Content-Type")); err != nil {
+		return err
+	}
 	limit := int64(c.options.MaxRequestBytes)
 	tooLarge := c.request.ContentLength > limit
 	if !tooLarge {

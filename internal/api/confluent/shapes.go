@@ -1,9 +1,11 @@
 package confluent
 
 import (
+	"net/http"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/google/uuid"
 
 	"github.com/stempel-registry/stempel/internal/registry"
 	"github.com/stempel-registry/stempel/schema"
@@ -22,6 +24,8 @@ type schemaRequest struct {
 	TagsToAdd     []jsontext.Value `json:"schemaTagsToAdd"`
 	TagsToRemove  []jsontext.Value `json:"schemaTagsToRemove"`
 	PropagateTags bool             `json:"propagateSchemaTags"`
+
+	digest registry.TextDigest
 }
 
 func (r *schemaRequest) content() registry.Content {
@@ -33,7 +37,7 @@ type schemaBody struct {
 	Subject    string             `json:"subject,omitzero"`
 	Version    int                `json:"version,omitzero"`
 	ID         *int               `json:"id,omitzero"`
-	GUID       string             `json:"guid"`
+	GUID       uuid.UUID          `json:"guid"`
 	SchemaType schema.Format      `json:"schemaType"`
 	References []schema.Reference `json:"references,omitzero"`
 	Metadata   *schema.Metadata   `json:"metadata,omitzero"`
@@ -60,7 +64,7 @@ type schemaEntity struct {
 func versionBody(v *registry.Version) schemaBody {
 	stored := v.Schema
 	return schemaBody{
-		Subject: v.Subject.String(), Version: v.Number, ID: &stored.ID, GUID: stored.GUID.String(),
+		Subject: v.Subject.String(), Version: v.Number, ID: &stored.ID, GUID: stored.GUID,
 		SchemaType: stored.Format, References: stored.References, Metadata: stored.Metadata, RuleSet: stored.Rules,
 		Schema: stored.Text, Timestamp: v.Updated, Deleted: &v.Deleted,
 	}
@@ -77,6 +81,13 @@ func matchBody(match registry.Match) schemaBody {
 
 // replySchema answers with body, in the form that the query asks for.
 func (c *call) replySchema(stored *registry.Schema, body schemaBody) (err error) {
+	if body.MaxID == nil && body.Findings == nil && c.query.Get("format") == "" && !c.query.Has("referenceFormat") && !c.query.Has("findTags") {
+		answer, err := c.repeats.plainAnswer(stored, body)
+		if err == nil {
+			c.send(http.StatusOK, answer)
+		}
+		return err
+	}
 	if body.Schema, err = c.formatted(stored); err != nil {
 		return err
 	}

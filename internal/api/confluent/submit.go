@@ -5,7 +5,7 @@ import (
 )
 
 func (c *call) register() error {
-	body, err := decodeBody[schemaRequest](c)
+	body, err := c.schemaRequest()
 	if err != nil {
 		return err
 	}
@@ -17,7 +17,7 @@ func (c *call) register() error {
 		body.ID = nil
 	}
 	registered, err := c.registry.Register(c.request.Context(), registry.Registration{
-		Subject: c.subject(), Content: body.content(), Version: body.Version, ID: body.ID,
+		Subject: c.subject(), Content: body.content(), Digest: body.digest, Version: body.Version, ID: body.ID,
 		Normalize: c.flag("normalize"), Force: c.flag("force"), Origin: registry.Origin{API: "confluent"},
 	})
 	if err != nil {
@@ -31,12 +31,12 @@ func (c *call) register() error {
 }
 
 func (c *call) lookup() error {
-	body, err := decodeBody[schemaRequest](c)
+	body, err := c.schemaRequest()
 	if err != nil {
 		return err
 	}
 	match, err := c.registry.Lookup(c.request.Context(), c.snapshot, registry.Lookup{
-		Subject: c.subject(), Content: body.content(), Normalize: c.flag("normalize"), Visibility: c.visibility(),
+		Subject: c.subject(), Content: body.content(), Digest: body.digest, Normalize: c.flag("normalize"), Visibility: c.visibility(),
 	})
 	if err != nil {
 		return err
@@ -55,13 +55,13 @@ func (c *call) testAgainstVersion() error {
 }
 
 func (c *call) test(version int) error {
-	body, err := decodeBody[schemaRequest](c)
+	body, err := c.schemaRequest()
 	if err != nil {
 		return err
 	}
 	verbose := c.flag("verbose")
 	verdict, err := c.registry.Test(c.request.Context(), registry.Test{
-		Subject: c.subject(), Content: body.content(), Version: version, Normalize: c.flag("normalize"), Explain: verbose,
+		Subject: c.subject(), Content: body.content(), Digest: body.digest, Version: version, Normalize: c.flag("normalize"), Explain: verbose,
 	})
 	switch {
 	case verbose && registry.IsKind(err, registry.InvalidSchema):
