@@ -78,14 +78,14 @@ func (c setContext) encode() store.Change {
 }
 
 type retireID struct {
-	key      string
-	sameness digest
+	key     string
+	meaning digest
 }
 
-func (c retireID) applyTo(draft *Snapshot) { draft.retired.Set(c.key, c.sameness) }
+func (c retireID) applyTo(draft *Snapshot) { draft.retired.Set(c.key, c.meaning) }
 
 func (c retireID) encode() store.Change {
-	return store.Change{Key: retiredRecord + c.key, Value: c.sameness[:]}
+	return store.Change{Key: retiredRecord + c.key, Value: c.meaning[:]}
 }
 
 // setSchema removes the record if schema is nil.

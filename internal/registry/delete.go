@@ -14,7 +14,7 @@ func (r *Registry) DeleteVersion(ctx context.Context, name Name, number int, per
 		held := s.subject(name)
 		v := held.version(number)
 		switch {
-		case v == nil && !held.visible(deletionScope(permanent)):
+		case held == nil:
 			return 0, nil, subjectNotFound(name)
 		case v == nil:
 			return 0, nil, versionNotFound(number)
@@ -108,7 +108,7 @@ schemas:
 				continue schemas
 			}
 		}
-		changes = append(changes, setSchema{key: key}, retireID{key, v.Schema.sameness})
+		changes = append(changes, setSchema{key: key}, retireID{key, v.Schema.meaning()})
 	}
 	return changes
 }

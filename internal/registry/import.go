@@ -19,7 +19,11 @@ func (s *Snapshot) importVersion(request Registration, work *workbench) (Registe
 	if stored != nil && stored.sameness != sameness {
 		return Registered{}, nil, refuse(NotPermitted, "Overwrite new schema with id %d in context %s is not permitted.", id, context)
 	}
-	if retired, ok := s.retired.Get(key); ok && retired != sameness {
+	var changes []change
+	if stored == nil {
+		stored, changes = s.addSchema(sub, id, a.prints, work)
+	}
+	if retired, ok := s.retired.Get(key); ok && retired != stored.meaning() {
 		return Registered{}, nil, refuse(NotPermitted,
 			"Id %d in context %s belonged to another schema, since deleted, and messages may still carry it. Import into another context or a new store.", id, context)
 	}
@@ -28,7 +32,6 @@ func (s *Snapshot) importVersion(request Registration, work *workbench) (Registe
 	if number <= 0 {
 		number = held.nextNumber()
 	}
-	var changes []change
 	switch taken := held.version(number); {
 	case taken == nil:
 	case taken.Schema != stored:
@@ -40,8 +43,11 @@ func (s *Snapshot) importVersion(request Registration, work *workbench) (Registe
 	default:
 		return Registered{Match: Match{Version: taken, Exact: true}}, nil, nil
 	}
-	if stored == nil {
-		stored, changes = s.addSchema(sub, id, a.prints, work)
-	}
 	return s.addVersion(sub, stored, number, request.Origin, work, changes)
+}
+
+// meaning is what a retired id stays bound to. Sameness is not enough: once a
+// schema is gone, the versions that it referred to can be replaced.
+func (s *Schema) meaning() digest {
+	return digester(nil).digest(s.sameness).digest(s.closure).sum()
 }

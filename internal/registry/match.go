@@ -51,9 +51,13 @@ func sameAttachments(a, b Content) bool {
 func equivalent(request Content, v *Version) bool {
 	stored := v.Schema
 	return request.Format == stored.Format &&
-		(len(request.References) == 0 || slices.Equal(request.References, stored.References)) &&
+		equivalentReferences(request.References, v) &&
 		sameRules(request.Rules, stored.Rules) &&
 		equivalentMetadata(request.Metadata, v)
+}
+
+func equivalentReferences(request []schema.Reference, v *Version) bool {
+	return len(request) == 0 || slices.Equal(request, v.Schema.References)
 }
 
 func equivalentMetadata(request *schema.Metadata, v *Version) bool {

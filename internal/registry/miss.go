@@ -2,7 +2,6 @@ package registry
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -69,7 +68,7 @@ func (w *workbench) hintFromVariants(s *Snapshot, request Lookup) string {
 
 func differingAttachments(request Content, v *Version) string {
 	var parts []string
-	if !slices.Equal(request.References, v.Schema.References) {
+	if !equivalentReferences(request.References, v) {
 		parts = append(parts, "references")
 	}
 	if !equivalentMetadata(request.Metadata, v) {

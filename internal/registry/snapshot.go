@@ -22,7 +22,7 @@ type Snapshot struct {
 	contexts index[string]
 	// By context and id.
 	schemas index[*Schema]
-	// retired holds the sameness of ids whose last version is gone for good.
+	// retired holds the meaning of ids whose last version is gone for good.
 	retired index[digest]
 
 	// The rest is derived. Each key ends in that of its value.
