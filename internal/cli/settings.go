@@ -81,7 +81,7 @@ func applyConfigFile(command *cobra.Command, path string) error {
 		switch flag := command.Flags().Lookup(key); {
 		case !anyCommandHas(command.Root(), key):
 			return fmt.Errorf("%s is not a setting", origin)
-		case value.Kind != yaml.ScalarNode || value.Value == "":
+		case value.Kind != yaml.ScalarNode || value.Value == "" || value.Tag == "!!null":
 			return fmt.Errorf("%s needs a single value", origin)
 		case isSetting(flag):
 			if err := fillIn(flag, value.Value, origin); err != nil {

@@ -43,6 +43,7 @@ func TestBadSettingsAreNamed(t *testing.T) {
 	for text, want := range map[string]string{
 		"listen: a:1\nstoer: x": `:2: "stoer" is not a setting`,
 		"store: [a]":            `"store" needs a single value`,
+		"store: null":           `"store" needs a single value`,
 		"default-level: SOME":   `unknown compatibility level "SOME"`,
 		"max-depth: 0":          "not a number from 1",
 		"- listen":              "must map settings to values",

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/stempel-registry/stempel/internal/api/confluent"
@@ -37,6 +38,20 @@ func DefaultConfig() Config {
 	return Config{Listen: "127.0.0.1:8081", Store: "stempel.db", MaxRequestBytes: 16 << 20, Registry: registry.DefaultSettings()}
 }
 
+func (c Config) validate() error {
+	switch {
+	case c.Listen == "":
+		// Go would take it for every interface, and it is more likely an unset shell variable.
+		return errors.New("listen is empty: give an address such as 127.0.0.1:8081")
+	case c.Store == "":
+		return errors.New("store is empty: give the path of a SQLite file")
+	case strings.Contains(c.Store, "://"):
+		// A URL is not quoted, since it may hold a password.
+		return errors.New("store is a URL: give the path of a SQLite file")
+	}
+	return nil
+}
+
 // Server is a registry that has loaded its data and holds its port.
 type Server struct {
 	listener net.Listener
@@ -47,6 +62,9 @@ type Server struct {
 
 // Open gets a server ready. Call [Server.Run] next, which also closes it.
 func Open(ctx context.Context, config Config, log *slog.Logger) (*Server, error) {
+	if err := config.validate(); err != nil {
+		return nil, err
+	}
 	data, err := sqlite.Open(ctx, config.Store)
 	if err != nil {
 		return nil, err
