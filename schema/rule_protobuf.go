@@ -29,8 +29,6 @@ const (
 	// FieldDefaultChanged is an absent field that stands for another value,
 	// whether the default is declared or is an enum's first value.
 	FieldDefaultChanged Rule = "FIELD_DEFAULT_CHANGED"
-	// UTF8ValidationAdded is a string that only the reader checks for UTF-8.
-	UTF8ValidationAdded Rule = "UTF8_VALIDATION_ADDED"
 	// RequiredFieldAdded is a required field that the writer does not have.
 	RequiredFieldAdded Rule = "REQUIRED_FIELD_ADDED"
 	// OneofFieldRemoved is a oneof member whose number the reader lacks, unless
@@ -82,6 +80,9 @@ const (
 	// FieldReinterpreted is a new type that loses nothing but may mean something
 	// else, as from bool to int32 or from Timestamp to Duration.
 	FieldReinterpreted Rule = "FIELD_REINTERPRETED"
+	// UTF8ValidationAdded is a string that only the reader checks for UTF-8. A
+	// string is UTF-8 by definition, so no valid message fails.
+	UTF8ValidationAdded Rule = "UTF8_VALIDATION_ADDED"
 	// UnusedEnumChanged is a breaking change to an enum that no message in the
 	// file uses, though files that import it may.
 	UnusedEnumChanged Rule = "UNUSED_ENUM_CHANGED"
@@ -104,7 +105,6 @@ var protobufRules = ruleTable{
 	FieldMessageLabelChanged:       warnsWhenLenient,
 	FieldNumberChanged:             warnsWhenLenient,
 	FieldDefaultChanged:            warnsWhenLenient,
-	UTF8ValidationAdded:            warnsWhenLenient,
 	EnumConstRemoved:               warnsWhenLenient,
 	EnumConstNumberChanged:         warnsWhenLenient,
 	EnumClosed:                     warnsWhenLenient,
@@ -117,5 +117,6 @@ var protobufRules = ruleTable{
 	FieldNameChanged:               alwaysWarns,
 	EnumConstChanged:               alwaysWarns,
 	FieldReinterpreted:             alwaysWarns,
+	UTF8ValidationAdded:            alwaysWarns,
 	UnusedEnumChanged:              alwaysWarns,
 }

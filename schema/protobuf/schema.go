@@ -13,9 +13,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/bufbuild/protocompile/ast"
-	"github.com/bufbuild/protocompile/parser"
-	"github.com/bufbuild/protocompile/reporter"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -161,18 +158,14 @@ func (s *Schema) CompareLineage(compared []schema.Version, earlier iter.Seq[sche
 
 func fileOf(parsed schema.Schema) compat.File {
 	s := parsed.(*Schema)
-	return compat.File{Descriptor: s.descriptor, Text: s.source.Text, AST: sync.OnceValue(s.tokenTree)}
+	return compat.File{Descriptor: s.descriptor, Tree: s.tree}
 }
 
-// tokenTree returns protocompile's tree, which knows where each token stands.
-// It is nil for a descriptor, and for a text outside protoc's grammar.
-func (s *Schema) tokenTree() *ast.FileNode {
+// tree parses the text again, which cannot fail. It is nil for a descriptor.
+func (s *Schema) tree() *syntax.File {
 	if s.isDescriptor {
 		return nil
 	}
-	tree, err := parser.Parse(s.descriptor.Path(), strings.NewReader(s.source.Text), reporter.NewHandler(nil))
-	if err != nil {
-		return nil
-	}
+	tree, _ := syntax.Parse(s.source.Text, s.options.Depth())
 	return tree
 }

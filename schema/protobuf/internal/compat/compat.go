@@ -12,10 +12,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/bufbuild/protocompile/ast"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/stempel-registry/stempel/schema"
+	"github.com/stempel-registry/stempel/schema/protobuf/internal/syntax"
 )
 
 // File is one side of a comparison.
@@ -23,11 +23,9 @@ type File struct {
 	// Descriptor is linked with its imports. Map entries are real maps, and
 	// defaults, packing and features are interpreted.
 	Descriptor protoreflect.FileDescriptor
-	// Text is the schema as it was submitted.
-	Text string
-	// AST returns the tree of Text, or nil for a base64 descriptor. It may
-	// parse, so it is called only when there is something to report.
-	AST func() *ast.FileNode
+	// Tree returns the syntax tree of the text, or nil for a base64 descriptor.
+	// It parses, so it is called only when there is something to report.
+	Tree func() *syntax.File
 }
 
 // Types of different names can pair up in a number of ways that is the product

@@ -105,7 +105,7 @@ func TestChanges(t *testing.T) {
 			"FIELD_TYPE_NARROWED #/M/1, FIELD_SCALAR_KIND_CHANGED #/M/2, FIELD_STRING_OR_BYTES_LABEL_CHANGED #/M/3", "FIELD_SCALAR_KIND_CHANGED #/M/2"},
 		{"default NaN kept", m2("optional float a = 1 [default = nan];"), m2("optional float a = 1 [default = nan];"), "", ""},
 		{"default of a required field", m2("required int32 a = 1 [default = 1];"), m2("required int32 a = 1 [default = 2];"), "", ""},
-		{"syntax raised", m2("optional string a = 1; optional string b = 2;"), m3("string a = 1; string b = 2;"), "UTF8_VALIDATION_ADDED #/M/1", ""},
+		{"syntax raised", m2("optional string a = 1; optional string b = 2;"), m3("string a = 1; string b = 2;"), "?UTF8_VALIDATION_ADDED #/M/1", ""},
 		{"syntax to edition", m3("string a = 1; repeated int32 b = 2;"), edition + "message M { string a = 1; repeated int32 b = 2; }", "", ""},
 
 		{"message added", m3(""), m3("message N {}") + "message O {}", "", ""},

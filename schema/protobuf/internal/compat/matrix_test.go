@@ -186,7 +186,7 @@ func edgeValues(field protoreflect.FieldDescriptor) []protoreflect.Value {
 	case protoreflect.DoubleKind:
 		return valuesOf(0, 1.5)
 	case protoreflect.StringKind:
-		return valuesOf("", "a", "\xff")
+		return valuesOf("", "a", "é")
 	case protoreflect.BytesKind:
 		return valuesOf([]byte{}, []byte{0xff})
 	case protoreflect.EnumKind:

@@ -166,7 +166,7 @@ func (c *checker) compareValidation(at *visit, f fieldPair) {
 	if isMapEntry(at.reader) && at.parent != nil {
 		declared.reader = at.via.reader
 	}
-	if validatesUTF8(declared.writer) || !validatesUTF8(declared.reader) {
+	if at.replaced || validatesUTF8(declared.writer) || !validatesUTF8(declared.reader) {
 		return
 	}
 	// A change of syntax is one cause, however many strings it touches.
@@ -179,7 +179,7 @@ func (c *checker) compareValidation(at *visit, f fieldPair) {
 		"Keep the check: use proto3, or edition 2023 with features.utf8_validation = VERIFY.",
 		"Leave strings unchecked: use proto2, or edition 2023 with features.utf8_validation = NONE.")
 	c.report(at, schema.UTF8ValidationAdded, f.writer, f.reader,
-		c.say("%s is checked for UTF-8 in {reader} but not in {writer}, which can write strings that {reader} fails on.", c.titleAt(at, now)), advice)
+		c.say("%s is checked for UTF-8 in {reader} but not in {writer}, whose programs may have put other bytes in it.", c.titleAt(at, now)), advice)
 }
 
 func (c *checker) reportRetyped(at *visit, rule schema.Rule, f fieldPair, outcome string) {

@@ -88,6 +88,9 @@ func IsName(text string) bool {
 
 func (p *parser) fileStatement(isFirst bool) {
 	start, file := p.at, p.file
+	if isFirst {
+		file.Offset = start
+	}
 	switch keyword := p.peekWord(); {
 	case p.acceptWord("syntax"), p.acceptWord("edition"):
 		if !isFirst {
@@ -98,7 +101,7 @@ func (p *parser) fileStatement(isFirst bool) {
 		if file.Package != "" {
 			p.failAt(start, "a file can have only one package")
 		}
-		file.Package = p.dotted("a package name")
+		file.Offset, file.Package = start, p.dotted("a package name")
 		if strings.HasPrefix(file.Package, ".") || strings.Count(file.Package, ".") >= p.maxDepth {
 			p.failAt(start, "a package name has from 1 to %d parts, with dots between them", p.maxDepth)
 		}

@@ -36,6 +36,8 @@ const (
 
 // File is a .proto file without its comments. Offsets count bytes of its text.
 type File struct {
+	// Offset is that of the package statement, or else of the first one.
+	Offset  int
 	Syntax  string
 	Package string
 	Imports []Import
