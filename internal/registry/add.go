@@ -68,8 +68,8 @@ func (s *Snapshot) addVersion(sub submission, stored *Schema, number int, origin
 // hold its schema, and that nothing refers to.
 func (s *Snapshot) supersededBy(v *Version) []*Version {
 	var superseded []*Version
-	for _, old := range s.subject(v.Subject).all() {
-		if old.Schema == v.Schema && old.Deleted && old.Number < v.Number && s.requireUnreferenced([]*Version{old}, WithDeleted) == nil {
+	for old := range s.holders.under(v.Schema.key() + v.Subject.String() + separator) {
+		if old.Deleted && old.Number < v.Number && s.requireUnreferenced([]*Version{old}, WithDeleted) == nil {
 			superseded = append(superseded, old)
 		}
 	}

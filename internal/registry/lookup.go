@@ -56,11 +56,11 @@ func (w *workbench) lookup(s *Snapshot, request Lookup) (Match, error) {
 	if err != nil {
 		return Match{}, err
 	}
-	held := s.subject(request.Subject)
-	found, err := w.match(s, sub, held.newestFirst(request.Visibility))
-	if latest := held.version(Latest); err == nil && found.Version == nil && latest != nil {
+	shown := func(v *Version) bool { return request.Visibility.Shows(v.Deleted) }
+	found, err := w.match(s, sub, shown)
+	if latest := s.subject(request.Subject).version(Latest); err == nil && found.Version == nil && latest != nil {
 		sub.Content = sub.inherit(latest, s.EffectiveConfig(request.Subject))
-		return w.match(s, sub, held.newestFirst(request.Visibility))
+		return w.match(s, sub, shown)
 	}
 	return found, err
 }

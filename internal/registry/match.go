@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"iter"
 	"maps"
 	"reflect"
 	"slices"
@@ -17,28 +16,27 @@ type Match struct {
 	Exact bool
 }
 
-// match searches versions for the same content, and failing that for
-// equivalent content. It takes the first of each.
-func (w *workbench) match(s *Snapshot, sub submission, versions iter.Seq[*Version]) (Match, error) {
-	prints, err := w.fingerprints(s, sub)
+// match searches the versions of the submission's subject that fit, newest
+// first, for the same content, and failing that for equivalent content.
+func (w *workbench) match(s *Snapshot, sub submission, fits func(*Version) bool) (Match, error) {
+	held := s.subject(sub.subject)
+	prints, err := w.fingerprints(s, held, sub)
 	if err != nil {
 		return Match{}, err
 	}
-	var found Match
-	for v := range versions {
-		stored := v.Schema
-		if stored.prints.canonical == prints.canonical && stored.Format == sub.Format && sameAttachments(sub.Content, stored.Content) {
-			found = Match{Version: v, Exact: true}
-			break
-		}
-		if found.Version == nil && stored.prints.identity == prints.identity && equivalent(sub.Content, v) {
-			found = Match{Version: v}
+	for v := range s.bearing(held, prints.canonical) {
+		if stored := v.Schema; fits(v) && stored.prints.canonical == prints.canonical && stored.Format == sub.Format && sameAttachments(sub.Content, stored.Content) {
+			w.rememberMatch()
+			return Match{Version: v, Exact: true}, nil
 		}
 	}
-	if found.Version != nil {
-		w.rememberMatch()
+	for v := range s.bearing(held, prints.identity) {
+		if fits(v) && v.Schema.prints.identity == prints.identity && equivalent(sub.Content, v) {
+			w.rememberMatch()
+			return Match{Version: v}, nil
+		}
 	}
-	return found, nil
+	return Match{}, nil
 }
 
 func sameAttachments(a, b Content) bool {

@@ -47,13 +47,17 @@ func (s *Snapshot) Search(search Search) iter.Seq[Found] {
 	hasType := func(rule schema.DataRule) bool { return rule.Type == search.RuleType }
 	return func(yield func(Found) bool) {
 		for held := range subjects {
-			versions := held.oldestFirst(search.Visibility)
+			versions := slices.Values(held.versions)
 			if search.NewestOnly {
-				versions = versions[max(len(versions)-1, 0):]
+				versions = held.newestFirst(search.Visibility)
 			}
-			for _, v := range versions {
-				if (search.RuleType == "" || slices.ContainsFunc(v.Schema.Rules.All(), hasType)) && !yield(Found{v, aliases[held.name]}) {
+			for v := range versions {
+				chosen := search.Visibility.Shows(v.Deleted) && (search.RuleType == "" || slices.ContainsFunc(v.Schema.Rules.All(), hasType))
+				if chosen && !yield(Found{v, aliases[held.name]}) {
 					return
+				}
+				if search.NewestOnly {
+					break
 				}
 			}
 		}

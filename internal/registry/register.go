@@ -3,7 +3,6 @@ package registry
 import (
 	"cmp"
 	"context"
-	"iter"
 	"math"
 
 	"github.com/stempel-registry/stempel/schema"
@@ -96,19 +95,17 @@ func (r Registration) validate(limits Limits) error {
 	return r.Subject.validateSubject(limits)
 }
 
-// satisfying yields the live versions that would answer the request if they
-// held its content, newest first.
-func (s *Snapshot) satisfying(request Registration) iter.Seq[*Version] {
-	return func(yield func(*Version) bool) {
-		for v := range s.subject(request.Subject).newestFirst(LiveOnly) {
-			fits := request.Version <= 0
-			if request.ID != nil {
-				fits = *request.ID == v.Schema.ID && (fits || request.Version == v.Number)
-			}
-			if fits && !yield(v) || request.Version == Latest {
-				return
-			}
+// satisfying tells which versions would answer the request if they held its content.
+func (s *Snapshot) satisfying(request Registration) func(*Version) bool {
+	name, number, id := request.Subject, request.Version, request.ID
+	return func(v *Version) bool {
+		switch {
+		case v.Deleted, id != nil && *id != v.Schema.ID:
+			return false
+		case number == Latest:
+			return v == s.subject(name).version(Latest)
 		}
+		return number == 0 || id != nil && number == v.Number
 	}
 }
 

@@ -32,6 +32,8 @@ type Snapshot struct {
 	holders index[*Version]
 	// referrers starts with the key of the version referred to.
 	referrers index[*Version]
+	// byDigest is by subject, digest and number: see [Snapshot.bearing].
+	byDigest index[*Version]
 }
 
 // counters only rise.
@@ -47,7 +49,7 @@ func emptySnapshot(settings *Settings) *Snapshot {
 		subjects: newIndex[*subject](), configs: newIndex[*Config](), modes: newIndex[scopedMode](),
 		contexts: newIndex[string](), schemas: newIndex[*Schema](), retired: newIndex[digest](),
 		bySameness: newIndex[*Schema](), byGUID: newIndex[*Schema](),
-		holders: newIndex[*Version](), referrers: newIndex[*Version](),
+		holders: newIndex[*Version](), referrers: newIndex[*Version](), byDigest: newIndex[*Version](),
 	}
 }
 
@@ -58,7 +60,7 @@ func (s *Snapshot) fork() *Snapshot {
 		subjects: s.subjects.fork(), configs: s.configs.fork(), modes: s.modes.fork(),
 		contexts: s.contexts.fork(), schemas: s.schemas.fork(), retired: s.retired.fork(),
 		bySameness: s.bySameness.fork(), byGUID: s.byGUID.fork(),
-		holders: s.holders.fork(), referrers: s.referrers.fork(),
+		holders: s.holders.fork(), referrers: s.referrers.fork(), byDigest: s.byDigest.fork(),
 	}
 }
 
@@ -113,6 +115,7 @@ func (s *Snapshot) ownSubject(name Name) *subject {
 func (s *Snapshot) indexVersion(v *Version, present bool) {
 	holding := v.Schema.key() + v.key()
 	s.holders.put(holding, v, present)
+	s.indexDigests(v, present)
 	for _, reference := range v.Schema.References {
 		target := parseNameIn(v.Subject.Context, reference.Subject)
 		s.referrers.put(numberedKey(target.String(), reference.Version)+holding, v, present)

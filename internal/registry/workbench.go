@@ -149,9 +149,15 @@ func (w *workbench) print(s *Snapshot, sub submission) (*analysis, error) {
 }
 
 // fingerprints parses the submission only if it has not been seen before.
-func (w *workbench) fingerprints(s *Snapshot, sub submission) (fingerprints, error) {
-	for v := range s.subject(sub.subject).newestFirst(WithDeleted) {
+func (w *workbench) fingerprints(s *Snapshot, held *subject, sub submission) (fingerprints, error) {
+	for v := range s.bearing(held, sub.digest) {
 		if v.submission == sub.digest {
+			return v.Schema.prints, nil
+		}
+	}
+	// A text that the registry served finds its version, however it would print now.
+	for v := range s.bearing(held, w.digested.sum) {
+		if v.Schema.closure == sub.digest {
 			return v.Schema.prints, nil
 		}
 	}
