@@ -106,7 +106,7 @@ func (s *Snapshot) clearForImport(scope Name) ([]change, error) {
 func (r *Registry) DeleteMode(ctx context.Context, scope Name, recursive bool) (Mode, error) {
 	return write(ctx, r, scope, func(s *Snapshot, _ *workbench) (Mode, []change, error) {
 		previous, err := s.Mode(scope)
-		if err != nil && !recursive {
+		if err != nil && (!recursive || !scope.isContext()) {
 			return "", nil, subjectNotFound(scope)
 		}
 		var changes []change

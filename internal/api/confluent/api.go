@@ -4,10 +4,12 @@ package confluent
 
 import (
 	"log/slog"
+	"math"
 	"net/http"
 	"runtime/debug"
 
 	"github.com/google/uuid"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/stempel-registry/stempel/internal/registry"
 )
@@ -26,11 +28,14 @@ type API struct {
 	registry *registry.Registry
 	options  Options
 	repeats  repeats
+	// room is the bytes of large bodies that may be in hand at once.
+	room *semaphore.Weighted
 }
 
 // New returns the API over a registry.
 func New(r *registry.Registry, options Options) *API {
-	return &API{registry: r, options: options, repeats: newRepeats()}
+	room := semaphore.NewWeighted(largestBodiesAtOnce * min(int64(options.MaxRequestBytes), math.MaxInt64/largestBodiesAtOnce))
+	return &API{registry: r, options: options, repeats: newRepeats(), room: room}
 }
 
 const requestIDHeader = "X-Request-Id"
@@ -43,6 +48,9 @@ func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header()[requestIDHeader] = requestID[:1]
 	defer func() {
+		if c.roomHeld > 0 {
+			a.room.Release(c.roomHeld)
+		}
 		if cause := recover(); cause != nil {
 			a.options.Log.Error("a request failed", "request", requestID[0], "panic", cause, "stack", string(debug.Stack()))
 			c.fail(errInternal)

@@ -25,6 +25,8 @@ type call struct {
 	// params are the segments that stood for * in the route.
 	params [2]string
 	query  url.Values
+	// roomHeld is this request's share of API.room.
+	roomHeld int64
 }
 
 func (c *call) parseQuery() (err error) {

@@ -1,12 +1,9 @@
 package confluent
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"mime"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -32,6 +29,8 @@ var decodeOptions = json.JoinOptions(
 			}
 			return nil
 		}),
+		json.UnmarshalFromFunc(blankIsNull[int]),
+		json.UnmarshalFromFunc(blankIsNull[bool]),
 		json.UnmarshalFromFunc(func(d *jsontext.Decoder, into *bool) error {
 			text, err := scalarText(d)
 			if err != nil || text == "" {
@@ -58,6 +57,21 @@ var decodeOptions = json.JoinOptions(
 		}),
 	)),
 )
+
+// blankIsNull keeps "id": "", from an unset shell variable, from meaning id 0.
+func blankIsNull[T int | bool](d *jsontext.Decoder, into **T) error {
+	value, err := d.ReadValue()
+	if text := string(value); err != nil || text == `""` || text == "null" {
+		*into = nil
+		return err
+	}
+	*into = new(T)
+	if err = json.Unmarshal(value, *into, d.Options()); err != nil {
+		// Only the cause is kept, so that the caller adds the field's name.
+		return errors.Unwrap(err)
+	}
+	return nil
+}
 
 // looseText is a string that may be written as a number or a boolean.
 type looseText string
@@ -104,16 +118,19 @@ func decodeBody[Body any](c *call) (*Body, error) {
 	if err := c.readBody(raw); err != nil {
 		return nil, err
 	}
-	return decodeJSON[Body](raw.Bytes())
+	return decodeJSON[Body](c, raw.Bytes())
 }
 
-func decodeJSON[Body any](raw []byte) (*Body, error) {
+func decodeJSON[Body any](c *call, raw []byte) (*Body, error) {
 	text := borrowBuffer()
 	defer returnBuffer(text)
 	text.Grow(len(raw))
 	decoded, _, err := transform.Append(unicode.BOMOverride(transform.Nop), text.AvailableBuffer(), raw)
 	var body *Body
 	if err == nil && len(decoded) > 0 {
+		if err := c.checkTokens(decoded); err != nil {
+			return nil, err
+		}
 		err = json.Unmarshal(decoded, &body, decodeOptions)
 	}
 	if err != nil {
@@ -123,35 +140,6 @@ func decodeJSON[Body any](raw []byte) (*Body, error) {
 		return nil, httpError(http.StatusUnprocessableEntity, "The request needs a JSON object as its body.")
 	}
 	return body, nil
-}
-
-func (c *call) readBody(into *bytes.Buffer) (err error) {
-	if err := checkContentType(c.request.Header.Get("Content-Type")); err != nil {
-		return err
-	}
-	limit := int64(c.options.MaxRequestBytes)
-	tooLarge := c.request.ContentLength > limit
-	if !tooLarge {
-		_, err = into.ReadFrom(http.MaxBytesReader(c.writer, c.request.Body, limit))
-		_, tooLarge = errors.AsType[*http.MaxBytesError](err)
-	}
-	switch {
-	case tooLarge:
-		return httpError(http.StatusRequestEntityTooLarge, fmt.Sprintf("The request is larger than the limit of %d bytes (max-request-size).", limit))
-	case err != nil:
-		return httpError(http.StatusBadRequest, "The request's body could not be read: "+err.Error())
-	}
-	return nil
-}
-
-func checkContentType(header string) error {
-	if header == "" || slices.Contains(mediaTypes, header) {
-		return nil
-	}
-	if given, _, _ := mime.ParseMediaType(header); given == "application/octet-stream" || slices.Contains(mediaTypes, given) {
-		return nil
-	}
-	return httpError(http.StatusUnsupportedMediaType, "HTTP 415 Unsupported Media Type: send Content-Type: application/json.")
 }
 
 // describeJSONError words an error without the names of Go types.

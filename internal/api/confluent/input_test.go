@@ -39,6 +39,8 @@ func TestBadInputIsRefusedWithItsCause(t *testing.T) {
 		{"s", `{"schema":"\"int\"","references":[null]}`, 42201, "needs a name"},
 		{"s", `{"x":` + nested("[", "", "]", 100_000) + `}`, 400, "depth"},
 		{"s", `{"schema":"` + strings.Repeat(" ", 17<<20) + `"}`, 413, "max-request-size"},
+		{"s", `{"ruleSet":{"domainRules":[` + strings.Repeat("{},", 1<<20) + `{}]}}`, 413, "JSON tokens"},
+		{"s", `{"schema":"\"int\"","id":[1]}`, 400, `"id": it must be a single value`},
 		{"s", `{"schema":"` + strings.Repeat("x", 8<<20+1) + `"}`, 42209, "max-schema-size"},
 		{"s", schemaBody(schema.Avro, nested(`{"type":"array","items":`, `"int"`, `}`, 257)), 42201, "256"},
 		{"s", schemaBody(schema.JSON, nested(`{"not":`, `{}`, `}`, 100_000)), 42201, "256"},
@@ -60,6 +62,19 @@ func TestBadInputIsRefusedWithItsCause(t *testing.T) {
 	}
 	if got := mustSend(t, running, "GET", "/subjects?deleted=true", ""); got != "[]" {
 		t.Errorf("bad input left %s", got)
+	}
+}
+
+func TestLargeBodiesGiveTheirRoomBack(t *testing.T) {
+	running := servertest.Start(t, func(c *server.Config) { c.MaxRequestBytes = 2 << 20 })
+	for i := range 12 {
+		body, want := intSchema, 200
+		if i%2 == 0 {
+			body, want = `{"schema":`, 400
+		}
+		if status, answer := running.Send("POST", "/subjects/s/versions", strings.Repeat(" ", 2<<20-100)+body); status != want {
+			t.Fatalf("request %d: got %d %s, want %d", i, status, answer, want)
+		}
 	}
 }
 

@@ -64,7 +64,7 @@ func (c *call) schemaRequest() (schemaRequest, error) {
 	if seen, ok := c.repeats.requests.GetIfPresent(key); ok && bytes.Equal(seen.raw, raw.Bytes()) {
 		return seen.decoded, nil
 	}
-	decoded, err := decodeJSON[schemaRequest](raw.Bytes())
+	decoded, err := decodeJSON[schemaRequest](c, raw.Bytes())
 	if err != nil {
 		return schemaRequest{}, err
 	}

@@ -60,6 +60,7 @@ var routes = []route{
 	on("DELETE /mode/*", (*call).deleteMode),
 
 	on("GET /contexts", (*call).contexts),
+	on("GET /contexts/*", (*call).root),
 	on("DELETE /contexts/*", (*call).deleteContext),
 
 	on("GET /associations/resources/*", (*call).associations),
@@ -88,7 +89,10 @@ func (c *call) dispatch() error {
 		if c.context, err = parseContext(segments[1]); err != nil {
 			return err
 		}
-		segments = segments[2:]
+		// A base URL that ends in a slash leaves an empty segment.
+		if segments = segments[2:]; segments[0] == "" {
+			segments = segments[1:]
+		}
 	}
 	if err := c.parseQuery(); err != nil {
 		return err
