@@ -16,7 +16,7 @@ type Schema struct {
 	source  schema.Source
 	options schema.ParseOptions
 	tree    *jsontree.Node
-	graph *model.Graph
+	graph   *model.Graph
 
 	canonical, normalized func() string
 }

@@ -1,0 +1,205 @@
+// Package compat decides whether a reader's schema accepts every value of a
+// writer's, and names the causes if it does not.
+//
+// The verdict is one question to the solver. Only after a refusal is the reader
+// taken apart, to ask the same question of each of its keywords.
+package compat
+
+import (
+	"slices"
+
+	"github.com/stempel-registry/stempel/schema"
+	"github.com/stempel-registry/stempel/schema/jsonschema/internal/model"
+	"github.com/stempel-registry/stempel/schema/jsonschema/internal/solve"
+)
+
+// The verdict, and then its explanation, may each take baseSteps and
+// stepsPerTerm for every term of the two schemas.
+const (
+	baseSteps    = 6_000_000
+	stepsPerTerm = 60
+)
+
+// Fault is a difference and a message that shows it.
+type Fault struct {
+	schema.Difference
+	// Example is a whole message that the writer accepts and the reader refuses.
+	// It is nil for an undecided pair and for a warning about an assumption.
+	Example *model.Value
+}
+
+type checker struct {
+	*solve.Solver
+	report
+	writer, reader *model.Graph
+	// explained says of each question that was taken up whether it led to a fault.
+	explained map[question]bool
+}
+
+type question struct {
+	goal   string
+	kinds  model.Kinds
+	only   *model.Value
+	reader *model.Term
+	under  schema.Rule
+}
+
+// Compare lists the faults that keep reader from reading all that writer writes.
+func Compare(writer, reader *model.Graph, comparison schema.Comparison) []Fault {
+	writer.Fingerprint()
+	reader.Fingerprint()
+	if writer.Root.Print == reader.Root.Print {
+		return nil
+	}
+	c := &checker{
+		Solver: solve.New(writer, reader, comparison.Policy != schema.Strict && reader.HasDefaults),
+		report: report{Comparison: comparison}, writer: writer, reader: reader,
+	}
+	budget := baseSteps + stepsPerTerm*(writer.Size()+reader.Size())
+	c.Allow(budget)
+	switch verdict := c.Solve([]solve.Literal{solve.Is(writer.Root), solve.Not(reader.Root)}, model.AllKinds); verdict.Answer {
+	case solve.Found:
+		c.Allow(budget)
+		c.explainRefusal(verdict.Value)
+	case solve.Unknown:
+		c.undecided(c.Exhausted())
+		return c.faults
+	}
+	c.warnOfAssumptions()
+	return c.finish()
+}
+
+func (c *checker) explainRefusal(example *model.Value) {
+	c.explained = map[question]bool{}
+	root := &place{goal: []solve.Literal{solve.Is(c.writer.Root)}, kinds: model.AllKinds, offset: c.offsetOf(c.reader.Root, c.writer.Root, 0)}
+	c.explain(root, c.reader.Root)
+	if c.refuses() {
+		return
+	}
+	// The example may show what the search of all values had no steps left for.
+	exhausted := c.Exhausted()
+	if exhausted || len(c.faults) == 0 {
+		c.Allow(baseSteps / 4)
+		root.only = example
+		c.explain(root, c.reader.Root)
+	}
+	if len(c.faults) == 0 || exhausted && !c.refuses() {
+		c.undecided(true)
+		c.faults[len(c.faults)-1].Example = example
+	}
+}
+
+// solve looks for a value that the writer can write at a place, and that
+// satisfies further literals.
+func (c *checker) solve(at *place, further ...solve.Literal) *model.Value {
+	if c.isFull(schema.Error) || c.Exhausted() {
+		return nil
+	}
+	goal := slices.Concat(further, at.goal)
+	if at.only == nil {
+		return c.Solve(goal, at.kinds).Value
+	}
+	if at.only.Kind&at.kinds != 0 && c.Satisfies(at.only, goal...) == solve.Yes {
+		return at.only
+	}
+	return nil
+}
+
+// explain reports each keyword of the reader's schema that a value at the place
+// can break, and tells whether there is one.
+func (c *checker) explain(at *place, reader *model.Term) bool {
+	q := question{c.Key(at.goal), at.kinds, at.only, reader.Plain(), at.under}
+	if explained, ok := c.explained[q]; ok {
+		return explained
+	}
+	c.explained[q] = true
+	at = at.narrowed()
+	at.reader = reader
+	given := map[model.Print]bool{}
+	for _, t := range c.outright(at) {
+		given[t.Print] = true
+	}
+	keywords := slices.Clone(c.Conjuncts(reader))
+	c.Spend(len(keywords) + len(given))
+	slices.SortStableFunc(keywords, func(a, b *model.Term) int { return rank(a) - rank(b) })
+	explained := false
+	for _, t := range keywords {
+		if !given[t.Print] && c.explainKeyword(at, t) {
+			explained = true
+		}
+		if t.Op == model.Type {
+			at.kinds &= t.Kinds
+		}
+	}
+	c.explained[q] = explained
+	return explained
+}
+
+// rank puts first the keywords whose faults make others not worth a mention.
+func rank(t *model.Term) int {
+	switch t.Op {
+	case model.Type:
+		return 0
+	case model.Required:
+		return 1
+	default:
+		return 2
+	}
+}
+
+func (c *checker) explainKeyword(at *place, t *model.Term) bool {
+	switch t.Op {
+	case model.Required:
+		return c.explainRequired(at, t)
+	case model.Properties:
+		return c.explainProperties(at, t)
+	case model.Item:
+		return c.explainItem(at, t)
+	case model.Unevaluated:
+		lowered := c.Lower(t)
+		if lowered.Height > 0 {
+			// Where a branch fails, that is the cause, not what it leaves unevaluated.
+			at = at.narrowed(solve.Is(t.Args[1]))
+		}
+		return c.explain(at, lowered)
+	}
+	v := c.solve(at, solve.Not(t))
+	if v == nil {
+		return false
+	}
+	switch t.Op {
+	case model.Members:
+		return c.explainMembers(at, t, v)
+	case model.Items:
+		return c.explainItems(at, t)
+	case model.Any, model.One:
+		return c.explainUnion(at, t, v)
+	case model.If:
+		return c.explainCondition(at, t, v)
+	default:
+		return c.add(at, v, c.valueFault(at, t, v))
+	}
+}
+
+// explainInside explains why the reader refuses a member or an item of outer.
+func (c *checker) explainInside(inner *place, reader *model.Term) bool {
+	if c.explain(inner, reader) {
+		return true
+	}
+	// The writer limits the value from further out, so go by the one at hand.
+	inner.only = inner.outer.Items[inner.index]
+	return c.explain(inner, reader)
+}
+
+// whole puts a value in its place in a message. It returns nil if the writer
+// cannot write that message.
+func (c *checker) whole(at *place, v *model.Value) *model.Value {
+	for ; at.parent != nil; at = at.parent {
+		if v == at.outer.Items[at.index] {
+			v = at.outer
+		} else if v = at.outer.With(at.index, v); !c.Spend(len(v.Items)) || c.Satisfies(v, at.parent.goal...) != solve.Yes {
+			return nil
+		}
+	}
+	return v
+}

@@ -1,0 +1,239 @@
+package solve
+
+import (
+	"slices"
+
+	"github.com/stempel-registry/stempel/schema/jsonschema/internal/model"
+)
+
+// repair returns v if it meets every clause, and else takes up one that it
+// fails: that which has most often been a dead end, so that a real conflict is
+// met again at once, and not behind every mix of choices that do not matter.
+func (s *search) repair(v *model.Value) Result {
+	worst, doubt := -1, false
+	for i, c := range s.clauses {
+		holds := Yes
+		if c.chosen <= 0 || isExactlyOne(c.Literal) {
+			holds = s.Satisfies(v, c.Literal)
+		}
+		if holds == Yes {
+			continue
+		}
+		doubt = true
+		if ways := s.waysToDrop(c, v); len(ways) == 1 {
+			return s.try(ways[0])
+		}
+		if c.chosen == 0 && (worst < 0 || s.failures[c.Term] > s.failures[s.clauses[worst].Term]) {
+			worst = i
+		}
+	}
+	switch {
+	case !doubt:
+		return found(v)
+	case worst < 0:
+		return unknown
+	}
+	ways := s.waysToDrop(s.clauses[worst], v)
+	if len(ways) == 0 {
+		return s.branch(worst)
+	}
+	var result Result
+	if !result.merge(s.try(ways[0])) && !result.merge(s.try(ways[1])) {
+		s.failures[s.clauses[worst].Term]++
+	}
+	return result
+}
+
+func isExactlyOne(l Literal) bool { return l.Term.Op == model.One && l.part == 0 && !l.Negated }
+
+// waysToDrop serves a value that matches more than a clause allows. It returns
+// one or two literals, of which one must hold and the value meets none.
+func (s *search) waysToDrop(c clause, v *model.Value) []Literal {
+	t := c.Term
+	if t.Op == model.Enum {
+		if l := Not(s.exact(t, t.Values[t.Names.Index(v.Key())])); !s.asserted(l) {
+			return []Literal{l}
+		}
+		return nil
+	}
+	if c.chosen >= 0 && !isExactlyOne(c.Literal) {
+		return nil
+	}
+	var ways []Literal
+	for _, i := range s.Branches(t, v) {
+		l := Not(t.Args[i])
+		if i == c.chosen-1 || s.asserted(l) || s.evaluate(l.Term, v) == No {
+			continue
+		}
+		if c.chosen != 0 {
+			return []Literal{l}
+		}
+		if _, hasTwin := s.twin(l); hasTwin || s.refuted(l) {
+			ways = slices.Insert(ways, 0, l)
+		} else {
+			ways = append(ways, l)
+		}
+	}
+	if len(ways) < 2 {
+		return nil
+	}
+	return ways[:2]
+}
+
+// exact spells out an object or array of an Enum as conditions on its parts.
+func (s *Solver) exact(from *model.Term, v *model.Value) *model.Term {
+	if v.Kind&(model.Object|model.Array) == 0 {
+		return s.Derive(from, model.Term{Op: model.Enum, Names: model.NamesOf(v.Key()), Values: []*model.Value{v}})
+	}
+	return cached(&s.exactly, v, func() *model.Term {
+		parts := []*model.Term{
+			s.Derive(from, model.Term{Op: model.Type, Kinds: v.Kind}),
+			s.Derive(from, model.Term{Op: model.MaxSize, Kinds: v.Kind, Count: v.Size()}),
+			s.Derive(from, model.Term{Op: model.MinSize, Kinds: v.Kind, Count: v.Size()}),
+		}
+		if v.Kind == model.Object {
+			parts[2] = s.Derive(from, model.Term{Op: model.Required, Kinds: v.Kind, Names: v.Names})
+		}
+		for i, item := range v.Items {
+			if v.Kind == model.Object {
+				parts = append(parts, s.Property(from, v.Names.List[i], s.exact(from, item)))
+			} else {
+				parts = append(parts, s.Item(from, int64(i), s.exact(from, item)))
+			}
+		}
+		return s.combine(from, model.All, parts...)
+	})
+}
+
+// branch tries each way to meet a clause.
+func (s *search) branch(i int) (result Result) {
+	c := s.clauses[i].Literal
+	s.ways(c, func(way int, literals ...Literal) bool {
+		if slices.ContainsFunc(literals, s.refuted) {
+			return true
+		}
+		s.clauses[i].chosen = way + 1
+		before := len(s.exclusions)
+		if isExactlyOne(c) {
+			s.exclusions = append(s.exclusions, exclusion{s.union(c.Term), way})
+		}
+		done := result.merge(s.try(literals...))
+		s.clauses[i].chosen, s.exclusions = 0, s.exclusions[:before]
+		return !done && s.steps >= 0
+	})
+	if result.Answer == Found {
+		return result
+	}
+	if s.failures[c.Term]++; s.steps < 0 {
+		return unknown
+	}
+	return result
+}
+
+type wayFunc func(way int, literals ...Literal) (more bool)
+
+func (s *search) ways(c Literal, yield wayFunc) {
+	switch t := c.Term; {
+	case t.Op == model.All:
+		s.waysToFail(t, map[*model.Term]bool{}, yield)
+	case t.Op == model.If:
+		outcome := func(i int) Literal { return Literal{Term: t.Args[i].Plain(), Negated: c.Negated} }
+		_ = yield(0, Not(t.Args[0]), outcome(2)) && yield(1, Is(t.Args[0]), outcome(1))
+	case t.Op == model.Properties || t.Op == model.Required:
+		for i := range t.Names.List {
+			if !s.plainlyHoldsAt(t, i) && !yield(i, FailsAt(t, i)) {
+				return
+			}
+		}
+	case c.Negated:
+		_ = yield(0, NoBranch(t)) && yield(1, Overlap(t))
+	case c.part == twoBranches:
+		for _, i := range s.overlapping(t) {
+			if !yield(i, Is(t.Args[i]), Literal{Term: t, part: int32(i + 1)}) {
+				return
+			}
+		}
+	default:
+		for _, i := range s.liveBranches(t) {
+			if i != int(c.part-1) && !yield(i, Is(t.Args[i])) {
+				return
+			}
+		}
+	}
+}
+
+// waysToFail yields each conjunct once, however many paths lead to it.
+func (s *search) waysToFail(t *model.Term, seen map[*model.Term]bool, yield wayFunc) bool {
+	for _, arg := range t.Args {
+		l := Not(arg)
+		if seen[l.Term] || s.refuted(l) {
+			continue
+		}
+		if l.Term.Shared {
+			seen[l.Term] = true
+		}
+		if l.Term.Op == model.All && !s.waysToFail(l.Term, seen, yield) || l.Term.Op != model.All && !yield(0, l) {
+			return false
+		}
+	}
+	return true
+}
+
+// plainlyHoldsAt reports whether the state already says of the i-th name what t does.
+func (s *search) plainlyHoldsAt(t *model.Term, i int) bool {
+	name := t.Names.List[i]
+	if t.Op == model.Required {
+		return s.requires(name)
+	}
+	s.steps -= len(s.atoms)
+	return t.Args[i].IsTrue() || slices.ContainsFunc(s.atoms, func(l Literal) bool {
+		schema := l.Term.Property(name)
+		return !l.Negated && schema != nil && schema.Print == t.Args[i].Print
+	})
+}
+
+func (s *search) requires(name string) bool {
+	s.steps -= len(s.atoms)
+	return slices.ContainsFunc(s.atoms, func(l Literal) bool { return !l.Negated && l.Term.Op == model.Required && l.Term.Names.Has(name) })
+}
+
+// liveBranches lists the branches that the state's tag does not rule out.
+func (s *search) liveBranches(t *model.Term) []int {
+	if len(t.Args) <= smallUnion {
+		return firstBranches[:len(t.Args)]
+	}
+	u := s.union(t)
+	live := u.all
+	if !u.tagged || !s.requires(u.tag) {
+		return live
+	}
+	for _, l := range s.atoms {
+		if schema := l.Term.Property(u.tag); schema != nil && !l.Negated && s.listed(schema) != nil {
+			keys := s.listed(schema).Names.List
+			s.steps -= len(keys)
+			if narrowed := u.withTag(keys...); len(narrowed) < len(live) {
+				live = narrowed
+			}
+		}
+	}
+	return live
+}
+
+// overlapping lists branches of which one is part of any overlap. If another
+// One holds, two branches that it has too cannot both hold.
+func (s *search) overlapping(t *model.Term) []int {
+	branches := s.liveBranches(t)
+	for _, c := range s.clauses {
+		if !isExactlyOne(c.Literal) {
+			continue
+		}
+		s.steps -= len(branches)
+		fresh := slices.DeleteFunc(slices.Clone(s.liveBranches(t)), func(i int) bool {
+			return s.HasBranch(c.Term, t.Args[i]) && len(s.union(t).byPrint[t.Args[i].Print]) == 1
+		})
+		if len(fresh) < len(branches) {
+			branches = fresh
+		}
+	}
+	return branches
+}
