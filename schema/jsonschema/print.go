@@ -8,8 +8,16 @@ import (
 )
 
 func (s *Schema) print(sortKeys bool) string {
-	printer := jsontree.Printer{SortKeys: sortKeys, Number: appendJavaNumber}
+	printer := jsontree.Printer{SortKeys: sortKeys, Number: appendNumber}
 	return string(printer.Append(make([]byte, 0, len(s.source.Text)), s.tree))
+}
+
+// appendNumber keeps the author's spelling where Java's is too long to read back.
+func appendNumber(dst []byte, spelling string) []byte {
+	if respelled := appendJavaNumber(dst, spelling); len(respelled)-len(dst) <= jsontree.MaxNumberLength {
+		return respelled
+	}
+	return append(dst, spelling...)
 }
 
 // appendJavaNumber spells a number as Java prints a BigInteger or BigDecimal:

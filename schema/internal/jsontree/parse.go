@@ -14,12 +14,12 @@ import (
 	"github.com/stempel-registry/stempel/schema"
 )
 
-// maxNumberLength is also Jackson's limit; it keeps exact arithmetic cheap.
-const maxNumberLength = 1000
+// MaxNumberLength is also Jackson's limit; it keeps exact arithmetic cheap.
+const MaxNumberLength = 1000
 
-// A value costs about 100 bytes in the tree, and as few as 2 in the text. No
-// real schema is that dense, so a large text may hold one for every 8 bytes.
-const valuesAlwaysAllowed, bytesPerFurtherValue = 1 << 20, 8
+// A value costs about 100 bytes in the tree, and as few as 2 in the text. The
+// limit must not depend on the text's size: what is stored is more compact.
+const maxValues = 1 << 20
 
 const byteOrderMark = "\ufeff"
 
@@ -95,8 +95,8 @@ func (p *parser) newNode(kind Kind, start int) *Node {
 func (p *parser) offset() int { return int(p.decoder.InputOffset()) }
 
 func (p *parser) value(depth int) (*Node, error) {
-	if p.values++; p.values > valuesAlwaysAllowed && p.values > len(p.text)/bytesPerFurtherValue {
-		return nil, schema.ErrorAt(p.text, p.offset(), fmt.Sprintf("the text holds more than the limit of %d JSON values", p.values-1))
+	if p.values++; p.values > maxValues {
+		return nil, schema.ErrorAt(p.text, p.offset(), fmt.Sprintf("the text holds more than the limit of %d JSON values", maxValues))
 	}
 	next := p.decoder.PeekKind()
 	if next != '{' && next != '[' {
@@ -139,8 +139,8 @@ func (p *parser) scalar() (*Node, error) {
 	case 'n':
 		kind = Null
 	}
-	if kind == Number && len(text) > maxNumberLength {
-		return nil, schema.ErrorAt(p.text, start, fmt.Sprintf("a number is longer than the limit of %d characters", maxNumberLength))
+	if kind == Number && len(text) > MaxNumberLength {
+		return nil, schema.ErrorAt(p.text, start, fmt.Sprintf("a number is longer than the limit of %d characters", MaxNumberLength))
 	}
 	node := p.newNode(kind, start)
 	node.Text, node.End = text, p.offset()

@@ -51,6 +51,13 @@ func TestErrorsPointAtTheCause(t *testing.T) {
 	}
 }
 
+func TestWhitespaceDoesNotLiftTheLimitOnValues(t *testing.T) {
+	padded := "[" + strings.Repeat("0,       ", maxValues) + "0]"
+	if _, err := Parse(padded, withComments); err == nil {
+		t.Error("accepted a text whose compact form is refused")
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add(`{"a":[1,"\n",{"b":null}],/**/"a":true}`)
 	f.Fuzz(func(t *testing.T, text string) {
