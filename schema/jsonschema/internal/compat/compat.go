@@ -148,13 +148,16 @@ func rank(t *model.Term) int {
 }
 
 func (c *checker) explainKeyword(at *place, t *model.Term) bool {
+	if at.only != nil && c.Satisfies(at.only, solve.Not(t)) != solve.Yes {
+		return false
+	}
 	switch t.Op {
 	case model.Required:
 		return c.explainRequired(at, t)
 	case model.Properties:
 		return c.explainProperties(at, t)
 	case model.Item:
-		return c.explainItem(at, t)
+		return c.explainPositions(at, t, t)
 	case model.Unevaluated:
 		lowered := c.Lower(t)
 		if lowered.Height > 0 {

@@ -8,8 +8,6 @@ import (
 	"github.com/stempel-registry/stempel/schema/jsonschema/internal/solve"
 )
 
-func (c *checker) explainItem(at *place, t *model.Term) bool { return c.explainPositions(at, t, t) }
-
 // explainItems takes the positions of the writer's tuple one by one, and then the rest.
 func (c *checker) explainItems(at *place, t *model.Term) (explained bool) {
 	rest := t.Count

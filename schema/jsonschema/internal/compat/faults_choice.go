@@ -65,7 +65,7 @@ func (c *checker) explainNoBranch(at *place, t, old, branch *model.Term) (explai
 			here.kinds = kinds & model.Number
 		}
 		kinds &^= here.kinds
-		if i := c.nearestBranch(here, t, old, v); i >= 0 {
+		if i := c.nearestBranch(here, t, old, branch, v); i >= 0 {
 			here.route, here.offset = at.route.into(t, i), c.offsetOf(t.Args[i], branch, at.offset)
 			if c.explain(here, t.Args[i]) {
 				explained = true
@@ -81,17 +81,24 @@ func (c *checker) explainNoBranch(at *place, t, old, branch *model.Term) (explai
 	return explained
 }
 
-// nearestBranch picks the branch of t that was meant for v, or returns -1. A
-// branch that the writer has too was meant for other values.
-func (c *checker) nearestBranch(at *place, t, old *model.Term, v *model.Value) int {
-	written := c.inForce(at, v)
+// nearestBranch picks the branch of t that was meant for v, a value of the
+// writer's branch written, or returns -1. A branch that the writer has too was
+// meant for other values.
+func (c *checker) nearestBranch(at *place, t, old, written *model.Term, v *model.Value) int {
+	inForce := c.inForce(at, v)
 	nearest, best := -1, -1
-	for _, i := range c.TaggedBranches(t, v) {
+	candidates := c.TaggedBranches(t, v)
+	if len(candidates) == 0 && old != nil && len(t.Args) == len(old.Args) {
+		// No branch is gone, so the one in the same position has lost a tag.
+		c.Spend(len(old.Args) / 4)
+		candidates = []int{slices.Index(old.Args, written)}
+	}
+	for _, i := range candidates {
 		branch := t.Args[i]
 		if branch.May&v.Kind == 0 || old != nil && c.HasBranch(old, branch) {
 			continue
 		}
-		if score := c.likeness(branch, written); score > best {
+		if score := c.likeness(branch, inForce); score > best {
 			nearest, best = i, score
 		}
 	}

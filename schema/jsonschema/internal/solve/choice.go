@@ -108,8 +108,11 @@ func (s *Solver) exact(from *model.Term, v *model.Value) *model.Term {
 // branch tries each way to meet a clause.
 func (s *search) branch(i int) (result Result) {
 	c := s.clauses[i].Literal
+	if c.Negated {
+		s.indexAtoms()
+	}
 	s.ways(c, func(way int, literals ...Literal) bool {
-		if slices.ContainsFunc(literals, s.refuted) {
+		if slices.ContainsFunc(literals, s.refuted) || s.refutedByIndex(literals[0]) {
 			return true
 		}
 		s.clauses[i].chosen = way + 1
@@ -177,24 +180,6 @@ func (s *search) waysToFail(t *model.Term, seen map[*model.Term]bool, yield wayF
 		}
 	}
 	return true
-}
-
-// plainlyHoldsAt reports whether the state already says of the i-th name what t does.
-func (s *search) plainlyHoldsAt(t *model.Term, i int) bool {
-	name := t.Names.List[i]
-	if t.Op == model.Required {
-		return s.requires(name)
-	}
-	s.steps -= len(s.atoms)
-	return t.Args[i].IsTrue() || slices.ContainsFunc(s.atoms, func(l Literal) bool {
-		schema := l.Term.Property(name)
-		return !l.Negated && schema != nil && schema.Print == t.Args[i].Print
-	})
-}
-
-func (s *search) requires(name string) bool {
-	s.steps -= len(s.atoms)
-	return slices.ContainsFunc(s.atoms, func(l Literal) bool { return !l.Negated && l.Term.Op == model.Required && l.Term.Names.Has(name) })
 }
 
 // liveBranches lists the branches that the state's tag does not rule out.

@@ -23,6 +23,8 @@ type search struct {
 	exclusions []exclusion
 	// excused gathers the slots in which the assumption ruled a value out.
 	excused []slot
+	// index covers the first of the atoms, once they are many.
+	index atomIndex
 }
 
 type clause struct {
@@ -96,6 +98,9 @@ func (s *search) undo(to mark) {
 				delete(s.twins, key)
 			}
 		}
+	}
+	if to.atoms < s.index.size {
+		s.index = atomIndex{}
 	}
 	s.trail, s.atoms, s.clauses, s.exclusions = s.trail[:to.trail], s.atoms[:to.atoms], s.clauses[:to.clauses], s.exclusions[:to.exclusions]
 }
