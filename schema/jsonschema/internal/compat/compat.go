@@ -13,11 +13,12 @@ import (
 	"github.com/stempel-registry/stempel/schema/jsonschema/internal/solve"
 )
 
-// The verdict, and then its explanation, may each take baseSteps and
-// stepsPerTerm for every term of the two schemas.
+// The budgets of a verdict and of its explanation. Each grows by stepsPerTerm
+// for every term of the two schemas.
 const (
-	baseSteps    = 6_000_000
-	stepsPerTerm = 60
+	verdictSteps     = 15_000_000
+	explanationSteps = 4_000_000
+	stepsPerTerm     = 60
 )
 
 // Fault is a difference and a message that shows it.
@@ -42,6 +43,8 @@ type question struct {
 	only   *model.Value
 	reader *model.Term
 	under  schema.Rule
+	// declared only matters under a rule.
+	declared bool
 }
 
 // Compare lists the faults that keep reader from reading all that writer writes.
@@ -55,11 +58,9 @@ func Compare(writer, reader *model.Graph, comparison schema.Comparison) []Fault 
 		Solver: solve.New(writer, reader, comparison.Policy != schema.Strict && reader.HasDefaults),
 		report: report{Comparison: comparison}, writer: writer, reader: reader,
 	}
-	budget := baseSteps + stepsPerTerm*(writer.Size()+reader.Size())
-	c.Allow(budget)
+	c.allow(verdictSteps)
 	switch verdict := c.Solve([]solve.Literal{solve.Is(writer.Root), solve.Not(reader.Root)}, model.AllKinds); verdict.Answer {
 	case solve.Found:
-		c.Allow(budget)
 		c.explainRefusal(verdict.Value)
 	case solve.Unknown:
 		c.undecided(c.Exhausted())
@@ -69,7 +70,10 @@ func Compare(writer, reader *model.Graph, comparison schema.Comparison) []Fault 
 	return c.finish()
 }
 
+func (c *checker) allow(steps int) { c.Allow(steps + stepsPerTerm*(c.writer.Size()+c.reader.Size())) }
+
 func (c *checker) explainRefusal(example *model.Value) {
+	c.allow(explanationSteps)
 	c.explained = map[question]bool{}
 	root := &place{goal: []solve.Literal{solve.Is(c.writer.Root)}, kinds: model.AllKinds, offset: c.offsetOf(c.reader.Root, c.writer.Root, 0)}
 	c.explain(root, c.reader.Root)
@@ -79,7 +83,7 @@ func (c *checker) explainRefusal(example *model.Value) {
 	// The example may show what the search of all values had no steps left for.
 	exhausted := c.Exhausted()
 	if exhausted || len(c.faults) == 0 {
-		c.Allow(baseSteps / 4)
+		c.allow(explanationSteps / 2)
 		root.only = example
 		c.explain(root, c.reader.Root)
 	}
@@ -108,7 +112,7 @@ func (c *checker) solve(at *place, further ...solve.Literal) *model.Value {
 // explain reports each keyword of the reader's schema that a value at the place
 // can break, and tells whether there is one.
 func (c *checker) explain(at *place, reader *model.Term) bool {
-	q := question{c.Key(at.goal), at.kinds, at.only, reader.Plain(), at.under}
+	q := question{c.Key(at.goal), at.kinds, at.only, reader.Plain(), at.under, at.declared && at.under != ""}
 	if explained, ok := c.explained[q]; ok {
 		return explained
 	}

@@ -85,20 +85,19 @@ func (c *checker) explainNoBranch(at *place, t, old, branch *model.Term) (explai
 // writer's branch written, or returns -1. A branch that the writer has too was
 // meant for other values.
 func (c *checker) nearestBranch(at *place, t, old, written *model.Term, v *model.Value) int {
-	inForce := c.inForce(at, v)
-	nearest, best := -1, -1
-	candidates := c.TaggedBranches(t, v)
+	unfit := func(i int) bool { return t.Args[i].May&v.Kind == 0 || old != nil && c.HasBranch(old, t.Args[i]) }
+	tagged := c.TaggedBranches(t, v)
+	c.Spend(len(tagged))
+	candidates := slices.DeleteFunc(slices.Clone(tagged), unfit)
 	if len(candidates) == 0 && old != nil && len(t.Args) == len(old.Args) {
 		// No branch is gone, so the one in the same position has lost a tag.
 		c.Spend(len(old.Args) / 4)
-		candidates = []int{slices.Index(old.Args, written)}
+		candidates = slices.DeleteFunc([]int{slices.Index(old.Args, written)}, unfit)
 	}
+	inForce := c.inForce(at, v)
+	nearest, best := -1, -1
 	for _, i := range candidates {
-		branch := t.Args[i]
-		if branch.May&v.Kind == 0 || old != nil && c.HasBranch(old, branch) {
-			continue
-		}
-		if score := c.likeness(branch, inForce); score > best {
+		if score := c.likeness(t.Args[i], inForce); score > best {
 			nearest, best = i, score
 		}
 	}

@@ -86,6 +86,9 @@ func (c *checker) typeFault(at *place, t, old *model.Term, written keywords) fin
 	for _, writer := range c.written(at) {
 		kinds &= writer.May
 	}
+	if at.only != nil {
+		kinds &= at.only.Kind
+	}
 	var lost model.Kinds
 	for kind := range (at.kinds &^ t.Kinds).Each {
 		ofKind := at.narrowed()

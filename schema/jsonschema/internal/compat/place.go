@@ -40,9 +40,20 @@ type route struct {
 	before *route
 	// pointer is the step in the schema, and member that in the message, if any.
 	pointer, member string
+	length          int
 }
 
-func (r *route) then(pointer, member string) *route { return &route{r, pointer, member} }
+func (r *route) then(pointer, member string) *route {
+	return &route{r, pointer, member, r.size() + len(pointer) + len(member)}
+}
+
+// size is the number of bytes that it takes to spell the route.
+func (r *route) size() int {
+	if r == nil {
+		return 0
+	}
+	return r.length
+}
 
 func (r *route) join(step func(*route) string) string {
 	var steps []string

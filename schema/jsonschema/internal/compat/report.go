@@ -10,7 +10,8 @@ import (
 )
 
 // maxFaults is how many errors one comparison spells out, and how many warnings.
-const maxFaults = 1000
+// A fault counts once more for each longPath bytes of its path.
+const maxFaults, longPath = 1000, 4096
 
 // report collects the faults of one comparison.
 type report struct {
@@ -41,7 +42,7 @@ type finding struct {
 // add reports a fault that v shows, unless no whole message can hold v.
 func (c *checker) add(at *place, v *model.Value, f finding) bool {
 	const wordingCost = 100
-	c.Spend(wordingCost)
+	c.Spend(wordingCost + at.route.size() + f.route.size())
 	retypes := at.declared && (f.rule == schema.JSONTypeChanged || f.rule == schema.JSONTypeNarrowed)
 	if at.under != "" && !retypes {
 		f.rule = at.under
@@ -73,14 +74,14 @@ func (r *report) list(f finding, example *model.Value) {
 	}
 	r.causes[f.cause] = true
 	if severity := f.rule.Severity(r.Policy); !r.isFull(severity) {
-		r.listed[severity]++
+		r.listed[severity] += 1 + f.route.size()/longPath
 		r.faults = append(r.faults, Fault{Example: example, Difference: schema.Difference{
 			Rule: f.rule, Path: f.route.path(), Offset: f.offset, Message: f.message, Advice: f.advice,
 		}})
 	}
 }
 
-func (r *report) isFull(severity schema.Severity) bool { return r.listed[severity] == maxFaults }
+func (r *report) isFull(severity schema.Severity) bool { return r.listed[severity] >= maxFaults }
 
 func (r *report) refuses() bool { return r.listed[schema.Error] > 0 }
 

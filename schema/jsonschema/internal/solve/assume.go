@@ -121,6 +121,26 @@ func (s *Solver) mentionsAny(t *model.Term, slots []slot) bool {
 	return slices.ContainsFunc(slots, func(at slot) bool { return s.Mentions(t, string(at)) })
 }
 
+// overrule looks for a value in those of the writer's open choices that speak
+// of a slot that was excused.
+func (s *search) overrule(excused []slot) (result Result) {
+	speaks := func(l Literal) bool { return s.mentionsAny(l.Term, excused) }
+	var tried []int
+	for i := 0; i < len(s.clauses) && len(excused) > 0; i++ {
+		if c := s.clauses[i]; c.chosen != 0 || c.silent || !s.isWriter(c.Term) || !speaks(c.Literal) {
+			continue
+		}
+		if result.merge(s.branchWhere(i, speaks)) || s.Exhausted() {
+			break
+		}
+		s.clauses[i].silent, tried = true, append(tried, i)
+	}
+	for _, i := range tried {
+		s.clauses[i].silent = false
+	}
+	return result
+}
+
 // mentionedOutside reports whether the writer speaks of a slot outside a pair
 // of literals. What was assumed of the pair alone then need not hold here.
 func (s *search) mentionedOutside(slots []slot, a, b Literal) bool {

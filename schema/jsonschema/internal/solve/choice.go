@@ -38,7 +38,7 @@ func (s *search) repair(v *model.Value) Result {
 		return s.branch(worst)
 	}
 	var result Result
-	if !result.merge(s.try(ways[0])) && !result.merge(s.try(ways[1])) {
+	if !result.merge(s.try(ways[0])) && !result.merge(s.try(ways[0].opposite(), ways[1])) {
 		s.failures[s.clauses[worst].Term]++
 	}
 	return result
@@ -106,13 +106,16 @@ func (s *Solver) exact(from *model.Term, v *model.Value) *model.Term {
 }
 
 // branch tries each way to meet a clause.
-func (s *search) branch(i int) (result Result) {
+func (s *search) branch(i int) Result { return s.branchWhere(i, func(Literal) bool { return true }) }
+
+// branchWhere tries the ways that have a literal of interest.
+func (s *search) branchWhere(i int, matters func(Literal) bool) (result Result) {
 	c := s.clauses[i].Literal
 	if c.Negated {
 		s.indexAtoms()
 	}
 	s.ways(c, func(way int, literals ...Literal) bool {
-		if slices.ContainsFunc(literals, s.refuted) || s.refutedByIndex(literals[0]) {
+		if !slices.ContainsFunc(literals, matters) || slices.ContainsFunc(literals, s.refuted) || s.refutedByIndex(literals[0]) {
 			return true
 		}
 		s.clauses[i].chosen = way + 1

@@ -23,6 +23,9 @@ func truth(b bool) Truth {
 
 func (t Truth) not() Truth { return Yes - t }
 
+// mostTruths bounds the memory of evaluations, most of which are of discarded values.
+const mostTruths = 1 << 17
+
 type evaluation struct {
 	term  *model.Term
 	value *model.Value
@@ -78,6 +81,9 @@ func (s *Solver) evaluate(t *model.Term, v *model.Value) Truth {
 	result, ok := s.truths[evaluation{t, v}]
 	if !ok {
 		if result = s.evaluateOp(t, v); s.Spend(3) {
+			if len(s.truths) == mostTruths {
+				clear(s.truths)
+			}
 			s.truths[evaluation{t, v}] = result
 		}
 	}

@@ -52,10 +52,14 @@ func (s *search) buildObject() Result {
 			}
 		}
 	}
+	excused, assumptions := len(s.excused), len(s.assumptions)
 	switch ok := b.placeFailing(demands) && b.placeRequired() && b.meet(demands); {
 	case s.steps < 0 || b.unsure:
 		return unknown
 	case !ok:
+		if len(s.excused) > excused && b.failsAnyway() {
+			s.excused, s.assumptions = s.excused[:excused], s.assumptions[:assumptions]
+		}
 		return Result{}
 	}
 	v := &model.Value{Kind: model.Object, Names: b.names, Items: make([]*model.Value, len(b.members)), Padding: b.padding}
@@ -63,6 +67,14 @@ func (s *search) buildObject() Result {
 		v.Items[i] = m.value
 	}
 	return found(v)
+}
+
+// failsAnyway reports whether the required members cannot be had, whatever is
+// assumed. That ends the search for a choice that overrules the assumption.
+func (b *objectBuilder) failsAnyway() bool {
+	excused := len(b.excused)
+	return slices.ContainsFunc(b.clauses, func(c clause) bool { return c.chosen == 0 && b.isWriter(c.Term) }) &&
+		!b.placeRequired() && len(b.excused) == excused
 }
 
 // placeFailing starts with what must fail, since that is most often impossible.

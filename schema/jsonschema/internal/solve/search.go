@@ -31,6 +31,8 @@ type clause struct {
 	Literal
 	// chosen counts from 1 the way that was taken.
 	chosen int
+	// silent is set while the clause is known to declare nothing that was excused.
+	silent bool
 }
 
 type exclusion struct {
@@ -249,12 +251,12 @@ func (s *search) run() Result {
 	if built.Answer == Found {
 		return s.repair(built.Value)
 	}
-	// A choice that is still open may settle a doubt, or declare what was excused.
-	excused := s.excused[before:]
-	for i, c := range s.clauses {
-		if c.chosen == 0 && (built.Answer == Unknown || s.isWriter(c.Term) && s.mentionsAny(c.Term, excused)) {
-			return s.branch(i)
-		}
+	if built.Answer == Empty {
+		return s.overrule(slices.Clone(s.excused[before:]))
+	}
+	// A choice that is still open may settle the doubt.
+	if i := slices.IndexFunc(s.clauses, func(c clause) bool { return c.chosen == 0 }); i >= 0 {
+		return s.branch(i)
 	}
 	return built
 }

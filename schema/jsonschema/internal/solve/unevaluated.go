@@ -70,7 +70,7 @@ func (s *Solver) either(from *model.Term, guards []*model.Term) *model.Term {
 	if slices.Contains(guards, nil) {
 		return nil
 	}
-	return s.combine(from, model.Any, slices.Compact(guards)...)
+	return s.combine(from, model.Any, slices.Compact(slices.Clone(guards))...)
 }
 
 // Lower rewrites an Unevaluated term with the other operations. The two agree
@@ -166,18 +166,41 @@ func (l *lowering) split(open []cover, covering []*model.Term) *model.Term {
 		schema = l.combine(t, model.Any, append(slices.Clip(covering), schema)...)
 		rest = model.Term{Op: model.Items, Kinds: t.Kinds, Count: int64(len(l.guards)), Args: []*model.Term{schema}}
 	}
-	for i, name := range l.slots.List {
-		switch {
-		case slices.Contains(l.guards[i], nil):
-		case t.Kinds == model.Array:
-			parts = append(parts, l.unless(l.guards[i], l.Item(t, int64(i), schema)))
-		default:
-			uncovered := l.Derive(t, model.Term{Op: model.Enum, Names: model.NamesOf(name)})
-			if len(covering) > 0 {
-				uncovered = l.combine(t, model.All, uncovered, l.combine(t, model.Not, l.combine(t, model.Any, covering...)))
+	for _, group := range l.groups() {
+		guards := l.guards[group[0]]
+		if t.Kinds == model.Array {
+			for _, i := range group {
+				parts = append(parts, l.unless(guards, l.Item(t, int64(i), schema)))
 			}
-			parts = append(parts, l.unless(l.guards[i], l.Derive(t, model.Term{Op: model.Members, Kinds: t.Kinds, Args: []*model.Term{uncovered, schema}})))
+			continue
 		}
+		names := model.NewNames(len(group))
+		for _, i := range group {
+			names.Add(l.slots.List[i])
+		}
+		uncovered := l.Derive(t, model.Term{Op: model.Enum, Names: names})
+		if len(covering) > 0 {
+			uncovered = l.combine(t, model.All, uncovered, l.combine(t, model.Not, l.combine(t, model.Any, covering...)))
+		}
+		parts = append(parts, l.unless(guards, l.Derive(t, model.Term{Op: model.Members, Kinds: t.Kinds, Args: []*model.Term{uncovered, schema}})))
 	}
 	return l.combine(t, model.All, append(parts, l.Derive(t, rest))...)
+}
+
+// groups gathers the slots that have the same guards, leaving out those that are always covered.
+func (l *lowering) groups() (groups [][]int) {
+	places := map[string]int{}
+	for i, guards := range l.guards {
+		if slices.Contains(guards, nil) {
+			continue
+		}
+		l.steps -= len(guards)
+		var key []byte
+		for _, guard := range guards {
+			key = append(key, guard.Print[:]...)
+		}
+		at := cached(&places, string(key), func() int { groups = append(groups, nil); return len(groups) - 1 })
+		groups[at] = append(groups[at], i)
+	}
+	return groups
 }
