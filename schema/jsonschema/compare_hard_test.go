@@ -79,6 +79,9 @@ func hardPairs() []widening {
 	add("500 conditions", func(leaf string) string {
 		return `{'required':['kind'],'allOf':[` + series(500, `{'if':{'properties':{'kind':{'const':@}}},'then':{'properties':{'v@':`+leaf+`}}}`) + `]}`
 	})
+	add("closed branches with one optional member", func(leaf string) string {
+		return `{'type':'object','oneOf':[` + series(25, `{'properties':{'p@':`+leaf+`},'additionalProperties':false}`) + `]}`
+	})
 	add("tuple of 1,000", func(leaf string) string { return `{'items':[` + series(1000, leaf) + `]}` })
 	add("one of 2,000 branches", func(leaf string) string { return taggedUnion(2000, integer, ","+taggedBranch("last", leaf)) })
 	add("all of 2,000 branches", func(leaf string) string { return taggedUnion(2000, leaf, "") })
@@ -88,6 +91,8 @@ func hardPairs() []widening {
 	closed := func(n int) string {
 		return `{'additionalProperties':false,'properties':{` + series(n, `'p@':`+integer) + `}}`
 	}
+	optionalTags := func(n int) string { return strings.ReplaceAll(taggedUnion(n, integer, ""), `,'required':['kind']`, "") }
+	requiredOutside := func(n int) string { return `{'required':['kind'],` + optionalTags(n)[1:] }
 	pairs = append(pairs,
 		widening{"a 2,001st branch", taggedUnion(2000, integer, ""), taggedUnion(2001, integer, "")},
 		widening{"a 5,001st closed property", closed(5000), closed(5001)},
@@ -103,6 +108,9 @@ func hardPairs() []widening {
 		widening{"long string with a pattern", `{'pattern':'^[a-z]*$','maxLength':65535}`, `{'pattern':'^[a-z]*$','maxLength':1000000}`},
 		widening{"long array", `{'maxItems':1000000}`, `{'maxItems':1000001}`},
 		widening{"long unique array", `{'uniqueItems':true,'maxItems':1000}`, `{'uniqueItems':true,'maxItems':2000}`},
+		widening{"many unique objects", `{'uniqueItems':true,'items':{'type':'object'},'maxItems':100}`, `{'uniqueItems':true,'items':{'type':'object'}}`},
+		widening{"tags that are required outside the branches", requiredOutside(2000), requiredOutside(2001)},
+		widening{"optional tags", optionalTags(100), optionalTags(101)},
 		widening{"large object", `{'maxProperties':1000000}`, `{'maxProperties':1000001}`},
 	)
 	slices.SortFunc(pairs, func(a, b widening) int { return strings.Compare(a.name, b.name) })

@@ -111,6 +111,11 @@ var breakingChanges = []struct{ writer, reader, faults string }{
 	{`{'type':'integer'}`, `{'oneOf':[{'type':'integer'},{'type':'number'}]}`, "~ONE_OF_BRANCHES_OVERLAP #/oneOf"},
 	{`{'if':{'type':'string'},'then':{'maxLength':5}}`, `{'if':{'type':'string'},'then':{'maxLength':2}}`, "~CONDITIONAL_NARROWED #/then/maxLength"},
 	{`{'if':{'required':['b']},'then':{'properties':{'a':{'type':'string'}}}}`, `{'if':{'required':['b']},'then':{'properties':{'a':{'type':'null'}}}}`, "TYPE_CHANGED #/then/properties/a/type"},
+	{
+		`{'properties':{'a':{'properties':{'x':{'type':'string'},'y':{'type':'string'}}}},'if':{'properties':{'a':{'required':['y']}}},'then':{'required':['b']}}`,
+		`{'properties':{'a':{'properties':{'x':{'type':'null'},'y':{'type':'null'}}}}}`,
+		"TYPE_CHANGED #/properties/a/properties/x/type, TYPE_CHANGED #/properties/a/properties/y/type",
+	},
 	{levels(3, `{'properties':{'a':NEXT,'b':NEXT}}`, `{'maximum':2}`), levels(3, `{'properties':{'a':NEXT,'b':NEXT}}`, `{'maximum':1}`), "MAXIMUM_DECREASED #/properties/a/properties/a/properties/a/maximum"},
 	{`{'properties':{'next':{'$ref':'#'},'a':{'type':'string'}}}`, `{'properties':{'next':{'$ref':'#'},'a':{'type':'null'}}}`, "TYPE_CHANGED #/properties/a/type"},
 }

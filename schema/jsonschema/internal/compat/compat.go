@@ -35,6 +35,8 @@ type checker struct {
 	writer, reader *model.Graph
 	// explained says of each question that was taken up whether it led to a fault.
 	explained map[question]bool
+	// misfits counts the values that showed a fault but fitted in no whole message.
+	misfits int
 }
 
 type question struct {
@@ -126,7 +128,7 @@ func (c *checker) explain(at *place, reader *model.Term) bool {
 	keywords := slices.Clone(c.Conjuncts(reader))
 	c.Spend(len(keywords) + len(given))
 	slices.SortStableFunc(keywords, func(a, b *model.Term) int { return rank(a) - rank(b) })
-	explained := false
+	explained, misfits := false, c.misfits
 	for _, t := range keywords {
 		if !given[t.Print] && c.explainKeyword(at, t) {
 			explained = true
@@ -135,7 +137,10 @@ func (c *checker) explain(at *place, reader *model.Term) bool {
 			at.kinds &= t.Kinds
 		}
 	}
-	c.explained[q] = explained
+	if c.explained[q] = explained; !explained && c.misfits > misfits {
+		// The same question may show a fault in another message.
+		delete(c.explained, q)
+	}
 	return explained
 }
 
@@ -201,12 +206,23 @@ func (c *checker) explainInside(inner *place, reader *model.Term) bool {
 // whole puts a value in its place in a message. It returns nil if the writer
 // cannot write that message.
 func (c *checker) whole(at *place, v *model.Value) *model.Value {
-	for ; at.parent != nil; at = at.parent {
-		if v == at.outer.Items[at.index] {
-			v = at.outer
-		} else if v = at.outer.With(at.index, v); !c.Spend(len(v.Items)) || c.Satisfies(v, at.parent.goal...) != solve.Yes {
-			return nil
-		}
+	for ; at.parent != nil && v != nil; at = at.parent {
+		v = c.enclose(at, v)
 	}
 	return v
+}
+
+// enclose returns a value of the parent place that has v at this one, or nil.
+func (c *checker) enclose(at *place, v *model.Value) *model.Value {
+	if v == at.outer.Items[at.index] {
+		return at.outer
+	}
+	outer := at.outer.With(at.index, v)
+	if c.Spend(len(outer.Items)) && c.Satisfies(outer, at.parent.goal...) == solve.Yes {
+		return outer
+	}
+	// The other parts may have to change with this one.
+	parent := at.parent.narrowed(solve.Is(c.Holding(at.outer, at.index, v)))
+	parent.kinds = outer.Kind
+	return c.solve(parent)
 }

@@ -54,6 +54,7 @@ func (c *checker) add(at *place, v *model.Value, f finding) bool {
 	}
 	example := c.whole(at, v)
 	if example == nil {
+		c.misfits++
 		return false
 	}
 	if f.route == nil {

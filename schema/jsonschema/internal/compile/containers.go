@@ -92,11 +92,12 @@ func (k *keywords) dependencies(m jsontree.Member) {
 	for _, entry := range m.Value.Members {
 		at, here := jsontree.Member{Key: m.Key, Start: entry.Start, Value: entry.Value}, k.under(m.Key).under(entry.Key)
 		var then *model.Term
-		if entry.Value.Kind == jsontree.Array && m.Key != "dependentSchemas" {
+		switch {
+		case entry.Value.Kind == jsontree.Array && m.Key != "dependentSchemas":
 			then = k.add(here, at, k.required(m.Key, entry.Value))
-		} else if m.Key != "dependentRequired" || k.expect(entry, jsontree.Array, model.Object) {
+		case m.Key != "dependentRequired" || k.expect(entry, jsontree.Array, model.Object):
 			then = k.schema(here, entry.Value)
-		} else {
+		default:
 			continue
 		}
 		names := model.NamesOf(entry.Key)

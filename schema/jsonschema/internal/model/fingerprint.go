@@ -108,7 +108,8 @@ func (p *printer) printCycle(group []*Term) {
 // digest prints a term from the present prints of its arguments. The order of
 // names and of branches does not count.
 func (p *printer) digest(t *Term) Print {
-	b := append(p.buffer[:0], byte(t.Op), byte(t.Kinds))
+	b := p.buffer[:0]
+	b = append(b, byte(t.Op), byte(t.Kinds))
 	if t.Exclusive || t.Evaluates {
 		b[1] |= byte(AllKinds + 1)
 	}

@@ -12,8 +12,11 @@ type analyses struct {
 	unions              map[*model.Term]*union
 	lowered, nameSets   map[*model.Term]*model.Term
 	coverages           map[coverageKey][]cover
-	exactly             map[*model.Value]*model.Term
-	mentions            map[mentionKey]bool
+	// coveragesCut is set once a coverage was left incomplete for want of steps.
+	coveragesCut bool
+	exactly      map[*model.Value]*model.Term
+	sharing      map[sharingKey]bool
+	mentions     map[mentionKey]bool
 }
 
 func cached[K comparable, V any](cache *map[K]V, key K, compute func() V) V {
@@ -29,7 +32,8 @@ func cached[K comparable, V any](cache *map[K]V, key K, compute func() V) V {
 
 // Conjuncts lists the terms that t asks for outright, through allOf and references.
 func (s *Solver) Conjuncts(t *model.Term) []*model.Term {
-	if t = t.Plain(); t.Op == model.All && !slices.ContainsFunc(t.Args, func(arg *model.Term) bool { return arg.Op == model.All }) {
+	t = t.Plain()
+	if s.steps -= len(t.Args) / 16; t.Op == model.All && !slices.ContainsFunc(t.Args, func(arg *model.Term) bool { return arg.Op == model.All }) {
 		return t.Args
 	}
 	return cached(&s.conjuncts, t, func() []*model.Term {
@@ -200,4 +204,22 @@ func (s *Solver) Tag(t *model.Term) (name string, ok bool) { return s.union(t).t
 // HasBranch reports whether a union has a branch that is built like the given one.
 func (s *Solver) HasBranch(t, branch *model.Term) bool {
 	return len(s.union(t).byPrint[branch.Print]) > 0
+}
+
+type sharingKey struct {
+	term  *model.Term
+	union *union
+}
+
+// sharesMost reports whether over half of the branches of t are in u too.
+func (s *Solver) sharesMost(t *model.Term, u *union) bool {
+	s.steps--
+	return cached(&s.sharing, sharingKey{t, u}, func() bool {
+		s.steps -= len(t.Args)
+		shared := 0
+		for _, branch := range t.Args {
+			shared += min(1, len(u.byPrint[branch.Print]))
+		}
+		return 2*shared > len(t.Args)
+	})
 }

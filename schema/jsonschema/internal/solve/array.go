@@ -52,18 +52,18 @@ func (s *search) buildArray() Result {
 }
 
 func (b *arrayBuilder) add(l Literal) {
-	switch t := l.Term; {
-	case t.Op == model.Unique:
+	switch t := l.Term; t.Op {
+	case model.Unique:
 		b.unique, b.repeated = b.unique || !l.Negated, b.repeated || l.Negated
-	case t.Op == model.Item:
+	case model.Item:
 		if b.prefix = max(b.prefix, t.Count+1); l.Negated {
 			b.least = max(b.least, t.Count+1)
 		}
-	case t.Op == model.Items:
+	case model.Items:
 		if b.prefix = max(b.prefix, t.Count); l.Negated {
 			b.wanted = append(b.wanted, quota{Not(t.Args[0]), t.Count, 1})
 		}
-	case t.Op == model.MinContains || t.Op == model.MaxContains:
+	case model.MinContains, model.MaxContains:
 		threshold := t.Count
 		if t.Op == model.MaxContains {
 			threshold++
@@ -229,48 +229,4 @@ func (b *arrayBuilder) finish() bool {
 	}
 	b.value = v
 	return true
-}
-
-// makeDistinct gives each item a value of its own. An item whose goal has as
-// many values as there are items can always find one, so no more are listed;
-// the rest is a matching of items to values.
-func (b *arrayBuilder) makeDistinct(v *model.Value) bool {
-	choices := map[string][]*model.Value{}
-	owners := map[string]int{}
-	var assign func(i int, seen map[string]bool) bool
-	assign = func(i int, seen map[string]bool) bool {
-		values := cached(&choices, b.Key(b.goals[i]), func() []*model.Value { return b.distinctValues(b.goals[i], len(b.goals)) })
-		b.steps -= len(values) / 2
-		take := slices.IndexFunc(values, func(value *model.Value) bool { _, owned := owners[value.Key()]; return !owned })
-		for j := 0; take < 0 && j < len(values) && b.steps >= 0; j++ {
-			if key := values[j].Key(); !seen[key] {
-				if seen[key] = true; assign(owners[key], seen) {
-					take = j
-				}
-			}
-		}
-		if take >= 0 {
-			v.Items[i], owners[values[take].Key()] = values[take], i
-		}
-		return take >= 0
-	}
-	return every(len(b.goals), func(i int) Truth { return truth(assign(i, map[string]bool{})) }) == Yes
-}
-
-func (b *arrayBuilder) distinctValues(goal []Literal, most int) (values []*model.Value) {
-	var keys []string
-	for len(values) < most {
-		others := b.Derive(b.reader.True, model.Term{Op: model.Enum, Names: model.NamesOf(keys...), Values: slices.Clip(values)})
-		next := append(slices.Clip(goal), Not(others))
-		if !b.possible(next) {
-			break
-		}
-		v := b.solveInside(next, model.AllKinds).Value
-		if v == nil || v.Padding > 0 {
-			b.unsure = true
-			break
-		}
-		values, keys = append(values, v), append(keys, v.Key())
-	}
-	return values
 }

@@ -10,21 +10,26 @@ import (
 // fails: that which has most often been a dead end, so that a real conflict is
 // met again at once, and not behind every mix of choices that do not matter.
 func (s *search) repair(v *model.Value) Result {
-	worst, doubt := -1, false
+	worst, mostFailures, doubt := -1, -1, false
+	var surplus []Literal
 	for i, c := range s.clauses {
-		holds := Yes
-		if c.chosen <= 0 || isExactlyOne(c.Literal) {
-			holds = s.Satisfies(v, c.Literal)
-		}
-		if holds == Yes {
+		if c.chosen > 0 && !isExactlyOne(c.Literal) || s.Satisfies(v, c.Literal) == Yes {
 			continue
 		}
 		doubt = true
-		if ways := s.waysToDrop(c, v); len(ways) == 1 {
-			return s.try(ways[0])
+		drops, failures := s.drops(c, v), s.failures[c.Term]
+		if c.chosen != 0 {
+			if len(drops) > 0 {
+				return s.try(drops...)
+			}
+			continue
 		}
-		if c.chosen == 0 && (worst < 0 || s.failures[c.Term] > s.failures[s.clauses[worst].Term]) {
-			worst = i
+		if len(drops) > 1 {
+			// Let the branches that were dropped before take effect first.
+			failures = -1
+		}
+		if failures >= mostFailures {
+			worst, mostFailures, surplus = i, failures, drops
 		}
 	}
 	switch {
@@ -32,57 +37,50 @@ func (s *search) repair(v *model.Value) Result {
 		return found(v)
 	case worst < 0:
 		return unknown
-	}
-	ways := s.waysToDrop(s.clauses[worst], v)
-	if len(ways) == 0 {
+	case len(surplus) < 2:
 		return s.branch(worst)
 	}
 	var result Result
-	if !result.merge(s.try(ways[0])) && !result.merge(s.try(ways[0].opposite(), ways[1])) {
-		s.failures[s.clauses[worst].Term]++
+	if !result.merge(s.try(surplus[0])) {
+		result.merge(s.try(surplus[0].opposite(), surplus[1]))
 	}
 	return result
 }
 
 func isExactlyOne(l Literal) bool { return l.Term.Op == model.One && l.part == 0 && !l.Negated }
 
-// waysToDrop serves a value that matches more than a clause allows. It returns
-// one or two literals, of which one must hold and the value meets none.
-func (s *search) waysToDrop(c clause, v *model.Value) []Literal {
+// drops serves a value that matches more than a clause allows. It returns the
+// literals that would undo a match, the least likely to hold first. All must
+// hold, or all but one for a One whose branch is not yet chosen.
+func (s *search) drops(c clause, v *model.Value) []Literal {
 	t := c.Term
 	if t.Op == model.Enum {
-		if l := Not(s.exact(t, t.Values[t.Names.Index(v.Key())])); !s.asserted(l) {
-			return []Literal{l}
+		if i := t.Names.Index(v.Key()); i >= 0 && v.Padding == 0 && !s.asserted(Not(s.exact(t, t.Values[i]))) {
+			return []Literal{Not(s.exact(t, t.Values[i]))}
 		}
 		return nil
 	}
 	if c.chosen >= 0 && !isExactlyOne(c.Literal) {
 		return nil
 	}
-	var ways []Literal
+	var unlikely, others []Literal
 	for _, i := range s.Branches(t, v) {
 		l := Not(t.Args[i])
 		if i == c.chosen-1 || s.asserted(l) || s.evaluate(l.Term, v) == No {
 			continue
 		}
-		if c.chosen != 0 {
-			return []Literal{l}
-		}
 		if _, hasTwin := s.twin(l); hasTwin || s.refuted(l) {
-			ways = slices.Insert(ways, 0, l)
+			unlikely = append(unlikely, l)
 		} else {
-			ways = append(ways, l)
+			others = append(others, l)
 		}
 	}
-	if len(ways) < 2 {
-		return nil
-	}
-	return ways[:2]
+	return append(unlikely, others...)
 }
 
 // exact spells out an object or array of an Enum as conditions on its parts.
 func (s *Solver) exact(from *model.Term, v *model.Value) *model.Term {
-	if v.Kind&(model.Object|model.Array) == 0 {
+	if v.Kind&(model.Object|model.Array) == 0 || v.Padding > 0 {
 		return s.Derive(from, model.Term{Op: model.Enum, Names: model.NamesOf(v.Key()), Values: []*model.Value{v}})
 	}
 	return cached(&s.exactly, v, func() *model.Term {

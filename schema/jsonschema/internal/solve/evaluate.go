@@ -69,7 +69,7 @@ func (s *Solver) evaluatePart(l Literal, v *model.Value) Truth {
 func (s *Solver) evaluate(t *model.Term, v *model.Value) Truth {
 	t = t.Plain()
 	switch {
-	case !s.Spend(1):
+	case !s.Spend(1+len(v.Text)/64) || s.nesting > maxNesting:
 		return Maybe
 	case t.May&v.Kind == 0:
 		return No
@@ -91,6 +91,8 @@ func (s *Solver) evaluate(t *model.Term, v *model.Value) Truth {
 }
 
 func (s *Solver) evaluateOp(t *model.Term, v *model.Value) Truth {
+	s.nesting++
+	defer func() { s.nesting-- }()
 	switch t.Op {
 	case model.All:
 		return every(len(t.Args), func(i int) Truth { return s.evaluate(t.Args[i], v) })
@@ -109,6 +111,9 @@ func (s *Solver) evaluateOp(t *model.Term, v *model.Value) Truth {
 		order := v.Number.Compare(t.Values[0].Number)
 		return truth(order == 0 && !t.Exclusive || order != 0 && order > 0 == (t.Op == model.Minimum))
 	case model.MultipleOf:
+		if !s.Spend(arithmeticCost(v) + arithmeticCost(t.Values[0])) {
+			return Maybe
+		}
 		return truth(v.Number.IsMultipleOf(t.Values[0].Number))
 	case model.MinSize:
 		return truth(v.Size() >= t.Count)

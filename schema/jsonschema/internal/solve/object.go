@@ -74,7 +74,7 @@ func (s *search) buildObject() Result {
 func (b *objectBuilder) failsAnyway() bool {
 	excused := len(b.excused)
 	return slices.ContainsFunc(b.clauses, func(c clause) bool { return c.chosen == 0 && b.isWriter(c.Term) }) &&
-		!b.placeRequired() && len(b.excused) == excused
+		!b.placeRequired() && len(b.excused) == excused && !b.Exhausted()
 }
 
 // placeFailing starts with what must fail, since that is most often impossible.

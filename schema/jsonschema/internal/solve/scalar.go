@@ -34,7 +34,15 @@ func (s *search) sizes() (least, most int64) {
 
 // isListed reports whether v is in an Enum that must fail.
 func (s *search) isListed(v *model.Value) bool {
+	s.steps -= len(s.atoms)
 	return slices.ContainsFunc(s.atoms, func(l Literal) bool { return l.Term.Op == model.Enum && l.Term.Names.Has(v.Key()) })
+}
+
+// arithmeticCost is the price of dividing a number, which grows with the square of its digits.
+func arithmeticCost(v *model.Value) int {
+	const digitsPerStep = 32
+	n := len(v.Number.String()) / digitsPerStep
+	return 1 + n*n
 }
 
 func (s *search) buildNumber() Result {
@@ -46,6 +54,8 @@ func (s *search) buildNumber() Result {
 	}
 	for _, l := range s.atoms {
 		switch t := l.Term; {
+		case t.Op != model.Enum && len(t.Values) > 0 && !s.Spend(arithmeticCost(t.Values[0])):
+			return unknown
 		case t.Op == model.MultipleOf && l.Negated:
 			q.NotMultiples = append(q.NotMultiples, t.Values[0].Number)
 		case t.Op == model.MultipleOf:

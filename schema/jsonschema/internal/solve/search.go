@@ -142,7 +142,14 @@ func (s *search) assert(l Literal) bool {
 			return true
 		}
 	}
-	return s.expand(l)
+	if s.nesting > maxNesting {
+		s.steps = min(s.steps, -1)
+		return true
+	}
+	s.nesting++
+	ok := s.expand(l)
+	s.nesting--
+	return ok
 }
 
 // record notes a literal, and reports whether it is new to its side.
@@ -227,7 +234,7 @@ func (s *search) refutedByTwin(l Literal) bool {
 	if !ok {
 		return false
 	}
-	result := s.Solve([]Literal{l, twin}, s.kind)
+	result := s.probe([]Literal{l, twin}, s.kind)
 	if result.Answer != Empty {
 		return false
 	}
@@ -238,12 +245,38 @@ func (s *search) refutedByTwin(l Literal) bool {
 	return true
 }
 
+// probe solves a goal that may be harder than the one that it is a part of. It
+// keeps half of the steps back, and does not try again where it ran out.
+func (s *Solver) probe(goal []Literal, kind model.Kinds) Result {
+	key := [2]Literal(goal)
+	if s.hopeless[key] {
+		return unknown
+	}
+	reserve := 0
+	if s.probes++; s.probes == 1 {
+		reserve = max(s.steps/2, 0)
+	}
+	s.steps -= reserve
+	result := s.Solve(goal, kind)
+	if s.Exhausted() {
+		cached(&s.hopeless, key, func() bool { return true })
+	}
+	s.probes--
+	s.steps += reserve
+	return result
+}
+
 func (s *search) run() Result {
-	s.steps -= len(s.atoms) + len(s.clauses)
+	if !s.Spend(len(s.atoms) + len(s.clauses)) {
+		return unknown
+	}
 	if values := s.fewValues(); values != nil {
 		return s.pick(values)
 	}
 	if i := s.soleReaderChoice(); i >= 0 {
+		return s.branch(i)
+	}
+	if i := s.mostlyExcludedChoice(); i >= 0 {
 		return s.branch(i)
 	}
 	before := len(s.excused)
@@ -317,6 +350,20 @@ func (s *search) soleReaderChoice() int {
 		sole = i
 	}
 	return sole
+}
+
+// mostlyExcludedChoice finds an open union of which most branches are also in
+// one that must fail. Few ways are left to meet it.
+func (s *search) mostlyExcludedChoice() int {
+	for _, e := range s.exclusions {
+		for i := 0; e.except < 0 && i < len(s.clauses); i++ {
+			c := s.clauses[i]
+			if c.chosen == 0 && !c.Negated && c.part == 0 && c.Term.Op != model.If && s.sharesMost(c.Term, e.union) {
+				return i
+			}
+		}
+	}
+	return -1
 }
 
 func (s *search) build() Result {

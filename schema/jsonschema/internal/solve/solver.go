@@ -105,6 +105,10 @@ type Solver struct {
 	// depth is how far inside the outermost value the present goal lies.
 	depth, nesting int32
 
+	// probes counts the pairs of twins that are being solved apart from their goal.
+	probes   int
+	hopeless map[[2]Literal]bool
+
 	facts    map[factKey]fact
 	twins    map[twinKey]Literal
 	failures map[*model.Term]int
@@ -291,6 +295,18 @@ func (s *Solver) Property(from *model.Term, name string, schema *model.Term) *mo
 // Item makes the term that an item, if present, satisfies schema.
 func (s *Solver) Item(from *model.Term, index int64, schema *model.Term) *model.Term {
 	return s.Derive(from, model.Term{Op: model.Item, Kinds: model.Array, Count: index, Args: []*model.Term{schema}})
+}
+
+// Holding makes the term that a value has part where outer has the item at an index.
+func (s *Solver) Holding(outer *model.Value, index int, part *model.Value) *model.Term {
+	from := s.reader.True
+	if outer.Kind == model.Array {
+		present := s.Derive(from, model.Term{Op: model.MinSize, Kinds: model.Array, Count: int64(index + 1)})
+		return s.combine(from, model.All, present, s.Item(from, int64(index), s.exact(from, part)))
+	}
+	name := outer.Names.List[index]
+	present := s.Derive(from, model.Term{Op: model.Required, Kinds: model.Object, Names: model.NamesOf(name)})
+	return s.combine(from, model.All, present, s.Property(from, name, s.exact(from, part)))
 }
 
 // MembersExcept makes a Members term that leaves out the names that satisfy any of some terms.

@@ -33,7 +33,7 @@ func (s *Solver) covers(t *model.Term, kinds model.Kinds) []cover {
 func (s *Solver) coversOfArgs(t *model.Term, kinds model.Kinds) (covers []cover) {
 	places := map[*model.Term]int{}
 	for i, arg := range t.Args {
-		if s.steps < -lowerGrace {
+		if s.coveragesCut = s.coveragesCut || s.steps < -lowerGrace; s.coveragesCut {
 			break
 		}
 		var taken *model.Term
@@ -82,7 +82,7 @@ func (s *Solver) Lower(t *model.Term) *model.Term {
 		for _, c := range s.covers(t.Args[1], t.Kinds) {
 			l.add(c)
 		}
-		if len(l.open) > mostOpenCovers || s.steps < -lowerGrace {
+		if len(l.open) > mostOpenCovers || s.coveragesCut {
 			return s.Derive(t, model.Term{Op: model.Opaque, Kinds: t.Kinds, Names: new(model.Names), Args: []*model.Term{t}})
 		}
 		whole := l.split(l.open, l.always)
