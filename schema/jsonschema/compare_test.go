@@ -116,6 +116,11 @@ var breakingChanges = []struct{ writer, reader, faults string }{
 		`{'properties':{'a':{'properties':{'x':{'type':'null'},'y':{'type':'null'}}}}}`,
 		"TYPE_CHANGED #/properties/a/properties/x/type, TYPE_CHANGED #/properties/a/properties/y/type",
 	},
+	{
+		`{'properties':{'x':{}},'anyOf':[{'properties':{'a':{'minItems':1}}},{'properties':{'b':{'minItems':1}}}]}`,
+		`{'properties':{'x':{}},'anyOf':[{'properties':{'a':{'minItems':1},'n':{'type':'null'}}},{'properties':{'b':{'minItems':1},'n':{'type':'null'}}}]}`,
+		"~OPTIONAL_PROPERTY_ADDED_TO_OPEN_CONTENT_MODEL #/anyOf/0/properties/n, ~OPTIONAL_PROPERTY_ADDED_TO_OPEN_CONTENT_MODEL #/anyOf/1/properties/n",
+	},
 	{levels(3, `{'properties':{'a':NEXT,'b':NEXT}}`, `{'maximum':2}`), levels(3, `{'properties':{'a':NEXT,'b':NEXT}}`, `{'maximum':1}`), "MAXIMUM_DECREASED #/properties/a/properties/a/properties/a/maximum"},
 	{`{'properties':{'next':{'$ref':'#'},'a':{'type':'string'}}}`, `{'properties':{'next':{'$ref':'#'},'a':{'type':'null'}}}`, "TYPE_CHANGED #/properties/a/type"},
 }

@@ -1,7 +1,9 @@
 package compat
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/stempel-registry/stempel/schema"
@@ -16,16 +18,14 @@ func (c *checker) explainUnion(at *place, t *model.Term, v *model.Value) (explai
 	if len(t.Args) == 0 {
 		return c.add(at, v, c.refusalFault(at, t, v))
 	}
-	if old := c.unionToSplit(at, t); old == nil {
-		explained = c.explainNoBranch(at, t, nil, nil)
-	} else {
+	if old := c.unionToSplit(at, t, v); old != nil {
 		for _, branch := range old.Args {
 			if !c.HasBranch(t, branch) {
 				explained = c.explainNoBranch(at.narrowed(solve.Is(branch)), t, old, branch) || explained
 			}
 		}
 	}
-	if t.Op != model.One {
+	if explained = explained || c.explainNoBranch(at, t, nil, nil); t.Op != model.One {
 		return explained
 	}
 	if v = c.solve(at, solve.Overlap(t)); v == nil {
@@ -40,15 +40,14 @@ func (c *checker) explainUnion(at *place, t *model.Term, v *model.Value) (explai
 
 // unionToSplit finds the writer's counterpart of t, among the unions of which
 // the place has not yet been given a branch.
-func (c *checker) unionToSplit(at *place, t *model.Term) (best *model.Term) {
+func (c *checker) unionToSplit(at *place, t *model.Term, v *model.Value) *model.Term {
 	written := c.written(at)
-	for _, k := range c.outright(at) {
-		if isUnion(k) && (best == nil || k.Location == t.Location) &&
-			!slices.ContainsFunc(written, func(branch *model.Term) bool { return c.HasBranch(k, branch) }) {
-			best = k
-		}
+	open := func(k *model.Term) bool {
+		return isUnion(k) && !slices.ContainsFunc(written, func(branch *model.Term) bool { return c.HasBranch(k, branch) })
 	}
-	return best
+	return cmp.Or(
+		c.inForce(at, v).find(func(k *model.Term) bool { return k.Location == t.Location && open(k) }),
+		c.outright(at).find(open))
 }
 
 // explainNoBranch explains the values that no branch of t takes. They come from
@@ -94,29 +93,43 @@ func (c *checker) nearestBranch(at *place, t, old, written *model.Term, v *model
 		c.Spend(len(old.Args) / 4)
 		candidates = slices.DeleteFunc([]int{slices.Index(old.Args, written)}, unfit)
 	}
-	inForce := c.inForce(at, v)
-	nearest, best := -1, -1
+	own := c.inForce(at, v)
+	if written != nil {
+		own = c.Conjuncts(written)
+	}
+	nearest, best := -1, math.MinInt
 	for _, i := range candidates {
-		if score := c.likeness(t.Args[i], inForce); score > best {
+		score := c.likeness(t.Args[i], own)
+		if written != nil && len(t.Args) == len(old.Args) && old.Args[i] == written {
+			score++
+		}
+		if score > best {
 			nearest, best = i, score
 		}
 	}
 	return nearest
 }
 
-// likeness counts what a branch has in common with the writer's keywords.
+// likeness weighs what a branch has in common with the writer's keywords against what it has not.
 func (c *checker) likeness(branch *model.Term, written keywords) (score int) {
+	weigh := func(same, similar bool) {
+		if same {
+			score += 2
+		} else if !similar {
+			score -= 2
+		}
+	}
 	for _, t := range c.Conjuncts(branch) {
 		if !c.Spend(len(written) * (1 + len(t.Args))) {
 			break
 		}
-		if written.find(func(k *model.Term) bool { return k.Location == t.Location || k.Print == t.Print }) != nil {
-			score++
+		if t.Op != model.Properties {
+			weigh(written.find(func(k *model.Term) bool { return k.Print == t.Print }) != nil, written.like(t) != nil)
+			continue
 		}
-		for i := 0; t.Op == model.Properties && i < len(t.Args); i++ {
-			if written.declaring(t.Names.List[i]) != nil {
-				score++
-			}
+		for i, name := range t.Names.List {
+			old := written.declaring(name)
+			weigh(old != nil && old.Property(name).Print == t.Args[i].Print, old != nil)
 		}
 	}
 	return score
