@@ -16,6 +16,7 @@ type analyses struct {
 	coveragesCut bool
 	exactly      map[*model.Value]*model.Term
 	sharing      map[sharingKey]bool
+	strings      map[stringKey]Result
 	mentions     map[mentionKey]bool
 }
 

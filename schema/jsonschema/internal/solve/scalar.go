@@ -3,6 +3,7 @@ package solve
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/stempel-registry/stempel/schema/jsonschema/internal/decimal"
 	"github.com/stempel-registry/stempel/schema/jsonschema/internal/model"
@@ -139,7 +140,24 @@ func (s *search) listsLength(enum *model.Term, length int64) bool {
 	return slices.ContainsFunc(enum.Names.List, func(key string) bool { return int64(len(key)) >= length })
 }
 
+// findString remembers its answers, since each new member's name asks the same again.
 func (s *search) findString(q stringset.Query) Result {
+	patterns := slices.DeleteFunc(slices.Clone(s.atoms), func(l Literal) bool { return l.Term.Op != model.Pattern })
+	key := stringKey{s.Key(patterns), strings.Join(q.Except, string(anySlot)), len(q.Except), q.MinLength, q.MaxLength}
+	s.steps -= goalCost + len(key.except)/8
+	result := cached(&s.strings, key, func() Result { return s.searchString(q) })
+	if result.Answer == Unknown && s.Exhausted() {
+		delete(s.strings, key)
+	}
+	return result
+}
+
+type stringKey struct {
+	patterns, except        string
+	exceptions, least, most int
+}
+
+func (s *search) searchString(q stringset.Query) Result {
 	switch text, answer := stringset.Find(q, &s.steps); answer {
 	case stringset.Found:
 		return found(model.StringValue(text))
