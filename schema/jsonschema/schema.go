@@ -33,6 +33,11 @@ func Parse(source schema.Source, options schema.ParseOptions) (*Schema, error) {
 		return nil, err
 	}
 	s := &Schema{source: source, options: options, tree: tree, graph: graph}
+	if options.Strictness != schema.Stored {
+		if err := s.checkTags(); err != nil {
+			return nil, err
+		}
+	}
 	s.canonical = sync.OnceValue(func() string { return s.print(false) })
 	s.normalized = sync.OnceValue(func() string { return s.print(true) })
 	return s, nil

@@ -1,6 +1,7 @@
 package jsonschema
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -14,6 +15,19 @@ func (s *Schema) InlineTags() []schema.TaggedEntity {
 	var found tagList
 	found.visit(s.tree, nil, false)
 	return found.entities
+}
+
+// checkTags refuses a schema whose tags InlineTags could list only in part.
+func (s *Schema) checkTags() error {
+	at := strings.Index(s.source.Text, tagsKeyword)
+	if at < 0 {
+		return nil
+	}
+	var found tagList
+	if found.visit(s.tree, nil, false); found.pathBytes <= maxTagPathBytes {
+		return nil
+	}
+	return schema.ErrorAt(s.source.Text, at, fmt.Sprintf("the paths of all that carries tags pass the limit of %d bytes", maxTagPathBytes))
 }
 
 const tagsKeyword = "confluent:tags"

@@ -45,6 +45,7 @@ func Graph(tree *jsontree.Node, source schema.Source, options schema.ParseOption
 	for _, imported := range source.Imports {
 		c.room += len(imported.Text) / 2
 	}
+	c.err = c.main.err
 	root := place{resource: c.main.root, scope: c.enter(new(scope), c.main.root)}
 	c.graph.Root = c.schema(root, tree)
 	for i := 0; i < len(c.links) && c.err == nil; i++ {
@@ -60,6 +61,9 @@ func Graph(tree *jsontree.Node, source schema.Source, options schema.ParseOption
 	c.graph.Finish()
 	return c.graph, nil
 }
+
+// maxTerms bounds memory: ten bytes of "dependencies" make five terms.
+const maxTerms = 1 << 20
 
 type compiler struct {
 	graph   *model.Graph
@@ -84,7 +88,11 @@ type compiler struct {
 	members      map[*jsontree.Node]map[string]*jsontree.Node
 	metaSchemas  map[string]target
 	metaCompiler *library.Compiler
-	patterns     map[string]*stringset.Pattern
+	patterns     map[string]compiledPattern
+
+	patternBudget stringset.Budget
+	// ownTerms counts the terms of the main text.
+	ownTerms int
 }
 
 type instance struct {
@@ -139,7 +147,7 @@ func (c *compiler) refuseReservedNames(p place, properties *jsontree.Node) {
 	}
 	for _, property := range properties.Members {
 		if strings.HasPrefix(property.Key, "$$") {
-			c.fail(p, property.Start, fmt.Sprintf("property %q: names that start with $$ are reserved", property.Key))
+			c.fail(p, property.Start, fmt.Sprintf("property %.200q: names that start with $$ are reserved", property.Key))
 		}
 	}
 }
@@ -152,6 +160,11 @@ func (c *compiler) add(p place, m jsontree.Member, term model.Term) *model.Term 
 	}
 	if c.room -= 1 + len(m.Value.Items)/2 + len(m.Value.Members)/2; c.room < 0 && len(p.scope.anchors) > 0 {
 		c.fail(p, m.Start, "dynamic references give this schema too many different meanings")
+	}
+	if p.resource.document == c.main {
+		if c.ownTerms++; c.ownTerms == maxTerms+1 {
+			c.fail(p, m.Start, fmt.Sprintf("the schema makes more than the limit of %d conditions", maxTerms))
+		}
 	}
 	return c.graph.Add(term)
 }

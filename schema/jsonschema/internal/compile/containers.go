@@ -60,6 +60,9 @@ func (k *keywords) patternProperties(m jsontree.Member) {
 		return
 	}
 	for _, entry := range m.Value.Members {
+		if k.err != nil {
+			return
+		}
 		at := jsontree.Member{Key: m.Key, Start: entry.Start, Value: entry.Value}
 		names := k.part(at, k.pattern(entry.Key, &jsontree.Node{Start: entry.Start}, model.Object))
 		k.emitMembers(at, names, k.schema(k.under(m.Key).under(entry.Key), entry.Value))
@@ -90,6 +93,9 @@ func (k *keywords) dependencies(m jsontree.Member) {
 		return
 	}
 	for _, entry := range m.Value.Members {
+		if k.err != nil {
+			return
+		}
 		at, here := jsontree.Member{Key: m.Key, Start: entry.Start, Value: entry.Value}, k.under(m.Key).under(entry.Key)
 		var then *model.Term
 		switch {

@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"fmt"
 	"net/url"
 	"strings"
 
@@ -60,6 +61,27 @@ type document struct {
 	root       *resource
 	byAddress  map[string]*resource
 	byNode     map[*jsontree.Node]*resource
+	// addressBytes is the size of all that was resolved for this text.
+	addressBytes int
+	// err is set once its addresses pass a limit.
+	err *schema.ParseError
+}
+
+// Each relative address repeats its base, so a long base under many of them
+// would cost far more than the size of the text.
+const maxAddressLength, maxAddressBytes = 4096, 16 << 20
+
+// admits reports whether the address at an offset may be resolved against base.
+func (d *document) admits(base, address string, offset int) bool {
+	length := len(base) + len(address)
+	switch d.addressBytes += length; {
+	case d.err != nil:
+	case length > maxAddressLength:
+		d.err = d.errorAt(offset, fmt.Sprintf("this address and its base are longer than the limit of %d bytes", maxAddressLength))
+	case d.addressBytes > maxAddressBytes:
+		d.err = d.errorAt(offset, fmt.Sprintf("addresses and their bases together pass the limit of %d bytes", maxAddressBytes))
+	}
+	return d.err == nil
 }
 
 // resource is a schema that has an address of its own.
@@ -70,7 +92,7 @@ type resource struct {
 	draft    draft
 	anchors  map[string]*jsontree.Node
 	// dynamicAnchors names the anchors that take part in dynamic references.
-	dynamicAnchors []string
+	dynamicAnchors map[string]bool
 }
 
 // recursiveAnchor is the name under which $recursiveAnchor is kept as a dynamic anchor.
@@ -132,8 +154,7 @@ func (r *resource) identify(n *jsontree.Node) *resource {
 		return r
 	}
 	address, fragment, _ := strings.Cut(id.Text, "#")
-	if address != "" {
-		d := r.document
+	if d := r.document; address != "" && d.admits(r.address, address, id.Start) {
 		address = resolveAddress(r.address, address)
 		if n != r.node {
 			r = &resource{document: d, node: n, draft: draftOf(n, r.draft)}
@@ -154,12 +175,12 @@ func (r *resource) identify(n *jsontree.Node) *resource {
 
 func (r *resource) addAnchor(name string, n *jsontree.Node, dynamic bool) {
 	if r.anchors == nil {
-		r.anchors = map[string]*jsontree.Node{}
+		r.anchors, r.dynamicAnchors = map[string]*jsontree.Node{}, map[string]bool{}
 	}
 	if r.anchors[name] == nil {
 		r.anchors[name] = n
 	}
 	if dynamic {
-		r.dynamicAnchors = append(r.dynamicAnchors, name)
+		r.dynamicAnchors[name] = true
 	}
 }

@@ -96,7 +96,7 @@ func (k *keywords) emit(m jsontree.Member, term model.Term) *model.Term {
 
 // complain refuses a keyword's value, if the keyword matters to the schema's type.
 func (k *keywords) complain(n *jsontree.Node, applies model.Kinds, format string, args ...any) {
-	if k.kinds&applies != 0 {
+	if k.kinds&applies != 0 && k.err == nil && k.isStrict(k.place) {
 		k.refuse(k.place, n.Start, fmt.Sprintf(format, args...))
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -43,7 +42,7 @@ func (c *compiler) enter(s *scope, r *resource) *scope {
 		return s.inner[r]
 	}
 	entered := s
-	for _, name := range r.dynamicAnchors {
+	for name := range r.dynamicAnchors {
 		if _, bound := s.anchors[name]; bound {
 			continue
 		}
@@ -67,16 +66,20 @@ func (c *compiler) follow(l link) {
 	if unescaped, err := url.PathUnescape(fragment); err == nil {
 		fragment = unescaped
 	}
+	if from := l.from.resource; address != "" && !from.document.admits(from.address, address, l.member.Value.Start) {
+		c.err = from.document.err
+		return
+	}
 	to := c.find(l.from.resource, address, fragment)
 	if to.node == nil {
 		c.dangling(l, address)
 		return
 	}
-	if l.member.Key != "$ref" && slices.Contains(to.resource.dynamicAnchors, fragment) {
+	if l.member.Key != "$ref" && to.resource.dynamicAnchors[fragment] {
 		to = cmp.Or(l.from.scope.anchors[fragment], to)
 	}
 	if to.node.Kind != jsontree.Object && to.node.Kind != jsontree.Bool {
-		c.fail(l.from, l.member.Value.Start, fmt.Sprintf("%s %q points at %s, not at a schema", l.member.Key, reference, to.node.Kind))
+		c.fail(l.from, l.member.Value.Start, fmt.Sprintf("%s %.200q points at %s, not at a schema", l.member.Key, reference, to.node.Kind))
 		return
 	}
 	at := place{resource: to.resource, scope: c.enter(l.from.scope, to.resource)}
@@ -89,7 +92,7 @@ func (c *compiler) follow(l link) {
 // fetched a URL for a stored schema, whose meaning is then unknown.
 func (c *compiler) dangling(l link, address string) {
 	reference := l.member.Value.Text
-	cause := fmt.Sprintf("%s %q points at nothing", l.member.Key, reference)
+	cause := fmt.Sprintf("%s %.200q points at nothing", l.member.Key, reference)
 	if address != "" && c.resourceAt(l.from.resource, address) == nil {
 		absolute := resolveAddress(l.from.resource.address, address)
 		if !c.isStrict(l.from) && withoutScheme(absolute) != absolute {
@@ -97,7 +100,7 @@ func (c *compiler) dangling(l link, address string) {
 			l.term.Names = model.NamesOf(absolute + reference[len(address):])
 			return
 		}
-		cause = fmt.Sprintf("%s %q is not among the schema's references, and no file or URL is ever read", l.member.Key, reference)
+		cause = fmt.Sprintf("%s %.200q is not among the schema's references, and no file or URL is ever read", l.member.Key, reference)
 	}
 	c.fail(l.from, l.member.Value.Start, cause)
 }
@@ -215,7 +218,9 @@ func (c *compiler) load(i int) *document {
 			c.err = cmp.Or(c.err, err)
 			tree = &jsontree.Node{Kind: jsontree.Object}
 		}
-		return newDocument(imported.Name, imported.Text, tree, c.main.root.draft)
+		loaded := newDocument(imported.Name, imported.Text, tree, c.main.root.draft)
+		c.err = cmp.Or(c.err, loaded.err)
+		return loaded
 	})
 }
 
@@ -228,7 +233,7 @@ func (c *compiler) refuseLoops() {
 			seenFrom[t], t = i+1, t.Args[0]
 		}
 		if seenFrom[t] == i+1 && c.options.Strictness != schema.Stored {
-			c.refuse(l.from, l.member.Value.Start, fmt.Sprintf("%s %q leads to a loop of references, and never to a schema", l.member.Key, l.member.Value.Text))
+			c.refuse(l.from, l.member.Value.Start, fmt.Sprintf("%s %.200q leads to a loop of references, and never to a schema", l.member.Key, l.member.Value.Text))
 		}
 	}
 }

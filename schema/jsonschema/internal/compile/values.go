@@ -57,7 +57,7 @@ func (k *keywords) types(m jsontree.Member) {
 			return
 		}
 		if kindsByName[name.Text] == 0 {
-			k.complain(name, model.AllKinds, "unknown type %q: use object, array, string, number, integer, boolean or null", name.Text)
+			k.complain(name, model.AllKinds, "unknown type %.200q: use object, array, string, number, integer, boolean or null", name.Text)
 			return
 		}
 		kinds |= kindsByName[name.Text]
@@ -165,14 +165,18 @@ func (k *keywords) size(m jsontree.Member, op model.Op, kinds model.Kinds) {
 // pattern returns the condition that a string matches a regular expression.
 func (k *keywords) pattern(source string, at *jsontree.Node, applies model.Kinds) model.Term {
 	term := model.Term{Op: model.Pattern, Kinds: model.String, Names: model.NamesOf(source)}
-	term.Pattern = cached(&k.patterns, source, func() *stringset.Pattern {
-		pattern, _ := stringset.Compile(source)
-		return pattern
+	compiled := cached(&k.patterns, source, func() (compiled compiledPattern) {
+		compiled.pattern, compiled.err = k.patternBudget.Compile(source)
+		return compiled
 	})
-	if term.Pattern == nil {
-		_, err := stringset.Compile(source)
-		k.complain(at, applies, "invalid regular expression: %v", err)
+	if term.Pattern = compiled.pattern; compiled.err != nil {
+		k.complain(at, applies, "%.300v", compiled.err)
 		term.Op = model.Opaque
 	}
 	return term
+}
+
+type compiledPattern struct {
+	pattern *stringset.Pattern
+	err     error
 }

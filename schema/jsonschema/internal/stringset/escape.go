@@ -52,6 +52,9 @@ func (p *parser) classMember() charset {
 
 // escape reads what follows a backslash outside a class.
 func (p *parser) escape() *node {
+	if p.rest != "" && strings.IndexByte("bBZR", p.rest[0]) >= 0 {
+		p.spend(shorthandCost)
+	}
 	switch {
 	case p.take("b"):
 		return wordBoundary(false)
@@ -134,9 +137,7 @@ func (p *parser) property() charset {
 	if !ok {
 		p.fail("unknown Unicode property %q", name)
 	}
-	if p.spans += len(set); p.spans > maxSpans {
-		p.fail("too many Unicode properties")
-	}
+	p.spend(spanCost * len(set))
 	return set
 }
 

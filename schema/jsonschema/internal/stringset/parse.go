@@ -9,11 +9,7 @@ import (
 	"unicode/utf8"
 )
 
-const (
-	maxNesting = 250
-	// maxSpans bounds memory: five bytes such as \p{L} stand for hundreds of spans.
-	maxSpans = 1 << 20
-)
+const maxNesting = 250
 
 type flags struct{ fold, dotAll, multiline, extended bool }
 
@@ -22,7 +18,8 @@ type flags struct{ fold, dotAll, multiline, extended bool }
 type parser struct {
 	source, rest string
 	flags        flags
-	depth, spans int
+	budget       *Budget
+	depth        int
 	groups       int
 	names        map[string]int
 	referents    map[int]*node
@@ -32,11 +29,11 @@ type parser struct {
 	err        error
 }
 
-func parse(source string) (*node, error) {
-	p := &parser{source: source, rest: source, names: map[string]int{}, referents: map[int]*node{}}
+func parse(source string, budget *Budget) (*node, error) {
+	p := &parser{source: source, rest: source, budget: budget, names: map[string]int{}, referents: map[int]*node{}}
 	tree := p.pattern()
 	if p.err == nil && p.references > 0 {
-		p = &parser{source: source, rest: source, names: map[string]int{}, referents: map[int]*node{}, firstPass: p}
+		p = &parser{source: source, rest: source, budget: budget, names: map[string]int{}, referents: map[int]*node{}, firstPass: p}
 		tree = p.pattern()
 	}
 	return tree, p.err
@@ -73,6 +70,7 @@ func (p *parser) until(end string) string {
 }
 
 func (p *parser) pattern() *node {
+	p.spend(patternCost + byteCost*len(p.source))
 	tree := p.alternatives()
 	if p.take(")") {
 		p.fail("unmatched )")
@@ -214,7 +212,7 @@ func (p *parser) atom() *node {
 }
 
 func (p *parser) char(set charset) *node {
-	if p.flags.fold {
+	if p.flags.fold && p.spend(foldCost(set)) {
 		set = set.folded()
 	}
 	return char(set)

@@ -7,6 +7,7 @@
 package stringset
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"sync"
@@ -37,8 +38,14 @@ type Pattern struct {
 type matcher func(s string) (matched, known bool)
 
 // Compile reads an unanchored ECMA-262 pattern, with Java's usual extras.
-func Compile(source string) (*Pattern, error) {
-	tree, err := parse(source)
+func Compile(source string) (*Pattern, error) { return new(Budget).Compile(source) }
+
+// Compile is [Compile] at the budget's expense.
+func (b *Budget) Compile(source string) (*Pattern, error) {
+	tree, err := parse(source, b)
+	if errors.Is(err, ErrTooLarge) {
+		return nil, err
+	}
 	if err != nil {
 		return nil, fmt.Errorf("invalid regular expression: %w", err)
 	}

@@ -57,7 +57,7 @@ func TestCompileNamesTheCause(t *testing.T) {
 		`*a`: "nothing to repeat", `a**`: "nothing to repeat", `a{2,1}`: "out of order", `[z-a]`: "out of order",
 		`a\`: "nothing after the backslash", `\p{Nope}`: `unknown Unicode property "Nope"`, `(?z)`: "unknown group flag",
 		`\k<a>`: `named "a"`, `(?<1>a)`: "invalid group name", `\u{110000}`: "invalid code point",
-		strings.Repeat("(", 1e6): "nested more than", strings.Repeat(`\pL`, 1e4): "too many",
+		strings.Repeat("(", 1e6): "nested more than", strings.Repeat(`\pL`, 1e4): "pass the limit",
 	} {
 		if _, err := Compile(source); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%.20s: got %v, want %s", source, err, cause)
