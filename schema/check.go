@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strings"
 )
 
 // Version is a schema that came before the candidate.
@@ -76,6 +77,10 @@ func Check(candidate Schema, history History, options Options) Result {
 			Message: d.Message, Advice: d.Advice,
 		})
 	}
+	if options.Explain && !result.Compatible {
+		addWitnesses(result.Findings, found, candidate)
+		result.Suggestion = suggest(candidate, history, options, found)
+	}
 	slices.SortStableFunc(result.Findings, func(a, b Finding) int { return cmp.Compare(a.Severity, b.Severity) })
 	return result
 }
@@ -85,6 +90,32 @@ type located struct {
 	Difference
 	old       Version
 	direction Direction
+	// comparison counts the calls of the checker.
+	comparison int
+}
+
+func (d located) refuses(policy Policy) bool { return d.Rule.Severity(policy) == Error }
+
+// onceEach drops the causes that an earlier comparison showed: one change often
+// breaks with several versions, or in both directions.
+func onceEach(found []located) []located {
+	type cause struct {
+		rule         Rule
+		offset       int
+		path, advice string
+	}
+	if len(found) == 0 || found[0].comparison == found[len(found)-1].comparison {
+		return found
+	}
+	shownBy := make(map[cause]int, len(found))
+	return slices.DeleteFunc(found, func(d located) bool {
+		key := cause{d.Rule, d.Offset, d.Path, strings.ReplaceAll(d.Advice, d.old.String(), "")}
+		if first, shown := shownBy[key]; shown {
+			return first != d.comparison
+		}
+		shownBy[key] = d.comparison
+		return false
+	})
 }
 
 func compare(candidate Schema, history History, options Options) []located {
@@ -94,16 +125,18 @@ func compare(candidate Schema, history History, options Options) []located {
 	}
 	var found []located
 	var compared []Version
-	covered := 0
+	covered, comparisons := 0, 0
 	for old := range history {
 		covered++
 		if old.Schema.Format() != candidate.Format() {
-			found = append(found, located{Difference: formatChanged(candidate, old), old: old, direction: directions[0]})
+			comparisons++
+			found = append(found, located{formatChanged(candidate, old), old, directions[0], comparisons})
 		} else {
 			compared = append(compared, old)
 			for _, direction := range directions {
+				comparisons++
 				for _, d := range candidate.Compare(Comparison{Old: old, Direction: direction, Policy: options.Policy}) {
-					found = append(found, located{Difference: d, old: old, direction: direction})
+					found = append(found, located{d, old, direction, comparisons})
 				}
 			}
 		}
@@ -113,10 +146,10 @@ func compare(candidate Schema, history History, options Options) []located {
 	}
 	if lineage, ok := candidate.(Lineage); ok && len(compared) > 0 {
 		for _, d := range lineage.CompareLineage(compared, beyond(history, covered, candidate.Format())) {
-			found = append(found, located{Difference: d.Difference, old: d.Old, direction: NewReadsOld})
+			found = append(found, located{d.Difference, d.Old, NewReadsOld, comparisons + 1})
 		}
 	}
-	return found
+	return onceEach(found)
 }
 
 // beyond yields the versions of one format after the first skipped of history.

@@ -1,5 +1,7 @@
 package schema
 
+import "fmt"
+
 // Finding is one fault in a change, or one warning about it.
 type Finding struct {
 	Rule      Rule      `json:"rule"`
@@ -27,6 +29,19 @@ type Witness struct {
 	Bytes []byte `json:"bytes,omitzero"`
 	// Outcome is what a real decoder or validator made of it.
 	Outcome string `json:"outcome"`
+}
+
+// String is a sentence for a log, in which a long value is cut short.
+func (w *Witness) String() string {
+	const mostCharacters = 500
+	value := fmt.Sprintf("%.*s", mostCharacters, w.Value)
+	if len(value) < len(w.Value) {
+		value += "..."
+	}
+	if w.Type != "" {
+		value = w.Type + " " + value
+	}
+	return fmt.Sprintf("Given the message %s, the reader %s.", value, w.Outcome)
 }
 
 // RawJSON is a JSON text that is written as it stands.

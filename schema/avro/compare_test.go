@@ -183,7 +183,6 @@ func TestFindings(t *testing.T) {
 		message string
 	}{
 		{"/fields/0/type", schema.Position{Line: 2, Column: 24}, "In field email, the new schema writes int but version 1 reads string."},
-		{"/fields/0/type", schema.Position{Line: 2, Column: 24}, "In field email, version 1 writes string but the new schema reads int."},
 		{"/fields/2", schema.Position{Line: 5, Column: 1}, "New field postcode has no default, and messages of version 1 lack it."},
 		{"/fields/1/type/1/fields/0", schema.Position{Line: 4, Column: 1}, "New field Woning.straat has no default, and messages of version 1 lack it. " +
 			"So the union around it cannot read the value (MISSING_UNION_BRANCH)."},

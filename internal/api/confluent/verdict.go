@@ -46,7 +46,12 @@ func verdictMessages(verdict *registry.Verdict) []string {
 		if finding.Path != "" {
 			description = fmt.Sprintf("%s (at path '%s').", strings.TrimSuffix(description, "."), finding.Path)
 		}
-		messages = append(messages, fmt.Sprintf(entryLayouts[verdict.Format], finding.Rule, description, finding.Advice))
+		advice := finding.Advice
+		if len(messages) == 0 && finding.Witness != nil {
+			// Most people see only this text, in a producer's log.
+			advice += " " + finding.Witness.String()
+		}
+		messages = append(messages, fmt.Sprintf(entryLayouts[verdict.Format], finding.Rule, description, advice))
 	}
 	if old := verdict.Against; old != nil {
 		messages = append(messages, fmt.Sprintf("{oldSchemaVersion: %d}", old.Number), oldSchemaEntry(old.Schema.Text))

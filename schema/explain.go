@@ -1,0 +1,105 @@
+package schema
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+const (
+	// A witness can be as large as its schemas, so their number is bounded by
+	// the text that they stand for: a check's time stays linear in its input.
+	witnessBudgetBytes = 2 << 20
+	leastWitnesses     = 3
+	// One mend can bring another fault to light, as can each further version.
+	mostMends = 8
+)
+
+// addWitnesses gives the errors among findings, which mirror found, their witnesses.
+func addWitnesses(findings []Finding, found []located, candidate Schema) {
+	spent, tried := 0, 0
+	for i, d := range found {
+		if findings[i].Severity != Error || d.Witness == nil {
+			continue
+		}
+		if spent += len(candidate.Text()) + len(d.old.Schema.Text()); spent > witnessBudgetBytes && tried >= leastWitnesses {
+			return
+		}
+		findings[i].Witness = d.Witness()
+		tried++
+	}
+}
+
+// suggest mends the candidate until it passes the check, or returns "".
+func suggest(candidate Schema, history History, options Options, found []located) string {
+	compared := map[Schema]bool{}
+	for range mostMends {
+		edits := mends(found, options.Policy)
+		if len(edits) == 0 {
+			return ""
+		}
+		for _, d := range found {
+			compared[d.old.Schema] = true
+		}
+		var err error
+		if candidate, err = candidate.Revise(applyEdits(candidate.Text(), edits)); err != nil {
+			return ""
+		}
+		found = compare(candidate, history, options)
+		if slices.ContainsFunc(found, func(d located) bool { return d.refuses(options.Policy) }) {
+			continue
+		}
+		for old := range compared {
+			if old.Normalized() == candidate.Normalized() {
+				return ""
+			}
+		}
+		return candidate.Text()
+	}
+	return ""
+}
+
+// mends returns the edits of the first comparison that can mend an error.
+// Those of two comparisons might clash, as by taking one fresh number.
+func mends(found []located, policy Policy) []Edit {
+	for len(found) > 0 {
+		first := found[0]
+		end := slices.IndexFunc(found, func(d located) bool { return d.comparison != first.comparison })
+		if end < 0 {
+			end = len(found)
+		}
+		var fixes [][]Edit
+		mendsError := false
+		for _, d := range found[:end] {
+			if d.Fix == nil {
+				continue
+			}
+			if fix := d.Fix(); len(fix) > 0 {
+				fixes, mendsError = append(fixes, fix), mendsError || d.refuses(policy)
+			}
+		}
+		if mendsError {
+			return slices.Concat(fixes...)
+		}
+		found = found[end:]
+	}
+	return nil
+}
+
+// applyEdits makes each edit once, and leaves out one that overlaps an earlier
+// one: the next check shows whether it is still needed.
+func applyEdits(text string, edits []Edit) string {
+	slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End)) })
+	var edited strings.Builder
+	made, reached := make(map[Edit]bool, len(edits)), 0
+	for _, edit := range edits {
+		if edit.Start < reached || made[edit] {
+			continue
+		}
+		edited.WriteString(text[reached:edit.Start])
+		edited.WriteString(edit.Text)
+		made[edit], reached = true, edit.End
+	}
+	edited.WriteString(text[reached:])
+	return edited.String()
+}
