@@ -77,6 +77,8 @@ linters:
           files: ["${base-path}/internal/cli/**", "!$test"]
           allow:
             - github.com/stempel-registry/stempel/client
+            # For the shape of a verdict, which `check --format json` shares.
+            - github.com/stempel-registry/stempel/internal/api/confluent$
             - github.com/stempel-registry/stempel/internal/cli
             - github.com/stempel-registry/stempel/internal/registry
             - github.com/stempel-registry/stempel/internal/server

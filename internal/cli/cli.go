@@ -3,19 +3,26 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
 
+	"github.com/stempel-registry/stempel/internal/cli/report"
+	"github.com/stempel-registry/stempel/internal/cli/schemafile"
 	"github.com/stempel-registry/stempel/internal/server"
 )
 
 // The exit statuses.
 const (
-	exitFine        = 0
-	exitCouldNotRun = 2
+	exitFine         = 0
+	exitIncompatible = 1
+	exitCouldNotRun  = 2
 )
+
+// errIncompatible ends a command that has already printed why.
+var errIncompatible = errors.New("incompatible")
 
 // Environment is all that a command takes from its process.
 type Environment struct {
@@ -28,11 +35,18 @@ type Environment struct {
 func Run(ctx context.Context, args []string, env Environment) int {
 	root := newRoot(env)
 	root.SetArgs(append([]string{}, args...))
-	if err := root.ExecuteContext(ctx); err != nil {
-		_, _ = fmt.Fprintln(env.Stderr, "stempel:", err)
-		return exitCouldNotRun
+	err := root.ExecuteContext(ctx)
+	switch fault, inSchema := errors.AsType[*schemafile.Fault](err); {
+	case err == nil:
+		return exitFine
+	case errors.Is(err, errIncompatible):
+		return exitIncompatible
+	case inSchema:
+		_, _ = fmt.Fprintf(env.Stderr, "%s\n%s", report.Plain(fault.Error(), ""), report.Excerpt(fault.File.Text, fault.Position))
+	default:
+		_, _ = fmt.Fprintln(env.Stderr, "stempel:", report.Plain(err.Error(), "\n\t"))
 	}
-	return exitFine
+	return exitCouldNotRun
 }
 
 func newRoot(env Environment) *cobra.Command {
@@ -50,6 +64,6 @@ func newRoot(env Environment) *cobra.Command {
 	root.SetOut(env.Stdout)
 	root.SetErr(env.Stderr)
 	root.PersistentFlags().String(configFlag, "", "read settings from this YAML `file`")
-	root.AddCommand(serveCommand())
+	root.AddCommand(serveCommand(), checkCommand(env))
 	return root
 }

@@ -45,11 +45,15 @@ a key of the config file. A flag beats a variable, and a variable the file.`,
 		flags.BoolVar(&core.LockModes, "lock-modes", false, "refuse every change of mode")
 		flags.Var(sizeValue(&core.CacheBytes), "cache-size", "memory for parsed schemas")
 		flags.Var(sizeValue(&config.MaxRequestBytes), "max-request-size", "largest request body")
-		flags.Var(sizeValue(&limits.SchemaBytes), "max-schema-size", "largest schema text")
-		flags.Var(countValue(&limits.Depth, registry.DeepestNesting), "max-depth", "deepest nesting in a schema")
-		flags.Var(countValue(&limits.References, mostReferences), "max-references", "most schemas that one refers to, directly or not")
-		flags.Var(sizeValue(&limits.ClosureBytes), "max-references-size", "largest total text of those schemas")
+		declareSchemaLimits(flags, limits)
 		flags.Var(sizeValue(&limits.NameBytes), "max-name-size", "longest subject name")
 	})
 	return command
+}
+
+func declareSchemaLimits(flags *pflag.FlagSet, limits *registry.Limits) {
+	flags.Var(sizeValue(&limits.SchemaBytes), "max-schema-size", "largest schema text")
+	flags.Var(countValue(&limits.Depth, registry.DeepestNesting), "max-depth", "deepest nesting in a schema")
+	flags.Var(countValue(&limits.References, mostReferences), "max-references", "most schemas that one refers to, directly or not")
+	flags.Var(sizeValue(&limits.ClosureBytes), "max-references-size", "largest total text of those schemas")
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/stempel-registry/stempel/internal/cli/textfile"
 )
 
 const (
@@ -67,12 +69,13 @@ func fillIn(flag *pflag.Flag, value, origin string) error {
 }
 
 func applyConfigFile(command *cobra.Command, path string) error {
-	text, err := readText(path)
+	const mostBytes = 1 << 20
+	file, err := textfile.Read(path, mostBytes)
 	if err != nil {
 		return err
 	}
 	var values map[string]yaml.Node
-	if err := yaml.Unmarshal([]byte(text), &values); err != nil {
+	if err := yaml.Unmarshal([]byte(file.Text), &values); err != nil {
 		return fmt.Errorf("%s must map settings to values: %w", path, err)
 	}
 	for _, key := range slices.Sorted(maps.Keys(values)) {

@@ -3,7 +3,9 @@ package cli
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/pflag"
@@ -33,6 +35,21 @@ func levelValue(into *schema.Level) pflag.Value {
 
 func policyValue(into *schema.Policy) pflag.Value {
 	return parsedValue[schema.Policy]{into, "policy", schema.ParsePolicy, func(p schema.Policy) string { return string(p) }}
+}
+
+// choiceValue takes one of a few words, in any letter case.
+func choiceValue[Word ~string](into *Word, choices ...Word) pflag.Value {
+	words := make([]string, len(choices))
+	for i, choice := range choices {
+		words[i] = strings.ToLower(string(choice))
+	}
+	parse := func(text string) (Word, error) {
+		if i := slices.Index(words, strings.ToLower(text)); i >= 0 {
+			return choices[i], nil
+		}
+		return "", fmt.Errorf("use one of %s", strings.Join(words, ", "))
+	}
+	return parsedValue[Word]{into, strings.Join(words, "|"), parse, func(word Word) string { return string(word) }}
 }
 
 func sizeValue(into *int) pflag.Value {

@@ -1,0 +1,162 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/stempel-registry/stempel/internal/cli/report"
+	"github.com/stempel-registry/stempel/internal/cli/schemafile"
+	"github.com/stempel-registry/stempel/internal/registry"
+	"github.com/stempel-registry/stempel/schema"
+	"github.com/stempel-registry/stempel/schema/formats"
+)
+
+type outputFormat string
+
+const (
+	textOutput   outputFormat = "text"
+	jsonOutput   outputFormat = "json"
+	githubOutput outputFormat = "github"
+)
+
+// checker holds what the flags of stempel check say.
+type checker struct {
+	Environment
+	loader  schemafile.Loader
+	options schema.Options
+	format  schema.Format
+	output  outputFormat
+	fix     bool
+}
+
+func checkCommand(env Environment) *cobra.Command {
+	defaults := registry.DefaultSettings()
+	c := checker{
+		Environment: env, output: textOutput, loader: schemafile.Loader{Limits: defaults.Limits},
+		options: schema.Options{Level: defaults.Level, Policy: defaults.Policy, Explain: true},
+	}
+	command := &cobra.Command{
+		Use:   "check OLD NEW",
+		Short: "Tell whether a change to a schema breaks a reader",
+		Long: `Tell whether the schema in NEW may follow the one in OLD. No server is needed.
+
+The extension gives the format: .avsc, .proto or .json. Imports are read from
+beside each file, then from the -I folders. The exit status is 0 if the change
+is compatible, 1 if it is not, and 2 if the check could not run.`,
+		Example: `  stempel check old/order.avsc order.avsc
+  stempel check old/order.proto order.proto --level FULL -I vendor --fix
+  stempel check <(git show main:order.json) order.json --format github`,
+		Args: func(_ *cobra.Command, paths []string) error {
+			if len(paths) != 2 {
+				return fmt.Errorf("check takes two files, OLD and NEW, but got %d", len(paths))
+			}
+			return nil
+		},
+		RunE: func(command *cobra.Command, paths []string) error {
+			return c.run(command.Context(), paths[0], paths[1])
+		},
+	}
+	flags := command.Flags()
+	flags.StringArrayVarP(&c.loader.Includes, "include", "I", nil, "`folder` that holds imports; can be repeated")
+	flags.Var(choiceValue(&c.format, formats.All()...), "type", "format of the schemas, whatever their extension")
+	flags.Var(choiceValue(&c.output, textOutput, jsonOutput, githubOutput), "format", "form of the output")
+	flags.BoolVar(&c.fix, "fix", false, "write the suggested fix to NEW")
+	declareSettings(command, func(flags *pflag.FlagSet) {
+		flags.Var(levelValue(&c.options.Level), "level", "compatibility level")
+		flags.Var(policyValue(&c.options.Policy), "policy", "compatibility policy")
+		declareSchemaLimits(flags, &c.loader.Limits)
+	})
+	return command
+}
+
+func (c *checker) run(ctx context.Context, oldPath, newPath string) error {
+	var candidate *schemafile.Loaded
+	var check report.Check
+	github := report.GitHub{Workspace: c.Getenv("GITHUB_WORKSPACE")}
+	err := untilInterrupted(ctx, func() (err error) {
+		candidate, check, err = c.compare(oldPath, newPath)
+		return err
+	})
+	if fault, ok := errors.AsType[*schemafile.Fault](err); ok && c.output == githubOutput {
+		_, _ = io.WriteString(c.Stdout, github.Fault(fault.File.Path, fault.Position, fault.Cause))
+	}
+	if err != nil {
+		return err
+	}
+	printers := map[outputFormat]func(io.Writer, report.Check) error{textOutput: report.Text, jsonOutput: report.JSON, githubOutput: github.Check}
+	if err := printers[c.output](c.Stdout, check); err != nil {
+		return err
+	}
+	switch {
+	case c.fix:
+		return c.mend(candidate, check.Result)
+	case !check.Compatible:
+		return errIncompatible
+	}
+	return nil
+}
+
+// untilInterrupted lets a signal end work that cannot watch a context, such as reading a pipe.
+func untilInterrupted(ctx context.Context, work func() error) error {
+	done := make(chan error, 1)
+	go func() { done <- work() }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+func (c *checker) compare(oldPath, newPath string) (*schemafile.Loaded, report.Check, error) {
+	for _, folder := range c.loader.Includes {
+		if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+			return nil, report.Check{}, fmt.Errorf("-I %s is not a folder", folder)
+		}
+	}
+	// As in the registry, a schema that is already in use need only be understood.
+	old, err := c.load(oldPath, newPath, schema.Stored)
+	if err != nil {
+		return nil, report.Check{}, err
+	}
+	candidate, err := c.load(newPath, oldPath, schema.New)
+	if err != nil {
+		return nil, report.Check{}, err
+	}
+	before := schema.Version{Number: 1, Label: oldPath, Schema: old.Schema}
+	result := schema.Check(candidate.Schema, func(yield func(schema.Version) bool) { yield(before) }, c.options)
+	return candidate, report.Check{Path: newPath, Schema: candidate.Schema, Old: before, Options: c.options, Result: result}, nil
+}
+
+// load takes the format from the other file if this one's name tells none.
+func (c *checker) load(path, other string, strictness schema.Strictness) (*schemafile.Loaded, error) {
+	format := cmp.Or(c.format, schemafile.FormatOf(path), schemafile.FormatOf(other))
+	if format == "" {
+		return nil, fmt.Errorf("neither %s nor %s ends in .avsc, .proto or .json: give the format with --type", path, other)
+	}
+	return c.loader.Load(path, format, strictness)
+}
+
+func (c *checker) mend(candidate *schemafile.Loaded, result schema.Result) error {
+	path := report.Plain(candidate.Path, "")
+	switch {
+	case result.Compatible:
+		_, _ = fmt.Fprintf(c.Stderr, "%s needs no fix, and is unchanged.\n", path)
+		return nil
+	case result.Suggestion == "":
+		_, _ = fmt.Fprintf(c.Stderr, "There is no fix to suggest, so %s is unchanged.\n", path)
+		return errIncompatible
+	}
+	if err := candidate.Rewrite(result.Suggestion); err != nil {
+		return fmt.Errorf("the fix was not written: %w", err)
+	}
+	_, _ = fmt.Fprintf(c.Stderr, "Wrote the fix to %s, which now passes the check.\n", path)
+	return nil
+}

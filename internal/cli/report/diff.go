@@ -1,0 +1,37 @@
+package report
+
+import (
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+)
+
+const longestDiffLine = 500
+
+var lineBreaker = strings.NewReplacer(",", ",\n", ";", ";\n")
+
+// diff shows the suggestion as a unified diff. Where that would bury the change
+// in a long line, it compares the texts in shorter pieces.
+func diff(check Check) string {
+	path := Plain(check.Path, "")
+	before, after := check.Schema.Text(), check.Suggestion
+	unified := udiff.Unified(path, path, before, after)
+	if !hasLongLine(unified) {
+		return Plain(unified, "\n\t")
+	}
+	var pieces strings.Builder
+	pieces.WriteString("(lines are broken after commas and semicolons)\n")
+	for line := range strings.Lines(udiff.Unified(path, path, lineBreaker.Replace(before+"\n"), lineBreaker.Replace(after+"\n"))) {
+		pieces.WriteString(clipped(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    ")) + "\n")
+	}
+	return pieces.String()
+}
+
+func hasLongLine(text string) bool {
+	for line := range strings.Lines(text) {
+		if len(line) > longestDiffLine {
+			return true
+		}
+	}
+	return false
+}

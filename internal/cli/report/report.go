@@ -1,0 +1,53 @@
+// Package report prints the outcome of a check for a terminal, a program or GitHub.
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/stempel-registry/stempel/internal/api/confluent"
+	"github.com/stempel-registry/stempel/internal/registry"
+	"github.com/stempel-registry/stempel/schema"
+)
+
+// Check is one file held against an older schema.
+type Check struct {
+	// Path and Schema are the candidate's.
+	Path    string
+	Schema  schema.Schema
+	Old     schema.Version
+	Options schema.Options
+	schema.Result
+}
+
+// JSON prints what the server answers to a verbose compatibility test.
+func JSON(out io.Writer, check Check) error {
+	verdict := registry.Verdict{Result: check.Result, Format: check.Schema.Format(), Level: check.Options.Level}
+	if !check.Compatible {
+		old := registry.Content{Text: check.Old.Schema.Canonical()}
+		verdict.Against = &registry.Version{Number: check.Old.Number, Schema: &registry.Schema{Content: old}}
+	}
+	encoded, err := json.Marshal(confluent.VerboseVerdict(&verdict),
+		jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	if err != nil {
+		return err
+	}
+	// JSON itself escapes only the controls below the space.
+	var escaped strings.Builder
+	for _, r := range string(encoded) {
+		if r == '\n' || !steersTerminal(r) {
+			escaped.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&escaped, `\u%04x`, unit)
+		}
+	}
+	_, err = fmt.Fprintln(out, escaped.String())
+	return err
+}
