@@ -62,6 +62,7 @@ func check(reader, writer *Schema, question schema.Comparison, valueless map[*no
 	if c.exhausted() {
 		c.undecided()
 	}
+	c.explain(reader, writer)
 	return c.differences()
 }
 

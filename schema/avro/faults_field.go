@@ -30,15 +30,23 @@ func (r *report) missingDefault(record *place, index int) {
 
 // renameHint suggests an alias where the field stands in the place of one that is gone.
 func renameHint(at *place) string {
+	if former := formerField(at); former != nil {
+		return fmt.Sprintf(", or the alias %q if it is that field renamed", clip(former.name))
+	}
+	return ""
+}
+
+// formerField returns the written field, of the same kind, whose place a new field took.
+func formerField(at *place) *field {
 	reader, writer := at.parent.reader, at.parent.writer
 	if at.readerIndex >= len(writer.fields) {
-		return ""
+		return nil
 	}
 	former := &writer.fields[at.readerIndex]
 	if reader.position(former.name) >= 0 || former.typ.kind != at.reader.kind {
-		return ""
+		return nil
 	}
-	return fmt.Sprintf(", or the alias %q if it is that field renamed", clip(former.name))
+	return former
 }
 
 func (r *report) unusableDefault(record *place, index int) {

@@ -42,7 +42,7 @@ func (r *report) unreadBranches(at *place, unread []int) {
 			advice = fmt.Sprintf("Use a union that also has %s.", types)
 		}
 		return where, message, advice
-	})
+	}, unread...)
 }
 
 func (r *report) nameMismatch(at *place) {

@@ -3,6 +3,7 @@ package avro
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/stempel-registry/stempel/schema/internal/jsontree"
 )
@@ -57,6 +58,15 @@ func logicalTypeOf(t *node) logicalType {
 		return logicalType{}
 	}
 	return logicalType{name: written.Text}
+}
+
+// isStandardLogical reports whether the specification defines a logical type.
+func isStandardLogical(name string) bool {
+	switch name {
+	case logicalDecimal, logicalBigDecimal, logicalUUID, logicalDuration, "date", logicalTimeMillis, logicalTimeMicros:
+		return true
+	}
+	return strings.HasPrefix(strings.TrimPrefix(name, "local-"), "timestamp-")
 }
 
 func decimalOf(t *node) logicalType {

@@ -180,3 +180,13 @@ func (p *place) insideReaderUnion() bool {
 	}
 	return false
 }
+
+// namespace returns the one in force where the reader's type is written.
+func (p *place) namespace() string {
+	for ; p.move != atRoot; p = p.parent {
+		if p.move == intoField {
+			return p.parent.reader.name.space
+		}
+	}
+	return ""
+}

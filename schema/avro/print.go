@@ -27,6 +27,8 @@ type style struct {
 	sorted bool
 	// normalized adds the rest of Confluent's normalization.
 	normalized bool
+	// portable leaves out what only Avro for Java puts up with, and bare all defaults.
+	portable, bare bool
 }
 
 var (
@@ -42,6 +44,15 @@ type printer struct {
 	written []bool
 	// unsorted is set once something was written that sorting might change.
 	unsorted bool
+	// usedName is set once a type was written by its name alone.
+	usedName bool
+	defaults defaultJudge
+	claimed  map[fieldAlias]bool
+}
+
+type fieldAlias struct {
+	record *node
+	alias  string
 }
 
 type openType struct {
@@ -58,10 +69,17 @@ func (s *Schema) print(how style) (text string, sorted bool) {
 	p := printers.Get().(*printer)
 	defer printers.Put(p)
 	*p = printer{style: how, out: p.out[:0], open: p.open, written: append(p.written[:0], make([]bool, s.namedTypes)...)}
-	for p.begin(s.root, ""); len(p.open) > 0; {
+	p.defaults.decodable = true
+	return p.whole(s.root, ""), !p.unsorted
+}
+
+// whole prints a type as it is written inside a namespace.
+func (p *printer) whole(t use, space string) string {
+	p.out = p.out[:0]
+	for p.begin(t, space); len(p.open) > 0; {
 		p.advance()
 	}
-	return string(p.out), !p.unsorted
+	return string(p.out)
 }
 
 func (p *printer) raw(text string)    { p.out = append(p.out, text...) }
@@ -83,6 +101,7 @@ func (p *printer) begin(t use, space string) {
 		return
 	case t.kind.isNamed() && !p.definesHere(t):
 		p.quoted(t.name.within(space))
+		p.usedName = true
 		return
 	case t.kind.isNamed():
 		p.beginDefinition(t.node, space)
@@ -141,7 +160,7 @@ func (p *printer) advance() {
 	top := &p.open[len(p.open)-1]
 	t, i := top.node, top.next
 	if t.kind == kindRecord && i > 0 {
-		p.endField(&t.fields[i-1])
+		p.endField(t, &t.fields[i-1])
 	}
 	if i == t.childCount() {
 		*top = openType{}
@@ -193,11 +212,11 @@ func (p *printer) typeAliases(t *node) {
 	p.list(`,"aliases":`, written)
 }
 
-func (p *printer) endField(f *field) {
+func (p *printer) endField(record *node, f *field) {
 	if f.doc != nil {
 		p.member(`,"doc":`, f.doc.Text)
 	}
-	if f.defaultValue != nil {
+	if f.defaultValue != nil && !p.bare && (!p.portable || p.defaults.hasDefault(f)) {
 		p.raw(`,"default":`)
 		if p.normalized {
 			p.value(respelled(f.defaultValue, f.typ.node))
@@ -208,7 +227,7 @@ func (p *printer) endField(f *field) {
 	if f.order != "" {
 		p.member(`,"order":`, f.order)
 	}
-	if aliases := f.aliases; len(aliases) > 0 {
+	if aliases := p.fieldAliases(record, f); len(aliases) > 0 {
 		p.unsorted = p.unsorted || len(aliases) > 1
 		if p.sorted {
 			aliases = slices.SortedFunc(slices.Values(aliases), schema.CompareUTF16)
@@ -217,6 +236,22 @@ func (p *printer) endField(f *field) {
 	}
 	p.properties(f.props, logicalType{})
 	p.raw("}")
+}
+
+// fieldAliases leaves out of a portable text the aliases that another field has a claim to.
+func (p *printer) fieldAliases(record *node, f *field) []string {
+	if !p.portable || len(f.aliases) == 0 {
+		return f.aliases
+	}
+	if p.claimed == nil {
+		p.claimed = map[fieldAlias]bool{}
+	}
+	return slices.DeleteFunc(slices.Clone(f.aliases), func(alias string) bool {
+		key := fieldAlias{record, alias}
+		taken := p.claimed[key] || record.position(alias) >= 0
+		p.claimed[key] = true
+		return taken
+	})
 }
 
 func (p *printer) list(key string, items []string) {
@@ -239,6 +274,9 @@ func (p *printer) properties(props properties, logical logicalType) {
 		props = logicalFirst(props, logical)
 	}
 	for i, prop := range props {
+		if p.portable && logical.name == "" && prop.Key == "logicalType" && isStandardLogical(prop.Value.Text) {
+			continue
+		}
 		p.unsorted = p.unsorted || i > 0 && schema.CompareUTF16(props[i-1].Key, prop.Key) > 0
 		p.member(",", prop.Key)
 		p.raw(":")

@@ -2,6 +2,7 @@ package avro
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/stempel-registry/stempel/schema"
 )
@@ -22,6 +23,8 @@ type report struct {
 type fault struct {
 	schema.Difference
 	at *place
+	// unread lists the written branches that are at fault, if any are.
+	unread []int
 }
 
 // cause stands for a fault that several routes can lead to.
@@ -34,7 +37,7 @@ type cause struct {
 // wording is a message and advice, worked out only for a fault that is listed.
 type wording func() (at spot, message, advice string)
 
-func (r *report) add(rule schema.Rule, at *place, words wording) {
+func (r *report) add(rule schema.Rule, at *place, words wording, unread ...int) {
 	if r.listed == nil {
 		r.listed, r.unlisted = map[schema.Severity]int{}, map[schema.Severity]int{}
 	}
@@ -46,10 +49,10 @@ func (r *report) add(rule schema.Rule, at *place, words wording) {
 	r.listed[severity]++
 	where, message, advice := words()
 	// Confluent stops at the union, and people search their logs for its name.
-	if rule != schema.AvroMissingUnionBranch && rule.Severity(schema.Lenient) == schema.Error && at.insideReaderUnion() {
+	if rule != schema.AvroMissingUnionBranch && stopsDecoder(rule) && at.insideReaderUnion() {
 		message += fmt.Sprintf(" So the union around it cannot read the value (%s).", schema.AvroMissingUnionBranch)
 	}
-	r.faults = append(r.faults, fault{at: at, Difference: schema.Difference{
+	r.faults = append(r.faults, fault{at: at, unread: unread, Difference: schema.Difference{
 		Rule: rule, Path: where.path(), Offset: where.offset, Message: message, Advice: advice,
 	}})
 }
@@ -72,6 +75,28 @@ func (r *report) undecided() {
 		Advice:  "Make the change in smaller parts, or register it under a new subject.",
 	}})
 }
+
+// explain lets each error yield a witness and a fix, should anyone ask.
+func (r *report) explain(reader, writer *Schema) {
+	if r.listed[schema.Error] == 0 {
+		return
+	}
+	witnesses := &witnessFinder{reader: reader, messages: messageWriter{schema: writer}}
+	fixes := &mender{layout: textLayout(reader.Text()), candidate: reader, old: writer}
+	if r.Direction == schema.OldReadsNew {
+		fixes = &mender{layout: textLayout(writer.Text()), candidate: writer, old: reader}
+	}
+	for i := range r.faults {
+		if f := &r.faults[i]; f.at != nil && f.Rule.Severity(r.Policy) == schema.Error {
+			witnesses.othersFail = witnesses.othersFail || stopsDecoder(f.Rule)
+			f.Witness = func() *schema.Witness { return witnesses.find(f) }
+			f.Fix = sync.OnceValue(func() []schema.Edit { return fixes.mend(f) })
+		}
+	}
+}
+
+// stopsDecoder reports whether a fault keeps two types from being resolved at all.
+func stopsDecoder(rule schema.Rule) bool { return rule.Severity(schema.Lenient) == schema.Error }
 
 func (r *report) differences() []schema.Difference {
 	if len(r.faults) == 0 {

@@ -100,6 +100,14 @@ func (s *Schema) Render(wanted schema.Style) (string, error) {
 	return text, nil
 }
 
+// Portable returns a text that stands alone and that a strict Avro library
+// takes: referenced types are written in place, and defaults, field aliases and
+// logical types that no decoder could apply are left out. Names stay as they are.
+func (s *Schema) Portable() string {
+	text, _ := s.print(style{layout: resolved, portable: true})
+	return text
+}
+
 // FullName returns the full name of the root type, or "" unless that is a
 // record, an enum or a fixed.
 func (s *Schema) FullName() string {
