@@ -14,11 +14,12 @@ import (
 
 // TestRandomPairs holds each verdict to a validator. STEMPEL_PAIRS sets the number of pairs.
 func TestRandomPairs(t *testing.T) {
+	t.Parallel()
 	pairs, err := strconv.Atoi(os.Getenv("STEMPEL_PAIRS"))
 	if err != nil {
 		pairs = 600
 	}
-	var accepted, refused, undecided, read int
+	var accepted, refused, undecided, read, suggested int
 	for seed := range uint64(pairs) {
 		writer, reader := parsed(t, randomSchema(seed, false)), parsed(t, randomSchema(seed, true))
 		if seed%2 == 0 {
@@ -41,8 +42,22 @@ func TestRandomPairs(t *testing.T) {
 				fail("%s does not show %q: %s", text, f.Rule, f.Message)
 			}
 		}
-		if !schema.Check(reader, schema.Versions(writer), schema.Options{}).Compatible && len(faults) == 0 {
+		for _, f := range schema.Check(reader, schema.Versions(writer), schema.Options{Policy: schema.Strict, Explain: true}).Findings {
+			if f.Rule != schema.Undecided && (f.Witness == nil || !writes(string(f.Witness.Value)) || reads(string(f.Witness.Value))) {
+				fail("%s has the witness %v", f.Rule, f.Witness)
+			}
+		}
+		options := schema.Options{Level: []schema.Level{schema.Backward, schema.Backward, schema.Full}[seed%3], Explain: true}
+		result := schema.Check(reader, schema.Versions(writer), options)
+		if !result.Compatible && len(faults) == 0 && options.Level == schema.Backward {
 			fail("STANDARD refuses what STRICT accepts")
+		}
+		if result.Suggestion != "" {
+			suggested++
+			mended := parsed(t, result.Suggestion)
+			if _, err := validator(mended); err != nil || !schema.Check(mended, schema.Versions(writer), options).Compatible {
+				fail("the suggestion %s does not pass: %v", result.Suggestion, err)
+			}
 		}
 		if len(faults) > 0 {
 			refused++
@@ -51,15 +66,20 @@ func TestRandomPairs(t *testing.T) {
 		accepted++
 		values := &generator{Rand: rand.New(rand.NewPCG(seed, 1))}
 		for range 150 {
-			if text := values.value(3); writes(text) {
+			text := values.value(3)
+			valid := writes(text)
+			if err := writer.Validate([]byte(text)); valid != (err == nil) {
+				fail("the writer's own validator says of %s: %v", text, err)
+			}
+			if valid {
 				if read++; !reads(text) {
 					fail("accepted, but the reader refuses %s", text)
 				}
 			}
 		}
 	}
-	t.Logf("%d accepted with %d values read, %d refused, %d of them undecided", accepted, read, refused, undecided)
-	if accepted < pairs/10 || refused < pairs/10 || read < accepted || undecided > pairs/1000 {
+	t.Logf("%d accepted with %d values read, %d refused, %d of them undecided; %d suggestions", accepted, read, refused, undecided, suggested)
+	if accepted < pairs/10 || refused < pairs/10 || read < accepted || suggested == 0 || undecided > pairs/1000 {
 		t.Error("too few pairs were put to the test")
 	}
 }

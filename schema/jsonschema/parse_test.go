@@ -83,6 +83,8 @@ func TestParseAcceptsWhatConfluentAccepts(t *testing.T) {
 
 // refusedWhenNew holds faults that leave the rest of a schema meaningful.
 var refusedWhenNew = map[string]string{
+	`{"$ref":"#/nowhere"}`:                `line 1, column 9: $ref "#/nowhere" points at nothing`,
+	`{"$ref":"other.json"}`:               `is not among the schema's references`,
 	"{\r\n \"type\": \"text\"}":           `line 2, column 10: unknown type "text"`,
 	`{"type":["string",1]}`:               `line 1, column 19: "type" must be a string or an array of strings`,
 	`{"description":null}`:                `line 1, column 16: "description" must be a string, not null`,
@@ -118,7 +120,6 @@ func TestParseRefusesWhatHasNoMeaning(t *testing.T) {
 		`{/**/}`:                             `line 1, column 2: invalid JSON`,
 		`{}{}`:                               `line 1, column 3: text goes on`,
 		"{\"a\":\"\xff\"}":                   `line 1, column 7: invalid JSON: invalid UTF-8`,
-		`{"$ref":"#/nowhere"}`:               `line 1, column 9: $ref "#/nowhere" points at nothing`,
 		`{"$ref":"#/a","a":1}`:               `points at a number, not at a schema`,
 		`{"maximum":1e99999999999999999999}`: `line 1, column 12: the exponent of this number is too large`,
 		`{"maximum":` + strings.Repeat("9", 1001) + `}`: `limit of 1000 characters`,

@@ -5,10 +5,13 @@ package jsonschema
 import (
 	"sync"
 
+	library "github.com/santhosh-tekuri/jsonschema/v6"
+
 	"github.com/stempel-registry/stempel/schema"
 	"github.com/stempel-registry/stempel/schema/internal/jsontree"
 	"github.com/stempel-registry/stempel/schema/jsonschema/internal/compile"
 	"github.com/stempel-registry/stempel/schema/jsonschema/internal/model"
+	"github.com/stempel-registry/stempel/schema/jsonschema/internal/validate"
 )
 
 // Schema is a parsed JSON Schema.
@@ -19,6 +22,7 @@ type Schema struct {
 	graph   *model.Graph
 
 	canonical, normalized func() string
+	validator             func() (*library.Schema, error)
 }
 
 // Parse reads a schema and the imports that it refers to. An error is a
@@ -40,6 +44,7 @@ func Parse(source schema.Source, options schema.ParseOptions) (*Schema, error) {
 	}
 	s.canonical = sync.OnceValue(func() string { return s.print(false) })
 	s.normalized = sync.OnceValue(func() string { return s.print(true) })
+	s.validator = sync.OnceValues(func() (*library.Schema, error) { return validate.Compile(graph) })
 	return s, nil
 }
 

@@ -21,14 +21,6 @@ const (
 	stepsPerTerm     = 60
 )
 
-// Fault is a difference and a message that shows it.
-type Fault struct {
-	schema.Difference
-	// Example is a whole message that the writer accepts and the reader refuses.
-	// It is nil for an undecided pair and for a warning about an assumption.
-	Example *model.Value
-}
-
 type checker struct {
 	*solve.Solver
 	report
@@ -218,6 +210,10 @@ func (c *checker) enclose(at *place, v *model.Value) *model.Value {
 		return at.outer
 	}
 	outer := at.outer.With(at.index, v)
+	if at.independent {
+		c.Spend(len(outer.Items) / 8)
+		return outer
+	}
 	if c.Spend(len(outer.Items)) && c.Satisfies(outer, at.parent.goal...) == solve.Yes {
 		return outer
 	}

@@ -1,8 +1,10 @@
 package compat
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/stempel-registry/stempel/schema"
 	"github.com/stempel-registry/stempel/schema/jsonschema/internal/model"
@@ -28,7 +30,7 @@ func (c *checker) explainRequired(at *place, t *model.Term) (explained bool) {
 func (c *checker) requiredFault(at *place, t *model.Term, name string, v *model.Value) finding {
 	written := c.inForce(at, v)
 	old, declaration := written.declaring(name), keywords(c.Conjuncts(at.reader)).declaring(name)
-	f := finding{cause: cause{reader: t, writer: old, name: name}}
+	f := finding{cause: cause{reader: t, writer: old, name: name}, readerProperties: declaration, writerProperties: cmp.Or(old, written.find(isProperties))}
 	f.route = at.route.then(pointer("required", name), "")
 	f.offset = c.nameOffset(t, old, name)
 	lacks := "does not have it"
@@ -83,13 +85,17 @@ func (r *report) nameOffset(reader, writer *model.Term, name string) int {
 func (c *checker) explainProperties(at *place, t *model.Term) (explained bool) {
 	given := c.outright(at)
 	var others []int
+	least := sync.OnceValue(func() *model.Value { return c.leastPlainObject(at, given) })
 	for i, name := range t.Names.List {
 		c.Spend(len(given))
 		switch old := given.declaring(name); {
 		case t.Args[i].IsTrue():
 		case old == nil:
 			others = append(others, i)
-		case old.Property(name).Print != t.Args[i].Print:
+		case old.Property(name).Print == t.Args[i].Print:
+		case least() != nil && least().Names.Has(name) && !old.Property(name).IsTrue():
+			explained = c.explainMemberAlone(at, least(), t, i, given) || explained
+		default:
 			explained = c.explainMember(at, t, i, t) || explained
 		}
 	}
@@ -97,6 +103,32 @@ func (c *checker) explainProperties(at *place, t *model.Term) (explained bool) {
 		explained = c.explainMember(at, t, i, t) || explained
 	}
 	return explained
+}
+
+// leastPlainObject returns an object of the writer's, or nil unless the value
+// of each member can change without the others.
+func (c *checker) leastPlainObject(at *place, given keywords) *model.Value {
+	entangles := func(t *model.Term) bool {
+		return t.Op.InPlace() || t.Op == model.Enum || t.Op == model.Unevaluated || t.Op == model.Opaque
+	}
+	if at.only != nil || len(c.written(at)) != len(at.goal) || given.find(entangles) != nil {
+		return nil
+	}
+	objects := at.narrowed()
+	objects.kinds &= model.Object
+	if v := c.solve(objects); v != nil && v.Padding == 0 {
+		return v
+	}
+	return nil
+}
+
+// explainMemberAlone spares the search for a whole object for each member at
+// fault, which takes quadratic time where many are required.
+func (c *checker) explainMemberAlone(at *place, plain *model.Value, t *model.Term, i int, given keywords) bool {
+	name := t.Names.List[i]
+	inner := c.inside(at, plain, plain.Names.Index(name), c.memberSchemas(given, name), t.Args[i])
+	inner.route, inner.declared, inner.independent = at.route.into(t, i), true, true
+	return c.solve(inner, solve.Not(t.Args[i])) != nil && c.explain(inner, t.Args[i])
 }
 
 // explainMember explains how the i-th name of a Properties term fails, in each
@@ -253,7 +285,7 @@ func (c *checker) unconstrainedFault(at *place, f finding, name string, written 
 		f.message = c.contrast(f.route, "allows any value", "does not")
 		f.advice = c.either("Leave it unconstrained, and add a property with another name.", "Keep its schema.")
 	default:
-		f.rule = schema.JSONOptionalPropertyAddedToOpen
+		f.rule, f.readerProperties, f.writerProperties = schema.JSONOptionalPropertyAddedToOpen, t, written.find(isProperties)
 		f.message = fmt.Sprintf("Property %s is declared only by %s, so messages of %s may hold any value there.", f.route.subject(), c.readerName(), c.writerName())
 		f.advice = c.either("Leave it unconstrained, or register the change under a new subject.", fmt.Sprintf("Keep %s.", quote(name)))
 		if slices.ContainsFunc(c.written(at), func(w *model.Term) bool { return c.Mentions(w, name) }) || written.require(name) {

@@ -23,6 +23,8 @@ type place struct {
 	parent *place
 	outer  *model.Value
 	index  int
+	// independent is set where outer can hold any of the place's values.
+	independent bool
 
 	route *route
 	// offset is the nearest byte in the candidate's text.

@@ -37,6 +37,8 @@ type finding struct {
 	// offset, if positive, is more exact than that of the keywords.
 	offset          int
 	message, advice string
+	// readerProperties and writerProperties are set for a fault about a name.
+	readerProperties, writerProperties *model.Term
 }
 
 // add reports a fault that v shows, unless no whole message can hold v.
@@ -65,20 +67,22 @@ func (c *checker) add(at *place, v *model.Value, f finding) bool {
 	if f.offset <= 0 {
 		f.offset = c.offsetOf(f.reader, f.writer, at.offset)
 	}
-	c.list(f, example)
+	c.list(f, at, example)
 	return true
 }
 
-func (r *report) list(f finding, example *model.Value) {
+func (r *report) list(f finding, at *place, example *model.Value) {
 	if r.causes == nil {
 		r.causes, r.listed = map[cause]bool{}, map[schema.Severity]int{}
 	}
 	r.causes[f.cause] = true
 	if severity := f.rule.Severity(r.Policy); !r.isFull(severity) {
 		r.listed[severity] += 1 + f.route.size()/longPath
-		r.faults = append(r.faults, Fault{Example: example, Difference: schema.Difference{
-			Rule: f.rule, Path: f.route.path(), Offset: f.offset, Message: f.message, Advice: f.advice,
-		}})
+		r.faults = append(r.faults, Fault{
+			Difference: schema.Difference{Rule: f.rule, Path: f.route.path(), Offset: f.offset, Message: f.message, Advice: f.advice},
+			Example:    example, Reader: f.reader, Writer: f.writer, Name: f.name, at: at,
+			ReaderProperties: f.readerProperties, WriterProperties: f.writerProperties,
+		})
 	}
 }
 
@@ -93,7 +97,7 @@ func (r *report) undecided(outOfSteps bool) {
 		Advice:  "Make the change in smaller parts, or register it under a new subject.",
 	}
 	if !outOfSteps {
-		d.Message = fmt.Sprintf("The comparison with %s turns on something that cannot be settled, such as a pattern with a back-reference.", r.Old)
+		d.Message = fmt.Sprintf("The comparison with %s turns on something that cannot be settled, such as a pattern with a back-reference or an unresolved $ref.", r.Old)
 	}
 	r.faults = append(r.faults, Fault{Difference: d})
 }

@@ -123,3 +123,5 @@ func itemSchemas(k keywords, index int64) (schemas []*model.Term) {
 
 // isEnum reports whether t lists values.
 func isEnum(t *model.Term) bool { return t.Op == model.Enum }
+
+func isProperties(t *model.Term) bool { return t.Op == model.Properties }

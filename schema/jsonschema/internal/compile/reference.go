@@ -89,20 +89,22 @@ func (c *compiler) follow(l link) {
 }
 
 // dangling handles a reference that leads nowhere. Another registry may have
-// fetched a URL for a stored schema, whose meaning is then unknown.
+// fetched it for a stored schema or an import, so only its address is known.
 func (c *compiler) dangling(l link, address string) {
-	reference := l.member.Value.Text
-	cause := fmt.Sprintf("%s %.200q points at nothing", l.member.Key, reference)
-	if address != "" && c.resourceAt(l.from.resource, address) == nil {
-		absolute := resolveAddress(l.from.resource.address, address)
-		if !c.isStrict(l.from) && withoutScheme(absolute) != absolute {
-			l.term.Op, l.term.Kinds = model.Opaque, model.AllKinds
-			l.term.Names = model.NamesOf(absolute + reference[len(address):])
-			return
-		}
-		cause = fmt.Sprintf("%s %.200q is not among the schema's references, and no file or URL is ever read", l.member.Key, reference)
+	reference, absolute := l.member.Value.Text, l.from.resource.address
+	if address != "" {
+		absolute = resolveAddress(absolute, address)
 	}
-	c.fail(l.from, l.member.Value.Start, cause)
+	missing := address != "" && c.resourceAt(l.from.resource, address) == nil
+	switch {
+	case c.options.Strictness == schema.Stored, missing && !c.isStrict(l.from) && withoutScheme(absolute) != absolute:
+		l.term.Op, l.term.Kinds = model.Opaque, model.AllKinds
+		l.term.Names = model.NamesOf(absolute + reference[len(address):])
+	case missing:
+		c.fail(l.from, l.member.Value.Start, fmt.Sprintf("%s %.200q is not among the schema's references, and no file or URL is ever read", l.member.Key, reference))
+	default:
+		c.fail(l.from, l.member.Value.Start, fmt.Sprintf("%s %.200q points at nothing", l.member.Key, reference))
+	}
 }
 
 func (c *compiler) find(from *resource, address, fragment string) target {

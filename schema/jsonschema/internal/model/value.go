@@ -35,6 +35,21 @@ func (k Kinds) Each(yield func(Kinds) bool) {
 	}
 }
 
+// TypeNames lists the names that "type" needs to allow the kinds.
+func (k Kinds) TypeNames() (names []string) {
+	if k&Fraction != 0 {
+		k &^= Integer
+	}
+	for kind := range k.Each {
+		names = append(names, typeNames[kind])
+	}
+	return names
+}
+
+var typeNames = map[Kinds]string{
+	String: "string", Integer: "integer", Fraction: "number", Boolean: "boolean", Object: "object", Array: "array", Null: "null",
+}
+
 // Value is a JSON value. Values share their parts, so one can stand for a text
 // far larger than itself.
 type Value struct {
@@ -134,8 +149,7 @@ func (v *Value) withKey() *Value {
 	return v
 }
 
-// JSON returns the value's text, or false if that is longer than limit bytes
-// or the value is padded.
+// JSON returns the value's text, or false if that is longer than limit bytes.
 func (v *Value) JSON(limit int) (string, bool) {
 	text, ok := v.appendJSON(nil, limit)
 	return string(text), ok
@@ -143,10 +157,11 @@ func (v *Value) JSON(limit int) (string, bool) {
 
 func (v *Value) appendJSON(dst []byte, limit int) ([]byte, bool) {
 	switch {
-	case v.Padding > 0 || len(dst)+len(v.Text) > limit:
+	case v.Padding > int64(limit-len(dst)-len(v.Text)):
 		return dst, false
 	case v.Kind == String:
-		return jsontree.AppendString(dst, v.Text), true
+		_, size := utf8.DecodeLastRuneInString(v.Text)
+		return jsontree.AppendString(dst, v.Text+strings.Repeat(v.Text[len(v.Text)-size:], int(v.Padding))), true
 	case v.Kind&Number != 0:
 		return append(dst, v.Number.String()...), true
 	case v.Kind&(Boolean|Null) != 0:
@@ -157,17 +172,24 @@ func (v *Value) appendJSON(dst []byte, limit int) ([]byte, bool) {
 		brackets = "{}"
 	}
 	dst = append(dst, brackets[0])
-	for i, item := range v.Items {
+	for i := range v.Size() {
 		if i > 0 {
 			dst = append(dst, ',')
 		}
 		if v.Kind == Object {
-			dst = append(jsontree.AppendString(dst, v.Names.List[i]), ':')
+			dst = append(jsontree.AppendString(dst, v.name(i)), ':')
 		}
 		var ok bool
-		if dst, ok = item.appendJSON(dst, limit); !ok {
+		if dst, ok = v.Item(i).appendJSON(dst, limit); !ok {
 			return dst, false
 		}
 	}
 	return append(dst, brackets[1]), true
+}
+
+func (v *Value) name(index int64) string {
+	if index < int64(len(v.Items)) {
+		return v.Names.List[index]
+	}
+	return "padding" + strconv.FormatInt(index, 10)
 }

@@ -119,8 +119,11 @@ func RegexpEngine(source string) (jsonschema.Regexp, error) {
 	if err != nil {
 		return nil, err
 	}
-	return validatorRegexp{p}, nil
+	return p.Regexp(), nil
 }
+
+// Regexp returns the pattern as the validator takes it.
+func (p *Pattern) Regexp() jsonschema.Regexp { return validatorRegexp{p} }
 
 type validatorRegexp struct{ pattern *Pattern }
 
