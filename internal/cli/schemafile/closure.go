@@ -103,7 +103,7 @@ func (c *closure) add(found Import, importer *textfile.File, offset int) error {
 		c.imports = append(c.imports, found)
 	}
 	held := &c.imports[at]
-	if held.Text != found.Text {
+	if held.File != found.File {
 		return faultAt(importer, offset, "%s and %s would both be the reference %.200q: rename one", held.Path, found.Path, found.Name)
 	}
 	held.Direct = held.Direct || importer == c.main
