@@ -206,7 +206,7 @@ func (c *checker) whole(at *place, v *model.Value) *model.Value {
 
 // enclose returns a value of the parent place that has v at this one, or nil.
 func (c *checker) enclose(at *place, v *model.Value) *model.Value {
-	if v == at.outer.Items[at.index] {
+	if held := at.outer.Items[at.index]; v == held || at.independent && v.Key() == held.Key() {
 		return at.outer
 	}
 	outer := at.outer.With(at.index, v)

@@ -55,7 +55,7 @@ func (c *checker) valueFault(at *place, t *model.Term, v *model.Value) finding {
 		f.advice = fmt.Sprintf("Keep %s as it was, or loosen it.", spell(old))
 		if t.Op == model.MultipleOf && t.Values[0].Number.IsMultipleOf(old.Values[0].Number) {
 			f.rule = schema.JSONMultipleOfExpanded
-		} else if old.Keyword == t.Keyword {
+		} else if old.Keyword == t.Keyword && (keyword != "minContains" || old.Count != 1) {
 			f.rule = limitRules[keyword].tightened
 		}
 	}

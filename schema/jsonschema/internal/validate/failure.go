@@ -94,6 +94,13 @@ func (t Topic) word(e *library.ValidationError) string {
 		text = fmt.Sprintf("property %.*q is not allowed", longest, name)
 	case *kind.PropertyNames:
 		text = fmt.Sprintf("the name %.*q is not allowed", longest, k.Property)
+	case *kind.Minimum, *kind.Maximum, *kind.ExclusiveMinimum, *kind.ExclusiveMaximum, *kind.MultipleOf:
+		// The library's own words round the numbers.
+		text = "the number breaks " + k.KeywordPath()[0]
+	case *kind.AnyOf:
+		text = "no branch of anyOf takes the value"
+	case *kind.Not:
+		text = `the value is excluded by "not"`
 	case *kind.FalseSchema:
 		text = "no value is allowed"
 	case *kind.Enum:
