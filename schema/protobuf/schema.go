@@ -32,6 +32,7 @@ type Schema struct {
 
 	normalizeOnce sync.Once
 	normalized    string
+	scopes        compat.Scopes
 }
 
 var (
@@ -158,7 +159,7 @@ func (s *Schema) CompareLineage(compared []schema.Version, earlier iter.Seq[sche
 
 func fileOf(parsed schema.Schema) compat.File {
 	s := parsed.(*Schema)
-	return compat.File{Descriptor: s.descriptor, Tree: s.tree}
+	return compat.File{Descriptor: s.descriptor, Text: s.source.Text, Tree: s.tree, Scopes: &s.scopes}
 }
 
 // tree parses the text again, which cannot fail. It is nil for a descriptor.

@@ -13,6 +13,7 @@ import (
 type past struct {
 	schema.Version
 	covered bool
+	file    File
 }
 
 // claim is a number that the candidate uses and the latest version does not.
@@ -32,6 +33,10 @@ type claims struct {
 	list     []*claim
 	// open counts the claims with no known holder.
 	open int
+	// least is the lowest of the numbers.
+	least int32
+	// earlier holds the older forms of the type that a fresh number must avoid.
+	earlier []protoreflect.Descriptor
 }
 
 // newClaims returns nil if the candidate takes up no number.
@@ -44,25 +49,26 @@ func newClaims(in scope, members *alignment) *claims {
 			continue
 		}
 		if taken == nil {
-			taken = &claims{scope: in, byNumber: map[int32]*claim{}}
+			taken = &claims{scope: in, byNumber: map[int32]*claim{}, least: m.number}
 		}
 		if taken.byNumber[m.number] == nil {
 			taken.byNumber[m.number] = &claim{member: m}
 			taken.list = append(taken.list, taken.byNumber[m.number])
 			taken.open++
+			taken.least = min(taken.least, m.number)
 		}
 	}
 	return taken
 }
 
-func (t *claims) noteReservations(version past, old protoreflect.Descriptor) {
+func (t *claims) noteReservations(version *past, old protoreflect.Descriptor) {
 	reserved := reservedIn(old)
 	if len(reserved) == 0 {
 		return
 	}
 	for _, c := range t.list {
 		if c.reservedBy == nil && c.heldBy == nil && reserved.has(c.number) {
-			c.reservedBy = &version
+			c.reservedBy = version
 		}
 	}
 }
@@ -85,16 +91,19 @@ func (l *lineage) hasOpenClaims() bool {
 }
 
 // trace looks in one more version for what the claimed numbers used to mean.
-func (l *lineage) trace(version past, file protoreflect.FileDescriptor) {
+func (l *lineage) trace(version schema.Version, covered bool, file File) {
 	if !l.hasOpenClaims() {
 		return
 	}
-	l.old = side{file: file, scratch: l.old.scratch}
-	scopes := scopesByKey(file)
+	scopes := file.scopes()
 	for _, t := range l.claims {
-		if was := scopes[t.key]; was != nil && t.open > 0 {
-			t.noteHolders(&version, l.old.members(was))
-			t.noteReservations(version, was)
+		// A new field mostly takes a number above all earlier ones.
+		if was := scopes[t.key]; was.Descriptor != nil && t.open > 0 && was.highest >= int64(t.least) {
+			l.old = side{file: file.Descriptor, scratch: l.old.scratch}
+			older := &past{version, covered, file}
+			t.noteHolders(older, l.old.members(was.Descriptor))
+			t.noteReservations(older, was.Descriptor)
+			t.earlier = append(t.earlier, was.Descriptor)
 		}
 	}
 }
@@ -102,14 +111,14 @@ func (l *lineage) trace(version past, file protoreflect.FileDescriptor) {
 func (l *lineage) judgeClaims() {
 	for _, t := range l.claims {
 		for _, c := range t.list {
-			l.judge(t.scope, c)
+			l.judge(t, c)
 		}
 	}
 }
 
 // judge refuses a new meaning for a number only if a version that the level
 // covers has used or reserved it. Otherwise a field could not always be added.
-func (l *lineage) judge(in scope, c *claim) {
+func (l *lineage) judge(in *claims, c *claim) {
 	held := c.heldBy != nil
 	if held && c.holder.name == c.name && (c.heldBy.covered || sameType(c.holder, c.member)) {
 		return
@@ -139,6 +148,15 @@ func (l *lineage) judge(in scope, c *claim) {
 	}
 	l.add(version.Version, rule, pathOf(at), at, message,
 		fmt.Sprintf("Give %s a number that was never used, and keep %d reserved.", c.Name(), c.number))
+	if rule == schema.EarlierNumberReused {
+		return
+	}
+	if held {
+		l.last().Witness = func() *schema.Witness { return l.witness(in.Descriptor, c) }
+	}
+	if in.anchor == nil {
+		l.last().Fix = l.mender().offer(func() { l.fixes.vacate(c.Descriptor, in.earlier...) })
+	}
 }
 
 func (c *claim) describe() string {

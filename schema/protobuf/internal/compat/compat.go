@@ -26,6 +26,9 @@ type File struct {
 	// Tree returns the syntax tree of the text, or nil for a base64 descriptor.
 	// It parses, so it is called only when there is something to report.
 	Tree func() *syntax.File
+	Text string
+	// Scopes lasts as long as the schema.
+	Scopes *Scopes
 }
 
 // Types of different names can pair up in a number of ways that is the product
@@ -73,8 +76,21 @@ type checker struct {
 
 // Compare lists what keeps the reader from reading the writer's messages.
 func Compare(candidate, old File, comparison schema.Comparison) []schema.Difference {
-	c := checker{Comparison: comparison, candidate: candidate.Descriptor, seen: map[typePair]bool{}}
-	c.writer.file, c.reader.file = oldAndNew(&c, old.Descriptor, candidate.Descriptor)
+	c := newChecker(candidate.Descriptor, old.Descriptor, comparison)
+	if !c.run() {
+		return append(c.differences(candidate, old), c.undecided())
+	}
+	return c.differences(candidate, old)
+}
+
+func newChecker(candidate, old protoreflect.FileDescriptor, comparison schema.Comparison) *checker {
+	c := &checker{Comparison: comparison, candidate: candidate, seen: map[typePair]bool{}}
+	c.writer.file, c.reader.file = oldAndNew(c, old, candidate)
+	return c
+}
+
+// run finds the faults. It reports false if the budget ran out first.
+func (c *checker) run() bool {
 	var enums []typePair
 	pairDeclared(c.writer.file, c.reader.file, func(writer, reader protoreflect.Descriptor) {
 		pair := typePair{writer, reader}
@@ -88,14 +104,14 @@ func Compare(candidate, old File, comparison schema.Comparison) []schema.Differe
 		c.queue = append(c.queue, &visit{typePair: pair})
 	})
 	if !c.drain() {
-		return append(c.differences(candidate), c.undecided())
+		return false
 	}
 	for _, pair := range enums {
 		if !c.seen[pair] {
 			c.compareUnusedEnums(pair)
 		}
 	}
-	return c.differences(candidate)
+	return true
 }
 
 // drain compares the queued types and all that they lead to. It reports false

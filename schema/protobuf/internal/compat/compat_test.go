@@ -72,9 +72,14 @@ func runCases(t *testing.T, cases []testcases.Case) {
 			for _, old := range sources {
 				history = append(history, parse(t, old.Text, old.Imports...))
 			}
-			result := schema.Check(parse(t, source.Text, source.Imports...), schema.Versions(history...), schema.Options{Level: c.Level, Policy: c.Policy})
+			result := schema.Check(parse(t, source.Text, source.Imports...), schema.Versions(history...), schema.Options{Level: c.Level, Policy: c.Policy, Explain: true})
 			if result.Compatible != c.Compatible() {
 				t.Errorf("compatible is %v: %v", result.Compatible, result.Findings)
+			}
+			for _, f := range result.Findings {
+				if f.Severity == schema.Error && f.Witness == nil && f.Rule != schema.MessageRemoved && f.Rule != schema.PackageChanged {
+					t.Errorf("no witness: %+v", f)
+				}
 			}
 		})
 	}

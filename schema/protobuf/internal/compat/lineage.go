@@ -17,6 +17,10 @@ type lineage struct {
 	// older version explains them.
 	claims []*claims
 	found  []schema.LineageDifference
+	freed  []freedNumber
+	fixes  *mender
+	// walks holds the routes through the versions that have written a witness.
+	walks map[protoreflect.FileDescriptor]*walk
 }
 
 // CompareLineage applies the rules that run from old to new only. It reads
@@ -28,29 +32,30 @@ func CompareLineage(candidate File, compared []schema.Version, earlier iter.Seq[
 	l := lineage{candidate: side{file: candidate.Descriptor}, places: locator{file: candidate}}
 	reported := map[string]bool{}
 	for i, version := range compared {
-		old := fileOf(version.Schema).Descriptor
+		old := fileOf(version.Schema)
 		l.compareNames(version, old, reported)
 		if i == 0 {
 			l.compareLatest(version, old)
 		} else {
-			l.trace(past{version, true}, old)
+			l.trace(version, true, old)
 		}
 	}
 	if l.hasOpenClaims() {
 		for version := range earlier {
-			if l.trace(past{version, false}, fileOf(version.Schema).Descriptor); !l.hasOpenClaims() {
+			if l.trace(version, false, fileOf(version.Schema)); !l.hasOpenClaims() {
 				break
 			}
 		}
 	}
 	l.judgeClaims()
+	l.offerReservations()
 	return l.found
 }
 
 // compareNames refuses a new package and a removed message. Reported holds the
 // local names that a newer version has shown to be gone, and "" for the package.
-func (l *lineage) compareNames(version schema.Version, old protoreflect.FileDescriptor, reported map[string]bool) {
-	now := l.candidate.file
+func (l *lineage) compareNames(version schema.Version, file File, reported map[string]bool) {
+	old, now := file.Descriptor, l.candidate.file
 	if old.Package() != now.Package() && !reported[""] {
 		reported[""] = true
 		l.add(version, schema.PackageChanged, "#/", now,
@@ -71,6 +76,7 @@ func (l *lineage) compareNames(version schema.Version, old protoreflect.FileDesc
 			l.add(version, schema.MessageRemoved, pathOf(was), holders[was.Parent()],
 				fmt.Sprintf("%s is declared in %s and not in the new schema, so readers no longer find it by name.", title(was), version),
 				fmt.Sprintf("Keep message %s where it was, and mark it as deprecated.", was.Name()))
+			l.last().Fix = l.mender().offer(func() { l.fixes.restore(file, was, holders[was.Parent()]) })
 		}
 	})
 }
@@ -84,20 +90,23 @@ func packageName(file protoreflect.FileDescriptor) string {
 
 // compareLatest notes the numbers that the candidate takes up, and warns of
 // what it does to those of the latest version.
-func (l *lineage) compareLatest(version schema.Version, file protoreflect.FileDescriptor) {
-	l.old = side{file: file}
-	oldScopes := scopesByKey(file)
+func (l *lineage) compareLatest(version schema.Version, file File) {
+	l.old = side{file: file.Descriptor}
+	oldScopes := file.scopes()
 	scopes, paired := scopesOf(l.candidate.file), map[protoreflect.Descriptor]bool{}
 	for next := 0; next < len(scopes); next++ {
 		now := scopes[next]
-		was := oldScopes[now.key]
+		was := oldScopes[now.key].Descriptor
 		var oldMembers []member
 		if was != nil {
 			oldMembers = l.old.members(was)
 		}
 		members := align(oldMembers, l.candidate.members(now.Descriptor))
 		if taken := newClaims(now, &members); taken != nil {
-			taken.noteReservations(past{version, true}, was)
+			taken.noteReservations(&past{version, true, file}, was)
+			if was != nil {
+				taken.earlier = append(taken.earlier, was)
+			}
 			l.claims = append(l.claims, taken)
 		}
 		scopes = append(scopes, l.successors(now, &members, paired)...)
@@ -153,6 +162,33 @@ func (l *lineage) warnOfRemoval(version schema.Version, old member, scope protor
 	l.add(version, rule, pathOf(old.Descriptor), scope,
 		fmt.Sprintf("%s is in %s and not in the new schema, which leaves number %d free for a new meaning.", title(old.Descriptor), version, old.number),
 		fmt.Sprintf("Add \"reserved %d;\" to %s.", old.number, scope.Name()))
+	l.freed = append(l.freed, freedNumber{len(l.found) - 1, scope, old.number})
+}
+
+// freedNumber is a number that the warning at an index of found asks to reserve.
+type freedNumber struct {
+	warning int
+	scope   protoreflect.Descriptor
+	number  int32
+}
+
+// offerReservations adds them to a suggestion that a refusal calls for anyway.
+func (l *lineage) offerReservations() {
+	if l.fixes == nil {
+		return
+	}
+	for _, freed := range l.freed {
+		l.found[freed.warning].Fix = l.fixes.offer(func() { l.fixes.reserve(freed.scope, freed.number) })
+	}
+}
+
+func (l *lineage) last() *schema.LineageDifference { return &l.found[len(l.found)-1] }
+
+func (l *lineage) mender() *mender {
+	if l.fixes == nil {
+		l.fixes = newMender(&l.places)
+	}
+	return l.fixes
 }
 
 func (l *lineage) add(version schema.Version, rule schema.Rule, path string, at protoreflect.Descriptor, message, advice string) {

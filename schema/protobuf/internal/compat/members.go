@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/reflect/protoregistry"
 )
 
 // member is a field, an extension or an enum value.
@@ -26,6 +27,8 @@ type side struct {
 	file       protoreflect.FileDescriptor
 	extensions map[protoreflect.FullName][]member
 	scratch    []member
+	// types is set once a witness needs it.
+	types *protoregistry.Types
 }
 
 // members lists the values of an enum, or the fields of a message with the

@@ -96,7 +96,11 @@ func (c *checker) reportJoin(at *visit, j join) {
 	_, advice := oldAndNew(c,
 		"Keep %s and %s in one oneof.",
 		"Keep %s and %s apart: a oneof can take in one existing field, and any number of new ones.")
+	reported := len(c.faults)
 	c.report(at, rule, newcomer.writer, newcomer.reader,
 		c.say("%s shares oneof %s with %s in {reader}, but {writer} can set both, and one is then lost.", title(field), newcomer.reader.ContainingOneof().Name(), otherField.Name()),
 		c.say(advice, field.Name(), otherField.Name()))
+	if len(c.faults) > reported {
+		c.faults[reported].rival = other
+	}
 }

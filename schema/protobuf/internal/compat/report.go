@@ -18,6 +18,8 @@ type fault struct {
 	// its side lacks it, and both if the fault lies with the types.
 	writer, reader  protoreflect.Descriptor
 	message, advice string
+	// rival is the field that shares a oneof with the one at fault.
+	rival fieldPair
 }
 
 // cause is a change that can show at many fields.
@@ -46,7 +48,7 @@ func (c *checker) report(at *visit, rule schema.Rule, writer, reader protoreflec
 		}
 		rule = schema.FieldNamedTypeChanged
 	}
-	c.faults = append(c.faults, fault{rule, at, writer, reader, message, advice})
+	c.faults = append(c.faults, fault{rule: rule, at: at, writer: writer, reader: reader, message: message, advice: advice})
 }
 
 // say formats a sentence in which {old}, {new}, {writer} and {reader} stand for
@@ -60,15 +62,23 @@ func (c *checker) say(format string, args ...any) string {
 	return fmt.Sprintf(c.sides.Replace(format), args...)
 }
 
-func (c *checker) differences(candidate File) []schema.Difference {
+func (c *checker) differences(candidate, old File) []schema.Difference {
 	faults := c.faults
-	if !slices.ContainsFunc(faults, func(f fault) bool { return f.rule.Severity(c.Policy) == schema.Error }) {
+	refuses := func(f fault) bool { return f.rule.Severity(c.Policy) == schema.Error }
+	places := &locator{file: candidate}
+	var fixes *mender
+	if slices.ContainsFunc(faults, refuses) {
+		fixes = newMender(places)
+	} else {
 		faults = append(faults, c.doubts...)
 	}
-	places := locator{file: candidate}
 	differences := make([]schema.Difference, len(faults))
-	for i, f := range faults {
-		differences[i] = c.place(f, &places)
+	for i := range faults {
+		f := &faults[i]
+		if differences[i] = c.place(*f, places); refuses(*f) {
+			differences[i].Witness = func() *schema.Witness { return c.witness(f) }
+			differences[i].Fix = fixes.offer(func() { c.mend(f, fixes, old) })
+		}
 	}
 	return differences
 }

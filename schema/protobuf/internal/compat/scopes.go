@@ -2,7 +2,9 @@ package compat
 
 import (
 	"cmp"
+	"math"
 	"slices"
+	"sync"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 )
@@ -87,13 +89,35 @@ func scopesOf(file protoreflect.FileDescriptor) []scope {
 	return scopes
 }
 
-func scopesByKey(file protoreflect.FileDescriptor) map[scopeKey]protoreflect.Descriptor {
-	scopes := scopesOf(file)
-	byKey := make(map[scopeKey]protoreflect.Descriptor, len(scopes))
-	for _, s := range scopes {
-		byKey[s.key] = s.Descriptor
-	}
-	return byKey
+// Scopes remembers a file's types, since a subject's whole history is searched
+// for each new number. The zero value is ready for use.
+type Scopes struct {
+	once  sync.Once
+	byKey map[scopeKey]numberedScope
+}
+
+// numberedScope is a type and the highest number that it uses or reserves.
+type numberedScope struct {
+	protoreflect.Descriptor
+	highest int64
+}
+
+func (f File) scopes() map[scopeKey]numberedScope {
+	f.Scopes.once.Do(func() {
+		scopes, file := scopesOf(f.Descriptor), side{file: f.Descriptor}
+		f.Scopes.byKey = make(map[scopeKey]numberedScope, len(scopes))
+		for _, s := range scopes {
+			highest := int64(math.MinInt64)
+			if reserved := reservedIn(s.Descriptor); len(reserved) > 0 {
+				highest = reserved[len(reserved)-1].last
+			}
+			for _, m := range file.members(s.Descriptor) {
+				highest = max(highest, int64(m.number))
+			}
+			f.Scopes.byKey[s.key] = numberedScope{s.Descriptor, highest}
+		}
+	})
+	return f.Scopes.byKey
 }
 
 // numberRange holds both its ends.
@@ -115,6 +139,11 @@ func reservedIn(scope protoreflect.Descriptor) reservations {
 			ranges = append(ranges, numberRange{int64(list.Get(i)[0]), int64(list.Get(i)[1])})
 		}
 	}
+	return merge(ranges)
+}
+
+// merge sorts ranges and joins those that touch, in place.
+func merge(ranges []numberRange) reservations {
 	slices.SortFunc(ranges, func(a, b numberRange) int { return cmp.Compare(a.first, b.first) })
 	merged := ranges[:0]
 	for _, r := range ranges {

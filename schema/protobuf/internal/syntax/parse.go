@@ -186,6 +186,7 @@ func (p *parser) messageBody(name string, start int) *Message {
 			message.Fields = append(message.Fields, p.field(false))
 		}
 	})
+	message.End = p.end
 	return message
 }
 
@@ -196,6 +197,7 @@ func (p *parser) oneof() *Oneof {
 			oneof.Fields = append(oneof.Fields, p.field(true))
 		}
 	})
+	oneof.End = p.end
 	return oneof
 }
 
@@ -212,8 +214,7 @@ func (p *parser) field(inOneof bool) *Field {
 		p.expect('>')
 	}
 	field.Name = p.name()
-	p.expect('=')
-	field.Number = p.integer("a field number")
+	field.Number = p.numbering(&field.Numbering, "a field number")
 	field.Options = moveSpecialOptionsLast(p.compactOptions(), field.Type)
 	if fault := p.labelFault(field, inOneof); fault != "" {
 		p.failAt(field.Offset, "field %.80s: %s", field.Name, fault)
@@ -223,7 +224,18 @@ func (p *parser) field(inOneof bool) *Field {
 	} else {
 		p.expect(';')
 	}
+	field.End = p.end
 	return field
+}
+
+// numbering reads the "= number" after a name.
+func (p *parser) numbering(at *Numbering, what string) int32 {
+	at.NameEnd = p.end
+	p.expect('=')
+	at.NumberOffset = p.at
+	number := p.integer(what)
+	at.NumberEnd = p.end
+	return number
 }
 
 func (p *parser) labelFault(field *Field, inOneof bool) string {
@@ -245,7 +257,7 @@ func (p *parser) labelFault(field *Field, inOneof bool) string {
 }
 
 func (p *parser) ranges(highest int32) Ranges {
-	var statement Ranges
+	statement := Ranges{Offset: p.at}
 	isReserved := p.word("") == "reserved"
 	for more := true; more; more = p.accept(',') {
 		p.countLine()
@@ -266,6 +278,7 @@ func (p *parser) ranges(highest int32) Ranges {
 		p.countValues((p.values - values) * (len(statement.Ranges) - 1))
 	}
 	p.expect(';')
+	statement.End = p.end
 	return statement
 }
 
@@ -291,13 +304,14 @@ func (p *parser) enum(start int) *Enum {
 		default:
 			value := &EnumValue{Offset: p.at}
 			value.Name = p.name()
-			p.expect('=')
-			value.Number = p.integer("a number")
+			value.Number = p.numbering(&value.Numbering, "a number")
 			value.Options = p.compactOptions()
 			p.expect(';')
+			value.End = p.end
 			enum.Values = append(enum.Values, value)
 		}
 	})
+	enum.End = p.end
 	return enum
 }
 

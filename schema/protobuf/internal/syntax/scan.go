@@ -14,7 +14,9 @@ import (
 type scanner struct {
 	text string
 	// at is the start of the next token.
-	at  int
+	at int
+	// end is the end of the last token that was read.
+	end int
 	err *schema.ParseError
 }
 
@@ -49,7 +51,8 @@ func (s *scanner) peek() byte {
 
 // advance moves past size bytes and the space and comments after them.
 func (s *scanner) advance(size int) {
-	for s.at += size; s.at < len(s.text); s.at++ {
+	s.end = s.at + size
+	for s.at = s.end; s.at < len(s.text); s.at++ {
 		switch s.text[s.at] {
 		case ' ', '\n', '\t', '\r', '\f', '\v':
 		case '/':

@@ -61,13 +61,13 @@ type Declarations struct {
 
 // Message is a message, or the body of a group.
 type Message struct {
-	Name       string
-	Offset     int
-	Reserved   []Ranges
-	Options    []Option
-	Fields     []*Field
-	Oneofs     []*Oneof
-	Extensions []Ranges
+	Name        string
+	Offset, End int
+	Reserved    []Ranges
+	Options     []Option
+	Fields      []*Field
+	Oneofs      []*Oneof
+	Extensions  []Ranges
 	Declarations
 }
 
@@ -75,19 +75,24 @@ type Message struct {
 type Field struct {
 	Label string
 	// KeyType is set for a map, whose values are of Type.
-	KeyType string
-	Type    string
-	Name    string
-	Number  int32
-	Offset  int
+	KeyType     string
+	Type        string
+	Name        string
+	Number      int32
+	Offset, End int
+	Numbering
 	Options []Option
 	// Group is set for a group, whose Type and Name are both the group's name.
 	Group *Message
 }
 
+// Numbering tells where the parts of "name = number" stand.
+type Numbering struct{ NameEnd, NumberOffset, NumberEnd int }
+
 // Oneof is a set of fields that exclude each other.
 type Oneof struct {
 	Name    string
+	End     int
 	Options []Option
 	Fields  []*Field
 }
@@ -101,8 +106,9 @@ type Extend struct {
 
 // Ranges is one reserved or extensions statement.
 type Ranges struct {
-	Ranges  []Range
-	Options []Option
+	Offset, End int
+	Ranges      []Range
+	Options     []Option
 }
 
 // Range is a reserved name, or the numbers from First up to and including Last.
@@ -116,18 +122,19 @@ type Range struct {
 
 // Enum is an enum.
 type Enum struct {
-	Name     string
-	Offset   int
-	Reserved []Ranges
-	Options  []Option
-	Values   []*EnumValue
+	Name        string
+	Offset, End int
+	Reserved    []Ranges
+	Options     []Option
+	Values      []*EnumValue
 }
 
 // EnumValue is a constant of an enum.
 type EnumValue struct {
-	Name    string
-	Number  int32
-	Offset  int
+	Name        string
+	Number      int32
+	Offset, End int
+	Numbering
 	Options []Option
 }
 
