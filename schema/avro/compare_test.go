@@ -23,9 +23,13 @@ func runCases(t *testing.T, cases []testcases.Case) {
 			for _, old := range sources {
 				history = append(history, parseAs(t, schema.New, old))
 			}
-			result := schema.Check(parseAs(t, schema.New, candidate), schema.Versions(history...), schema.Options{Level: c.Level, Policy: c.Policy})
+			result := schema.Check(parseAs(t, schema.New, candidate), schema.Versions(history...), schema.Options{Level: c.Level, Policy: c.Policy, Explain: true})
 			if result.Compatible != c.Compatible() {
 				t.Errorf("compatible = %v: %+v", result.Compatible, result.Findings)
+			}
+			// A list that must have a tail has no message.
+			if !strings.Contains(candidate.Text, `{"name":"tail","type":"List"}`) {
+				requireWitnesses(t, result)
 			}
 		})
 	}
@@ -157,7 +161,7 @@ func TestChangesAtAnyDepthInBothDirections(t *testing.T) {
 	for name, surround := range surroundings {
 		for _, c := range slices.Concat(scalarChanges(), unionChanges(), fieldChanges(), temporalChanges()) {
 			writer, reader := parseAs(t, schema.New, surround(c.writer)), parseAs(t, schema.New, surround(c.reader))
-			for _, result := range []schema.Result{check(writer, reader, schema.Backward), check(reader, writer, schema.Forward)} {
+			for _, result := range []schema.Result{explain(writer, reader, schema.Backward), explain(reader, writer, schema.Forward)} {
 				if got := rulesOf(result); got != c.rules {
 					t.Errorf("%s: %s read as %s: got %q, want %q", name, c.writer, c.reader, got, c.rules)
 				}
@@ -166,7 +170,23 @@ func TestChangesAtAnyDepthInBothDirections(t *testing.T) {
 						t.Errorf("%s: incomplete finding %+v", name, f)
 					}
 				}
+				if !slices.ContainsFunc(unwitnessed, func(part string) bool { return strings.Contains(c.writer+c.reader, part) }) {
+					requireWitnesses(t, result, name, c)
+				}
 			}
+		}
+	}
+}
+
+// unwitnessed marks the changes above that the decoder cannot bear out: a record
+// or a default without end, and two on which only Avro for Java fails.
+var unwitnessed = []string{"'type':'P'}", "'type':'P','default':{}", "'scale':2},'default':''", "'string'}],'aliases':['P']"}
+
+func requireWitnesses(t *testing.T, result schema.Result, context ...any) {
+	t.Helper()
+	for _, f := range result.Findings {
+		if f.Severity == schema.Error && f.Witness == nil && f.Rule != schema.AvroNamespaceNeedsAlias {
+			t.Errorf("no witness for %s: %s %v", f.Rule, f.Message, context)
 		}
 	}
 }

@@ -7,13 +7,18 @@ import (
 	"github.com/stempel-registry/stempel/schema/internal/jsontree"
 )
 
+const describedDepth = 3
+
 // describe names a type for use in a sentence.
-func describe(t *node) string { return describeTo(t, 3) }
+func describe(t *node) string { return describeTo(t, describedDepth) }
 
 func describeTo(t *node, depth int) string {
 	switch {
 	case t.kind.isNamed() && t.logical.name != "":
 		return fmt.Sprintf("%s %s as %s", t.kind, clip(t.name.full), t.logical)
+	case t.kind.isNamed() && depth < describedDepth:
+		// Namespaces would bury the names in a union.
+		return clip(t.name.short)
 	case t.kind.isNamed():
 		return t.kind.String() + " " + clip(t.name.full)
 	case t.logical.name != "":

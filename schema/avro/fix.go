@@ -16,8 +16,10 @@ type mender struct {
 
 	mutex sync.Mutex
 	// oldTypes prints types of the old schema, and defines each name once.
-	oldTypes *printer
-	defined  map[string]bool
+	oldTypes  *printer
+	definedAt map[string]int
+	// movedOne is set once an old type was put later than it stood.
+	movedOne bool
 	// begun holds the empty lists that an edit has given an item.
 	begun map[*jsontree.Node]bool
 	// restored counts, for an old record, the fields that were put back.
@@ -158,7 +160,12 @@ func (m *mender) restoreField(at *place) []schema.Edit {
 	if len(list.Items) > 0 {
 		like = list.Items[0]
 	}
-	typ, byName := m.oldType(f.typ, record.name.space)
+	index := max(at.readerIndex-m.restored[at.parent.reader.node], 0)
+	m.restored[at.parent.reader.node]++
+	typ, tooEarly := m.oldType(f.typ, record.name.space, list, index)
+	if tooEarly {
+		index = len(list.Items)
+	}
 	var members []string
 	for _, member := range f.source.Members {
 		if member.Key == "type" {
@@ -171,32 +178,38 @@ func (m *mender) restoreField(at *place) []schema.Edit {
 	if value, nullable := emptyValue(f.typ.node); !nullable {
 		members = append(members, m.layout.member(like, "default", value))
 	}
-	index := at.readerIndex - m.restored[at.parent.reader.node]
-	if m.restored[at.parent.reader.node]++; byName {
-		index = len(list.Items)
-	}
-	return []schema.Edit{m.insert(list, max(index, 0), m.layout.object(like, members))}
+	return []schema.Edit{m.insert(list, index, m.layout.object(like, members))}
 }
 
-// oldType prints a type of the old schema for use in the candidate. If it uses
-// a type by name, it must come after that type's definition.
-func (m *mender) oldType(t use, space string) (text string, byName bool) {
+// oldType prints a type of the old schema for an index of a list in the
+// candidate, and says if that would be before the definition of a name in it.
+func (m *mender) oldType(t use, space string, list *jsontree.Node, index int) (text string, tooEarly bool) {
 	if m.oldTypes == nil {
-		m.oldTypes, m.defined = &printer{style: style{layout: resolved}, written: make([]bool, m.old.namedTypes)}, map[string]bool{}
+		m.oldTypes, m.definedAt = &printer{style: style{layout: resolved}, written: make([]bool, m.old.namedTypes)}, map[string]int{}
 		m.candidate.walk(func(t *node) {
-			if t.kind.isNamed() {
-				m.defined[t.name.full] = true
+			if t.kind.isNamed() && t.imported {
+				m.definedAt[t.name.full] = -1
+			} else if t.kind.isNamed() {
+				m.definedAt[t.name.full] = t.source.Start
 			}
 		}, nil)
 		m.old.walk(func(t *node) {
 			if t.kind.isNamed() {
-				m.oldTypes.written[t.ordinal] = m.defined[t.name.full]
+				_, m.oldTypes.written[t.ordinal] = m.definedAt[t.name.full]
 			}
 		}, nil)
 	}
-	m.oldTypes.usedName = false
+	offset := list.Start
+	if index = min(index, len(list.Items)); index > 0 {
+		offset = list.Items[index-1].End
+	}
+	m.oldTypes.onName = func(used *node) {
+		start, inCandidate := m.definedAt[used.name.full]
+		tooEarly = tooEarly || start >= offset || !inCandidate && m.movedOne
+	}
 	text = m.oldTypes.whole(t, space)
-	return spaced(text, m.space()), m.oldTypes.usedName
+	m.movedOne = m.movedOne || tooEarly
+	return spaced(text, m.space()), tooEarly
 }
 
 // spaced puts space after the commas and colons of compact JSON.
@@ -232,10 +245,10 @@ func (m *mender) keepBranches(at *place, unread []int) (edits []schema.Edit) {
 			edits = append(edits, m.aliasType(readers[w].node, writers[w].node)...)
 			continue
 		}
-		typ, byName := m.oldType(writers[w], at.namespace())
 		index := w - kept
+		typ, tooEarly := m.oldType(writers[w], at.namespace(), at.reader.at, index)
 		// The default belongs to the first branch.
-		if kept++; byName || at.writer.kind != kindUnion || index == 0 && hasDefault {
+		if kept++; tooEarly || at.writer.kind != kindUnion || index == 0 && hasDefault {
 			index = len(readers)
 		}
 		switch {

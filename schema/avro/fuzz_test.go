@@ -1,6 +1,8 @@
 package avro_test
 
 import (
+	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
@@ -55,4 +57,24 @@ func agreeWithPeer(t *testing.T, text, canonical string) {
 	if string(before.Canonical()) != string(after.Canonical()) {
 		t.Fatalf("the peer reads %s, not %s", after.Canonical(), before.Canonical())
 	}
+}
+
+func FuzzExplain(f *testing.F) {
+	for _, c := range slices.Concat(scalarChanges(), unionChanges(), fieldChanges()) {
+		f.Add(q(c.writer), q(c.reader))
+	}
+	f.Fuzz(func(t *testing.T, oldText, newText string) {
+		old, oldErr := avro.Parse(schema.Source{Text: oldText}, schema.ParseOptions{Strictness: schema.Stored})
+		candidate, err := avro.Parse(schema.Source{Text: newText}, schema.ParseOptions{})
+		if oldErr != nil || err != nil {
+			return
+		}
+		for _, level := range []schema.Level{schema.Backward, schema.Forward} {
+			for _, finding := range explain(old, candidate, level).Findings {
+				if finding.Witness != nil && !json.Valid([]byte(finding.Witness.Value)) {
+					t.Fatalf("the witness is no JSON: %s", finding.Witness.Value)
+				}
+			}
+		}
+	})
 }

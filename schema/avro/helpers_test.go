@@ -77,3 +77,7 @@ func check(old, candidate *avro.Schema, level schema.Level) schema.Result {
 func rulesOf(result schema.Result) string {
 	return strings.Join(times(len(result.Findings), func(i int) string { return string(result.Findings[i].Rule) }), " ")
 }
+
+func explain(old, candidate *avro.Schema, level schema.Level) schema.Result {
+	return schema.Check(candidate, schema.Versions(old), schema.Options{Level: level, Policy: schema.Strict, Explain: true})
+}

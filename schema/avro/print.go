@@ -44,8 +44,8 @@ type printer struct {
 	written []bool
 	// unsorted is set once something was written that sorting might change.
 	unsorted bool
-	// usedName is set once a type was written by its name alone.
-	usedName bool
+	// onName, if set, hears of each type that is written by its name alone.
+	onName   func(*node)
 	defaults defaultJudge
 	claimed  map[fieldAlias]bool
 }
@@ -101,7 +101,9 @@ func (p *printer) begin(t use, space string) {
 		return
 	case t.kind.isNamed() && !p.definesHere(t):
 		p.quoted(t.name.within(space))
-		p.usedName = true
+		if p.onName != nil {
+			p.onName(t.node)
+		}
 		return
 	case t.kind.isNamed():
 		p.beginDefinition(t.node, space)

@@ -244,7 +244,9 @@ func (w *witnessFinder) read(end excerpt, route []*place) reading {
 		return reading{err: errors.New("too deep"), unfit: true}
 	}
 	got := w.decode(end.along(route))
-	got.value = valueAlong(route, got.value)
+	if got.err == nil {
+		got.value = valueAlong(route, got.value)
+	}
 	return got
 }
 
