@@ -20,6 +20,8 @@ func TestWitnesses(t *testing.T) {
 		{`M {"a":"2147483648"} misreads: a = 2147483648 is read as a = -2147483648`, []string{m3("int64 a = 1;"), m3("int32 a = 1;")}},
 		{`M {"a":"/w=="} fails: a string is not valid UTF-8`, []string{m3("bytes a = 1;"), m3("string a = 1;")}},
 		{`M {"a":[1]} misreads: a = [1] is lost`, []string{m3("repeated int32 a = 1;"), m3("int32 a = 1;")}},
+		{`M {"b":{},"a":""} misreads: b = {…} is read as a = ""`, []string{
+			m2("optional N b = 2; required bytes a = 1;") + "message N {}", m2("optional N b = 1; required bytes a = 2;") + "message N {}"}},
 		{`M {} fails: no value for required field a`, []string{m2(""), m2("required int32 a = 1;")}},
 		{`M {} misreads: a = 1, its default, is read as a = 2`, []string{m2("optional int32 a = 1 [default = 1];"), m2("optional int32 a = 1 [default = 2];")}},
 		{`M {"v":"B"} misreads: v = B is read as a number that closed enum E lacks`, []string{e2("A = 1; B = 2;"), e2("A = 1;")}},

@@ -142,7 +142,11 @@ func (m *mender) restoreMember(oldFile File, old, oldScope, scope protoreflect.D
 	numbers := m.numbersOf(scope, oldScope)
 	numbers.restored = append(numbers.restored, member{old, numberOf(old), string(old.Name())})
 	if isField && oneofOf(field) != nil {
-		into = cmp.Or(numbers.successorOf(oneofOf(field)), into)
+		oneof := oneofOf(field)
+		if m.oneofs[oneof] == nil {
+			m.oneofs[oneof] = cmp.Or(numbers.successorOf(oneof), scope)
+		}
+		into = m.oneofs[oneof]
 	} else if !isField && old.Index() == 0 && len(numbers.own.members) > 0 {
 		// An enum's first value is its default.
 		m.insertBefore(numbers.own.members[0].Descriptor, statement)

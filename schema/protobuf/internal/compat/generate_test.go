@@ -63,7 +63,9 @@ func (g *generator) model() model {
 		}
 	}
 	for i := range m.enums {
-		for n := range 1 + g.IntN(3) {
+		// A retyped closed enum that has only zero is refused, though zero reads
+		// alike in some other types. So each has a second value.
+		for n := range 2 + g.IntN(2) {
 			m.enums[i] = append(m.enums[i], modelValue{g.name("V"), n})
 		}
 	}
@@ -102,7 +104,7 @@ func (g *generator) mutate(m model) model {
 	case 13:
 		values = append(values, modelValue{g.name("V"), unused})
 	case 14:
-		values = values[:max(last, 1)]
+		values = values[:max(last, 2)]
 	case 15:
 		values[0].name, values[last].name = values[last].name, values[0].name
 	case 16:

@@ -19,6 +19,8 @@ type mender struct {
 	current int
 
 	oldPlaces       map[protoreflect.FileDescriptor]*locator
+	sides           map[protoreflect.FileDescriptor]*side
+	oneofs          map[protoreflect.OneofDescriptor]protoreflect.Descriptor
 	numberings      map[protoreflect.Descriptor]*numbering
 	touched         []*numbering
 	renumbered      map[protoreflect.Descriptor]bool
@@ -41,6 +43,8 @@ func (m *mender) offer(fix func()) func() []schema.Edit {
 func (m *mender) plan() {
 	m.edits = make([][]schema.Edit, len(m.fixes))
 	m.oldPlaces = map[protoreflect.FileDescriptor]*locator{}
+	m.sides = map[protoreflect.FileDescriptor]*side{}
+	m.oneofs = map[protoreflect.OneofDescriptor]protoreflect.Descriptor{}
 	m.numberings = map[protoreflect.Descriptor]*numbering{}
 	m.renumbered = map[protoreflect.Descriptor]bool{}
 	m.newline, m.indent = layoutOf(m.places.file.Text)

@@ -35,7 +35,11 @@ func (m *mender) numbersOf(scope protoreflect.Descriptor, earlier ...protoreflec
 	n := &numbering{scope: scope, reserved: reservedIn(scope), next: 1, limit: syntax.MaxEnumNumber, fix: m.current}
 	var taken []numberRange
 	for i, form := range append([]protoreflect.Descriptor{scope}, earlier...) {
-		members := (&side{file: form.ParentFile()}).members(form)
+		file := form.ParentFile()
+		if m.sides[file] == nil {
+			m.sides[file] = &side{file: file}
+		}
+		members := slices.Clone(m.sides[file].members(form))
 		switch i {
 		case 0:
 			n.own.members = members

@@ -63,7 +63,8 @@ func (c *checker) misreading(p probe, f fieldPair, written, read protoreflect.Me
 		return fmt.Sprintf("an absent %s is read as %s", f.writer.Name(), to)
 	case !from.isSet && p.value == nil && (isMoved || p.reused || f.reader == nil || f.writer.Message() != nil || f.writer.IsList()):
 		return ""
-	case from.isSet && !to.isSet && (f.reader == nil || f.reader.HasPresence() || !c.same(from, to)):
+	case isMoved && f.writer.Message() != nil,
+		from.isSet && !to.isSet && (f.reader == nil || f.reader.HasPresence() || !c.same(from, to)):
 		if occupant := readingOf(read, f.writer.Number()); isMoved && occupant.isSet {
 			return fmt.Sprintf("%s is read as %s", from, occupant)
 		}

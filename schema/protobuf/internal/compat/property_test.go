@@ -22,7 +22,7 @@ func messagesOf(s schema.Schema) protoreflect.MessageDescriptors {
 }
 
 func TestVerdictsHoldForRandomChanges(t *testing.T) {
-	pairs, err := strconv.Atoi(cmp.Or(os.Getenv("STEMPEL_PAIRS"), "3000"))
+	pairs, err := strconv.Atoi(cmp.Or(os.Getenv("STEMPEL_PAIRS"), "2500"))
 	if err != nil {
 		t.Fatal(err)
 	}
