@@ -141,3 +141,10 @@ func BenchmarkExplain(b *testing.B) {
 		}
 	}
 }
+
+func TestAWitnessMayTakeManyStepsToConfirm(t *testing.T) {
+	const level = `{'allOf':[NEXT,NEXT]}`
+	if explained(t, levels(15, level, `{'type':'number'}`), levels(15, level, `{'type':'integer'}`), schema.Options{}).Findings[0].Witness == nil {
+		t.Error("there is no witness")
+	}
+}

@@ -25,12 +25,15 @@ func Compile(graph *model.Graph) (*library.Schema, error) {
 type Bounded struct {
 	root  *library.Schema
 	steps int
+	// reserve is what all values together may take beyond their own steps.
+	reserve int
 }
 
 // NewBounded returns a validator for the graph.
 func NewBounded(graph *model.Graph) *Bounded {
 	root, b := build(graph)
-	v := &Bounded{root: root}
+	const reserve = 200_000
+	v := &Bounded{root: root, reserve: reserve}
 	// The library asks a schema's format before it goes into any subschema.
 	step := &library.Format{Validate: v.step}
 	for _, t := range b.pending {
@@ -75,8 +78,9 @@ func (v *Bounded) giveUp(any) error {
 
 // Validate returns why a value is invalid, or nil. That only counts if decided is set.
 func (v *Bounded) Validate(value any, steps int) (failure *library.ValidationError, decided bool) {
-	v.steps = steps
+	v.steps = steps + v.reserve
 	failure, _ = errors.AsType[*library.ValidationError](v.root.Validate(value))
+	v.reserve = min(v.reserve, max(v.steps, 0))
 	return failure, v.steps >= 0
 }
 
