@@ -94,8 +94,6 @@ type located struct {
 	comparison int
 }
 
-func (d located) refuses(policy Policy) bool { return d.Rule.Severity(policy) == Error }
-
 // onceEach drops the causes that an earlier comparison showed: one change often
 // breaks with several versions, or in both directions.
 func onceEach(found []located) []located {

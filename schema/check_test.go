@@ -81,6 +81,15 @@ func TestACauseIsShownOnceAndMendedForEveryVersion(t *testing.T) {
 	}
 }
 
+func TestASuggestedNumberIsNewToTheWholeHistory(t *testing.T) {
+	message := func(body string) string { return `syntax = "proto3"; message M { ` + body + " }" }
+	history := []string{message("int32 a = 1; int64 user_id = 2;"), message("int32 a = 1;")}
+	got := check(t, schema.Protobuf, schema.Options{Explain: true}, append(history, message("string a = 1;"))...)
+	if !strings.Contains(got.Suggestion, "string a_v2 = 3;") {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestNothingIsExplainedUnasked(t *testing.T) {
 	for format, r := range records {
 		if got := check(t, format, schema.Options{}, r.plain, r.withRequired); got.Suggestion != "" || got.Findings[0].Witness != nil {
@@ -95,7 +104,7 @@ func TestRefusalsAreExplained(t *testing.T) {
 }
 
 // byNameAlone holds the rules that refuse a change whose bytes can still be read.
-var byNameAlone = []schema.Rule{schema.PackageChanged, schema.MessageRemoved, schema.OneofFieldRemoved}
+var byNameAlone = []schema.Rule{schema.PackageChanged, schema.MessageRemoved}
 
 func checkExplanations(t *testing.T, cases []testcases.Case) {
 	refusals, witnessed, mended := 0, 0, 0

@@ -46,7 +46,7 @@ func suggest(candidate Schema, history History, options Options, found []located
 			return ""
 		}
 		found = compare(candidate, history, options)
-		if slices.ContainsFunc(found, func(d located) bool { return d.refuses(options.Policy) }) {
+		if slices.ContainsFunc(found, func(d located) bool { return d.needsMend(options.Policy) }) {
 			continue
 		}
 		for old := range compared {
@@ -57,6 +57,12 @@ func suggest(candidate Schema, history History, options Options, found []located
 		return candidate.Text()
 	}
 	return ""
+}
+
+// needsMend holds a suggestion to more than a candidate: a fresh number that it
+// takes must be new to the subject's whole history.
+func (d located) needsMend(policy Policy) bool {
+	return d.Rule.Severity(policy) == Error || d.Rule == EarlierNumberReused && d.Fix != nil
 }
 
 // mends returns the edits of the first comparison that can mend an error.
@@ -75,7 +81,7 @@ func mends(found []located, policy Policy) []Edit {
 				continue
 			}
 			if fix := d.Fix(); len(fix) > 0 {
-				fixes, mendsError = append(fixes, fix), mendsError || d.refuses(policy)
+				fixes, mendsError = append(fixes, fix), mendsError || d.needsMend(policy)
 			}
 		}
 		if mendsError {

@@ -1,6 +1,7 @@
 package compat
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -123,19 +124,18 @@ func (l *lineage) judge(in *claims, c *claim) {
 	if held && c.holder.name == c.name && (c.heldBy.covered || sameType(c.holder, c.member)) {
 		return
 	}
-	rule, version := schema.EarlierNumberReused, c.heldBy
+	// The version that held the number is the one that can write a witness.
+	rule, version := schema.EarlierNumberReused, cmp.Or(c.heldBy, c.reservedBy)
 	switch {
 	case c.reservedBy != nil && c.reservedBy.covered:
-		rule, version = schema.ReservedNumberReused, c.reservedBy
+		rule = schema.ReservedNumberReused
 	case held && c.heldBy.covered:
 		if !sameEncoding(c.holder, c.member) {
 			return // The comparison with that version reports the change of type.
 		}
 		rule = schema.NumberReused
-	case !held && c.reservedBy == nil:
+	case version == nil:
 		return
-	case !held:
-		version = c.reservedBy
 	}
 	at, message := c.Descriptor, c.describe()
 	if in.anchor != nil {
@@ -148,9 +148,6 @@ func (l *lineage) judge(in *claims, c *claim) {
 	}
 	l.add(version.Version, rule, pathOf(at), at, message,
 		fmt.Sprintf("Give %s a number that was never used, and keep %d reserved.", c.Name(), c.number))
-	if rule == schema.EarlierNumberReused {
-		return
-	}
 	if held {
 		l.last().Witness = func() *schema.Witness { return l.witness(in.Descriptor, c) }
 	}
