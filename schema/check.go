@@ -106,7 +106,16 @@ func onceEach(found []located) []located {
 		return found
 	}
 	shownBy := make(map[cause]int, len(found))
+	renamed := map[cause]int{}
 	return slices.DeleteFunc(found, func(d located) bool {
+		if d.Rule == AvroNameMismatch {
+			// The advice differs by direction, and an alias is no help if old readers fail too.
+			key := cause{d.Rule, d.Offset, d.Path, d.old.String()}
+			if first, shown := renamed[key]; shown && first != d.comparison {
+				return true
+			}
+			renamed[key] = d.comparison
+		}
 		key := cause{d.Rule, d.Offset, d.Path, strings.ReplaceAll(d.Advice, d.old.String(), "")}
 		if first, shown := shownBy[key]; shown {
 			return first != d.comparison

@@ -34,6 +34,13 @@ func TestWitnesses(t *testing.T) {
 	}
 }
 
+func TestRenameIsOneCauseUnderFull(t *testing.T) {
+	result := check(parse(t, record("R")), parse(t, record("S")), schema.Full)
+	if rulesOf(result) != "NAME_MISMATCH" || !strings.HasPrefix(result.Findings[0].Advice, "Keep the name R") {
+		t.Errorf("got %+v", result.Findings)
+	}
+}
+
 func TestSuggestions(t *testing.T) {
 	r := func(fields ...string) string { return record("R", fields...) }
 	a, date, e := field("a", "'int'"), logical("int", "date"), enum("E", "A")

@@ -33,9 +33,15 @@ func (c *checker) mend(f *fault, m *mender, oldFile File) {
 			m.makeOptional(own)
 		}
 	case schema.FieldNumericLabelChanged, schema.FieldStringOrBytesLabelChanged, schema.FieldMessageLabelChanged:
-		// Between optional and required, the only fix is to undo the change.
-		if f.writer.(protoreflect.FieldDescriptor).IsList() {
-			m.replaceField(oldFile, old.(protoreflect.FieldDescriptor), own.(protoreflect.FieldDescriptor))
+		if field := own.(protoreflect.FieldDescriptor); f.writer.(protoreflect.FieldDescriptor).IsList() {
+			m.replaceField(oldFile, old.(protoreflect.FieldDescriptor), field)
+		} else if field.Cardinality() == protoreflect.Required {
+			m.makeOptional(own)
+		}
+	case schema.MultipleFieldsMovedToOneof, schema.FieldMovedToExistingOneof:
+		// As a new field, it can stay in the oneof that the author put it in.
+		if was, is := old.(protoreflect.FieldDescriptor), own.(protoreflect.FieldDescriptor); oneofOf(was) == nil && oneofOf(is) != nil {
+			m.replaceField(oldFile, was, is)
 		}
 	case schema.FieldKindChanged, schema.FieldScalarKindChanged, schema.FieldTypeNarrowed, schema.FieldEncodingChanged:
 		m.replaceField(oldFile, old.(protoreflect.FieldDescriptor), own.(protoreflect.FieldDescriptor))
