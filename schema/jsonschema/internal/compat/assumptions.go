@@ -2,6 +2,7 @@ package compat
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/stempel-registry/stempel/schema"
 	"github.com/stempel-registry/stempel/schema/jsonschema/internal/model"
@@ -10,6 +11,8 @@ import (
 // warnOfAssumptions lists the properties that the writer was taken not to write.
 func (c *checker) warnOfAssumptions() {
 	routes := routeFinder{queue: []*model.Term{c.reader.Root}}
+	writerRoutes := &routeFinder{queue: []*model.Term{c.writer.Root}}
+	writerOffsets := sync.OnceValue(writerRoutes.offsetsByLocation)
 	for _, a := range c.Assumptions() {
 		t, name := a.Properties, a.Properties.Names.List[a.Index]
 		f := finding{cause: cause{rule: schema.JSONOptionalPropertyWithDefaultAddedToOpen, reader: t, name: name}}
@@ -18,7 +21,16 @@ func (c *checker) warnOfAssumptions() {
 		}
 		f.route = routes.find(t).into(t, a.Index)
 		if f.offset = c.nameOffset(t, nil, name); f.offset == 0 {
-			f.offset = c.offsetOf(t, a.Writer, schema.NoOffset)
+			f.offset = routes.offset(t)
+			if c.Direction == schema.OldReadsNew {
+				f.offset = writerRoutes.offset(a.Writer)
+				for held := t; held != nil && f.offset == schema.NoOffset; held = routes.holders[held] {
+					// The writer's object has no keyword to point at, so go by the reader's place.
+					if offset, ok := writerOffsets()[held.Location]; ok && held.Offset != schema.NoOffset {
+						f.offset = offset
+					}
+				}
+			}
 		}
 		f.message = fmt.Sprintf("Property %s is declared only by %s. It has a default, so messages of %s are taken to lack it.",
 			f.route.subject(), c.readerName(), c.writerName())
@@ -31,11 +43,39 @@ func (c *checker) warnOfAssumptions() {
 type routeFinder struct {
 	queue  []*model.Term
 	routes map[*model.Term]*route
+	// holders gives the term from which each one was reached.
+	holders map[*model.Term]*model.Term
+}
+
+// offset locates a term in the main text, or else the reference that leads to it.
+func (f *routeFinder) offset(t *model.Term) int {
+	if t != nil && t.Offset == schema.NoOffset {
+		f.find(t)
+	}
+	for ; t != nil; t = f.holders[t] {
+		if t.Offset != schema.NoOffset {
+			return t.Offset
+		}
+	}
+	return schema.NoOffset
+}
+
+// offsetsByLocation locates every term of the main text.
+func (f *routeFinder) offsetsByLocation() map[uint64]int {
+	f.find(nil)
+	offsets := map[uint64]int{}
+	for t := range f.routes {
+		if t.Offset != schema.NoOffset {
+			offsets[t.Location] = max(offsets[t.Location], t.Offset)
+		}
+	}
+	return offsets
 }
 
 func (f *routeFinder) find(target *model.Term) *route {
 	if f.routes == nil {
 		f.routes = map[*model.Term]*route{f.queue[0]: nil}
+		f.holders = map[*model.Term]*model.Term{}
 	}
 	for {
 		if found, ok := f.routes[target]; ok || len(f.queue) == 0 {
@@ -44,8 +84,9 @@ func (f *routeFinder) find(target *model.Term) *route {
 		t := f.queue[0]
 		f.queue = f.queue[1:]
 		for i, arg := range t.Args {
-			if _, seen := f.routes[arg]; !seen && len(arg.Args) > 0 {
+			if _, seen := f.routes[arg]; !seen {
 				f.routes[arg], f.queue = f.routes[t].into(t, i), append(f.queue, arg)
+				f.holders[arg] = t
 			}
 		}
 	}

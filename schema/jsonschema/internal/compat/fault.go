@@ -21,6 +21,8 @@ type Fault struct {
 	// ReaderProperties and WriterProperties are where each side declares the
 	// properties of the object that Name belongs in. Either may be nil.
 	ReaderProperties, WriterProperties *model.Term
+	// WriterUnion is set where Writer is a branch of it that Reader lacks.
+	WriterUnion *model.Term
 
 	at *place
 }

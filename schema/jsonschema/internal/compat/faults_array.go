@@ -39,7 +39,7 @@ func (c *checker) explainPositions(at *place, t, keyword *model.Term) (explained
 		written := c.inForce(at, v)
 		schemas := itemSchemas(written, int64(index))
 		inner := c.inside(at, v, index, schemas, reader)
-		inner.route = at.route.into(keyword, 0)
+		inner.route, inner.declared = at.route.into(keyword, 0), at.declared && len(schemas) > 0
 		if reader.IsFalse() || len(schemas) == 0 && written.find(isEnum) == nil {
 			return c.add(at, v, c.positionFault(inner, t, keyword, written)) || explained
 		}

@@ -71,11 +71,15 @@ func (c *checker) explainNoBranch(at *place, t, old, branch *model.Term) (explai
 				continue
 			}
 		}
-		explained = c.add(at, v, finding{
+		f := finding{
 			cause:   cause{rule: schema.JSONSumTypeNarrowed, reader: t, writer: branch},
 			message: c.contrast(at.route, "allows "+show(v), "has no branch of "+t.Keyword+" that takes it"),
 			advice:  c.either("Keep a branch for such values.", "Leave out such values: readers must get a new branch before writers do, as under BACKWARD."),
-		}) || explained
+		}
+		if f.writerUnion = old; old != nil && old.Keyword == t.Keyword && len(t.Args) >= len(old.Args) && at.under == "" && at.alias == "" {
+			f.message += " Confluent reports this as COMBINED_TYPE_SUBSCHEMAS_CHANGED."
+		}
+		explained = c.add(at, v, f) || explained
 	}
 	return explained
 }

@@ -36,6 +36,8 @@ func (c *checker) requiredFault(at *place, t *model.Term, name string, v *model.
 	lacks := "does not have it"
 	var rules [2]schema.Rule
 	switch {
+	case old != nil && !c.declaresBeside(at.reader, t, name):
+		rules, lacks = [2]schema.Rule{schema.JSONRequiredNameAdded, schema.JSONRequiredNameAdded}, "may leave it out"
 	case old != nil:
 		rules, lacks = [2]schema.Rule{schema.JSONRequiredAttributeAdded, schema.JSONRequiredAttributeWithDefaultAdded}, "may leave it out"
 	case declaration == nil || declaration.Property(name).IsTrue():
@@ -58,6 +60,26 @@ func (c *checker) requiredFault(at *place, t *model.Term, name string, v *model.
 		f.advice = c.either(fmt.Sprintf(`Take %s out of "required", and give it a default.`, quote(name)), f.advice)
 	}
 	return f
+}
+
+// declaresBeside reports whether the schema object that holds a Required term
+// also declares the name. Confluent compares no other required names.
+func (c *checker) declaresBeside(reader, required *model.Term, name string) bool {
+	seen := map[*model.Term]bool{}
+	var search func(t *model.Term) bool
+	search = func(t *model.Term) bool {
+		if seen[t] || !c.Spend(len(t.Args)) {
+			return false
+		}
+		seen[t] = true
+		if slices.Contains(t.Args, required) {
+			return keywords(t.Args).declaring(name) != nil
+		}
+		return slices.ContainsFunc(t.Args, func(arg *model.Term) bool {
+			return (arg.Op == model.All || arg.Op == model.Unevaluated) && search(arg)
+		})
+	}
+	return search(reader)
 }
 
 // nameOffset locates a name in the candidate's Properties or Required term of
@@ -128,6 +150,9 @@ func (c *checker) explainMemberAlone(at *place, plain *model.Value, t *model.Ter
 	name := t.Names.List[i]
 	inner := c.inside(at, plain, plain.Names.Index(name), c.memberSchemas(given, name), t.Args[i])
 	inner.route, inner.declared, inner.independent = at.route.into(t, i), true, true
+	if inner.offset == at.offset {
+		inner.offset = cmp.Or(c.nameOffset(t, given.declaring(name), name), at.offset)
+	}
 	return c.solve(inner, solve.Not(t.Args[i])) != nil && c.explain(inner, t.Args[i])
 }
 
@@ -225,6 +250,10 @@ func (c *checker) explainMemberOf(at *place, v *model.Value, name string, t *mod
 		f.name = name
 	} else {
 		f.writer = c.ruleFor(written, name)
+	}
+	if f.offset > 0 && inner.offset == at.offset {
+		// A schema that is true or false has no offset of its own.
+		inner.offset = f.offset
 	}
 	switch isRest := t.Op == model.Members && t.Keyword != "patternProperties"; {
 	case isRest && reader.IsFalse():

@@ -1,6 +1,7 @@
 package compat
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -37,6 +38,10 @@ var limitRules = map[string]struct{ added, tightened schema.Rule }{
 func (c *checker) valueFault(at *place, t *model.Term, v *model.Value) finding {
 	written := c.inForce(at, v)
 	old := written.like(t)
+	if t.Op == model.Minimum || t.Op == model.Maximum {
+		// An exclusive bound may stand beside a plain one.
+		old = cmp.Or(written.find(func(k *model.Term) bool { return k.Op == t.Op && k.Keyword == t.Keyword }), old)
+	}
 	switch t.Op {
 	case model.Type:
 		return c.typeFault(at, t, old, written)

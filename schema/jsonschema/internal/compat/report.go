@@ -39,13 +39,16 @@ type finding struct {
 	message, advice string
 	// readerProperties and writerProperties are set for a fault about a name.
 	readerProperties, writerProperties *model.Term
+	// writerUnion is set for a fault about one of its branches.
+	writerUnion *model.Term
 }
 
 // add reports a fault that v shows, unless no whole message can hold v.
 func (c *checker) add(at *place, v *model.Value, f finding) bool {
 	const wordingCost = 100
 	c.Spend(wordingCost + at.route.size() + f.route.size())
-	retypes := at.declared && (f.rule == schema.JSONTypeChanged || f.rule == schema.JSONTypeNarrowed)
+	retypes := at.declared && (f.rule == schema.JSONTypeChanged || f.rule == schema.JSONTypeNarrowed ||
+		f.rule == schema.JSONSumTypeNarrowed && f.reader.May&v.Kind == 0)
 	if at.under != "" && !retypes {
 		f.rule = at.under
 	} else if at.alias != "" && f.rule.Severity(schema.Lenient) == schema.Error {
@@ -81,7 +84,7 @@ func (r *report) list(f finding, at *place, example *model.Value) {
 		r.faults = append(r.faults, Fault{
 			Difference: schema.Difference{Rule: f.rule, Path: f.route.path(), Offset: f.offset, Message: f.message, Advice: f.advice},
 			Example:    example, Reader: f.reader, Writer: f.writer, Name: f.name, at: at,
-			ReaderProperties: f.readerProperties, WriterProperties: f.writerProperties,
+			ReaderProperties: f.readerProperties, WriterProperties: f.writerProperties, WriterUnion: f.writerUnion,
 		})
 	}
 }

@@ -95,6 +95,8 @@ func (p *planner) mendReader(f *compat.Fault) {
 	case t.Op == model.Members && f.Name != "" && t.Args[1].IsFalse():
 		p.keepProperty(p.holders[t.Offset], f.Writer, f.Name)
 	case t.Source == nil || f.Writer == nil:
+	case f.WriterUnion != nil:
+		p.keepBranch(t, f.WriterUnion, f.Writer)
 	case t.Op == model.Enum:
 		p.keepValues(t, f.Writer)
 	case t.Op == model.Type && t.Keyword == "type":
@@ -225,6 +227,17 @@ func (p *planner) keepValues(enum, old *model.Term) {
 	if object := p.holders[enum.Offset]; len(lost) > 0 && object != nil && object.Get("enum") == nil && !old.Names.Has(enum.Names.List[0]) {
 		p.replace(enum.Offset, enum.Source, p.member("enum", p.list(append(lost, p.text[enum.Source.Start:enum.Source.End])...)))
 	}
+}
+
+// keepBranch copies a branch of the old union into one that has another in its stead.
+func (p *planner) keepBranch(union, old, branch *model.Term) {
+	i := slices.Index(old.Args, branch)
+	if old.Source == nil || i < 0 || i >= len(old.Source.Items) || len(union.Args) < len(old.Args) {
+		return
+	}
+	item := old.Source.Items[i]
+	text := p.copied(p.Old.Schema.Text(), jsontree.Member{Start: item.Start, Value: item}, union.Source)
+	p.revise(union.Source).add(i, text, text)
 }
 
 func (p *planner) keepType(types, old *model.Term) {

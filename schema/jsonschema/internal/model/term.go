@@ -224,9 +224,15 @@ func (t *Term) summarize() {
 	} else if len(t.Args) == 1 {
 		t.plain = t.Args[0].plain
 	}
-	if t.Op == All || len(t.Args) == 1 && t.Op != Not {
+	if t.Op == All || len(t.Args) == 1 && t.Op != Not || t.isNullable() {
 		t.HasDefault = t.HasDefault || slices.ContainsFunc(t.Args, func(arg *Term) bool { return arg.HasDefault })
 	}
+}
+
+// isNullable reports whether t is a union of null and one other schema. Kafka
+// Connect writes an optional field so, with its default inside the branch.
+func (t *Term) isNullable() bool {
+	return (t.Op == Any || t.Op == One) && len(t.Args) == 2 && (t.Args[0].May == Null || t.Args[1].May == Null)
 }
 
 func (t *Term) kinds() (may, must Kinds) {
