@@ -1,0 +1,116 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// call is a request, whichever node it goes to.
+type call struct {
+	method string
+	// path holds segments that are not yet escaped.
+	path  []string
+	query url.Values
+	body  []byte
+	// repeatable is set if doing it twice leaves and answers the same as doing it once.
+	repeatable bool
+}
+
+func get(query url.Values, path ...string) call {
+	return call{method: http.MethodGet, path: path, query: query, repeatable: true}
+}
+
+func remove(query url.Values, path ...string) call {
+	return call{method: http.MethodDelete, path: path, query: query}
+}
+
+// target is the escaped path and query.
+func (c call) target() (string, error) {
+	var target strings.Builder
+	for _, segment := range c.path {
+		switch segment {
+		case "":
+			// The path would name something else, such as all subjects.
+			return "", errors.New("a subject or other name cannot be empty")
+		case ".", "..":
+			segment = strings.Repeat("%2E", len(segment))
+		default:
+			segment = strings.ReplaceAll(url.QueryEscape(segment), "+", "%20")
+		}
+		target.WriteString("/" + segment)
+	}
+	if len(c.query) > 0 {
+		target.WriteString("?" + c.query.Encode())
+	}
+	return target.String(), nil
+}
+
+// flags and texts are query parameters, of which zero values are left out.
+type (
+	flags map[string]bool
+	texts map[string]string
+)
+
+func query(flags flags, texts texts) url.Values {
+	values := url.Values{}
+	for name, set := range flags {
+		if set {
+			values.Set(name, "true")
+		}
+	}
+	for name, text := range texts {
+		if text != "" {
+			values.Set(name, text)
+		}
+	}
+	return values
+}
+
+// asStored reads what a registry may hold, though strict JSON forbids it.
+var asStored = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
+// fetch makes a call and decodes its answer.
+func fetch[Answer any](ctx context.Context, c *Client, request call) (Answer, error) {
+	var answer, none Answer
+	err := c.do(ctx, request, func(response *http.Response) error {
+		body, err := c.readBounded(response)
+		if err != nil || response.StatusCode == http.StatusNoContent {
+			return err
+		}
+		if err := json.Unmarshal(body, &answer, asStored); err != nil {
+			return fmt.Errorf("the answer of %s is not a schema registry's: %w", response.Request.URL.Host, err)
+		}
+		return nil
+	})
+	if err != nil {
+		return none, err
+	}
+	return answer, nil
+}
+
+// exchange is fetch with a body to send.
+func exchange[Answer, Body any](ctx context.Context, c *Client, request call, body Body) (answer Answer, err error) {
+	if request.body, err = json.Marshal(body, json.Deterministic(true)); err != nil {
+		return answer, err
+	}
+	return fetch[Answer](ctx, c, request)
+}
+
+func (c *Client) readBounded(response *http.Response) ([]byte, error) {
+	limit := int64(c.options.MaxResponseBytes)
+	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, limit))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return nil, fmt.Errorf("%w: the answer has more than %d bytes", ErrTooLarge, limit)
+	} else if err != nil {
+		return nil, &linkError{response.Request.URL.Host, err}
+	}
+	return body, nil
+}
