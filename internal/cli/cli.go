@@ -65,5 +65,6 @@ func newRoot(env Environment) *cobra.Command {
 	root.SetErr(env.Stderr)
 	root.PersistentFlags().String(configFlag, "", "read settings from this YAML `file`")
 	root.AddCommand(serveCommand(), checkCommand(env))
+	root.AddCommand(everydayCommands(env)...)
 	return root
 }

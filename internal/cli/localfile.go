@@ -1,0 +1,65 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/stempel-registry/stempel/internal/cli/schemafile"
+	"github.com/stempel-registry/stempel/internal/registry"
+	"github.com/stempel-registry/stempel/schema"
+	"github.com/stempel-registry/stempel/schema/formats"
+)
+
+// localFiles holds the flags that say how to read a schema from a file.
+type localFiles struct {
+	loader schemafile.Loader
+	format schema.Format
+}
+
+func (l *localFiles) declare(command *cobra.Command) {
+	l.loader.Limits = registry.DefaultSettings().Limits
+	command.Flags().StringArrayVarP(&l.loader.Includes, "include", "I", nil, "`folder` that holds imports; can be repeated")
+	command.Flags().Var(choiceValue(&l.format, formats.All()...), "type", "format of the file, whatever its extension")
+	completeChoices(command, "type", formats.All()...)
+	declareSettings(command, func(flags *pflag.FlagSet) { declareSchemaLimits(flags, &l.loader.Limits) })
+}
+
+// load takes the format from --type, else from the extension, else from likely.
+func (l *localFiles) load(ctx context.Context, path string, likely schema.Format, strictness schema.Strictness) (*schemafile.Loaded, error) {
+	for _, folder := range l.loader.Includes {
+		if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+			return nil, fmt.Errorf("-I %s is not a folder", folder)
+		}
+	}
+	format := cmp.Or(l.format, schemafile.FormatOf(path), likely)
+	if format == "" {
+		return nil, fmt.Errorf("%s does not end in .avsc, .proto or .json: give the format with --type", path)
+	}
+	var loaded *schemafile.Loaded
+	if err := untilInterrupted(ctx, func() (err error) {
+		loaded, err = l.loader.Load(path, format, strictness)
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	return loaded, nil
+}
+
+func sourceOf(loaded *schemafile.Loaded) schema.Source {
+	source := schema.Source{Text: loaded.Text}
+	for _, imported := range loaded.Imports {
+		source.Imports = append(source.Imports, schema.Import{Name: imported.Name, Text: imported.Text})
+	}
+	return source
+}
+
+// parseImport parses one import of a source as a schema of its own.
+func parseImport(format schema.Format, source schema.Source, at int) (schema.Schema, error) {
+	own := schema.Source{Text: source.Imports[at].Text, Imports: source.Imports[:at]}
+	return formats.Parse(format, own, schema.ParseOptions{Strictness: schema.Stored})
+}

@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/stempel-registry/stempel/internal/cli/report"
+	"github.com/stempel-registry/stempel/schema"
+)
+
+var asRegistered = json.JoinOptions(jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+
+// printResult prints value for scripts, or text, which must be plain, for people.
+func printResult[Value any](e *everyday, value Value, text string) error {
+	if e.output == jsonOutput {
+		encoded, err := json.Marshal(value, asRegistered, json.Deterministic(true))
+		if err != nil {
+			return err
+		}
+		text = plainJSON(string(encoded)) + "\n"
+	}
+	_, err := io.WriteString(e.Stdout, text)
+	return err
+}
+
+// plainJSON escapes the controls that JSON itself allows in a string. Of the
+// escapes that report.Plain writes for them, JSON lacks only the one for DEL.
+func plainJSON(text string) string {
+	return report.Plain(strings.ReplaceAll(text, "\x7f", `\u007f`), "\n")
+}
+
+func plainLine(format string, args ...any) string {
+	return report.Plain(fmt.Sprintf(format, args...), "") + "\n"
+}
+
+func plainTable(rows [][]string) string {
+	var text strings.Builder
+	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		cells := make([]string, len(row))
+		for i, cell := range row {
+			cells[i] = report.Plain(cell, "")
+		}
+		_, _ = fmt.Fprintln(columns, strings.TrimRight(strings.Join(cells, "\t"), "\t"))
+	}
+	_ = columns.Flush()
+	return text.String()
+}
+
+// plainSchema lays a schema's text out for reading, and keeps its meaning.
+func plainSchema(format schema.Format, text string) string {
+	if indented := jsontext.Value(text); format != schema.Protobuf && indented.Indent(asRegistered) == nil {
+		return plainJSON(string(indented)) + "\n"
+	}
+	return report.Plain(strings.TrimSuffix(strings.ReplaceAll(text, "\r\n", "\n"), "\n"), "\n\t") + "\n"
+}
