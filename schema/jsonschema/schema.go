@@ -85,3 +85,11 @@ func (s *Schema) Revise(text string) (schema.Schema, error) {
 	}
 	return revised, nil
 }
+
+// Title returns the schema's title, or "".
+func (s *Schema) Title() string {
+	if title := s.tree.Get("title"); title.Is(jsontree.String) {
+		return title.Text
+	}
+	return ""
+}

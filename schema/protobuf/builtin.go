@@ -136,3 +136,9 @@ func (l *linker) loadAllBuiltins() {
 		}
 	}
 }
+
+// IsBuiltin reports whether a schema can import a path without a reference.
+func IsBuiltin(path string) bool {
+	_, exists := builtins[path]
+	return exists
+}

@@ -185,7 +185,7 @@ func (c *compiler) schema(p place, n *jsontree.Node) *model.Term {
 	if t := c.compiled[instance{n, p.scope}]; t != nil {
 		return t
 	}
-	t := c.add(p, jsontree.Member{Start: n.Start, Value: n}, model.Term{Op: model.All, HasDefault: n.Get("default") != nil})
+	t := c.add(p, jsontree.Member{Start: n.Start, Value: n}, model.Term{Op: model.All, HasDefault: n.Get("default") != nil, Default: n.Get("default")})
 	c.compiled[instance{n, p.scope}] = t
 	first := len(c.pending)
 	k := keywords{compiler: c, place: p, node: n, draft: p.resource.draft, first: first}

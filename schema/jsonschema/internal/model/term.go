@@ -85,6 +85,8 @@ type Term struct {
 	Values  []*Value
 	Count   int64
 	Pattern *stringset.Pattern
+	// Default is the default that a schema itself gives.
+	Default *jsontree.Node
 
 	Graph *Graph
 	// Keyword is empty for a whole schema.
@@ -224,14 +226,14 @@ func (t *Term) summarize() {
 	} else if len(t.Args) == 1 {
 		t.plain = t.Args[0].plain
 	}
-	if t.Op == All || len(t.Args) == 1 && t.Op != Not || t.isNullable() {
+	if t.Op == All || len(t.Args) == 1 && t.Op != Not || t.IsNullable() {
 		t.HasDefault = t.HasDefault || slices.ContainsFunc(t.Args, func(arg *Term) bool { return arg.HasDefault })
 	}
 }
 
-// isNullable reports whether t is a union of null and one other schema. Kafka
+// IsNullable reports whether t is a union of null and one other schema. Kafka
 // Connect writes an optional field so, with its default inside the branch.
-func (t *Term) isNullable() bool {
+func (t *Term) IsNullable() bool {
 	return (t.Op == Any || t.Op == One) && len(t.Args) == 2 && (t.Args[0].May == Null || t.Args[1].May == Null)
 }
 

@@ -1,0 +1,58 @@
+package avroserde
+
+import (
+	"fmt"
+	"reflect"
+
+	library "github.com/twmb/avro"
+
+	"github.com/stempel-registry/stempel/serde"
+)
+
+func bindReader[T any](readerSchema string, b serde.Binding) (serde.Decoder[T], error) {
+	written, err := compileRegistered(b)
+	if err != nil {
+		return nil, err
+	}
+	codec := written.codec
+	if readerSchema != "" {
+		own, err := compileOwn(readerSchema, b.Imports)
+		if err != nil {
+			return nil, err
+		}
+		if codec, err = resolve(written, own); err != nil {
+			return nil, err
+		}
+	} else if path := unknownField(reflect.TypeFor[T](), written.root, true); path != "" {
+		return nil, fmt.Errorf("%w: it has no field %s; make that a pointer, or give a reader's schema with a default", serde.ErrMismatch, path)
+	}
+	isRaw, options := written.isRaw(), []library.Opt{library.SkipUnknown()}
+	return func(_ serde.Indexes, payload []byte, into *T) error {
+		if isRaw {
+			payload = append(appendLong(nil, len(payload)), payload...)
+		}
+		// The codec would keep what the message does not set.
+		var zero T
+		*into = zero
+		rest, err := codec.Decode(payload, into, options...)
+		if err != nil {
+			return blame(err, written.root, payload)
+		}
+		return leftOver(rest)
+	}, nil
+}
+
+// blame tells a type that cannot hold a sound message from a corrupt message.
+func blame(cause error, root *node, payload []byte) error {
+	if _, err := appendJSON(nil, root, payload); err != nil {
+		return err
+	}
+	return fmt.Errorf("%w: %w", serde.ErrMismatch, cause)
+}
+
+func leftOver(rest []byte) error {
+	if len(rest) > 0 {
+		return fmt.Errorf("%d bytes follow the value", len(rest))
+	}
+	return nil
+}

@@ -1,0 +1,138 @@
+package serde
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/google/uuid"
+)
+
+// The names of the headers that hold a frame.
+const (
+	KeyHeader   = "__key_schema_id"
+	ValueHeader = "__value_schema_id"
+)
+
+// Header is a record's header. It converts to and from those of franz-go,
+// kafka-go and confluent-kafka-go.
+type Header struct {
+	Key   string
+	Value []byte
+}
+
+// idKind is a frame's first byte, which says what follows.
+type idKind byte
+
+const (
+	byNumber idKind = 0
+	byGUID   idKind = 1
+)
+
+// SchemaID is how a frame names its schema: by an id or by a GUID.
+type SchemaID struct {
+	guid   uuid.UUID
+	number int32
+	kind   idKind
+}
+
+// ID names a schema by its id.
+func ID(id int32) SchemaID { return SchemaID{kind: byNumber, number: id} }
+
+// GUID names a schema by its GUID.
+func GUID(guid [16]byte) SchemaID { return SchemaID{kind: byGUID, guid: guid} }
+
+// ID returns the id, if the schema is named by one.
+func (s SchemaID) ID() (id int, ok bool) { return int(s.number), s.kind == byNumber }
+
+// String returns the id in decimal, or the GUID.
+func (s SchemaID) String() string {
+	if s.kind == byGUID {
+		return s.guid.String()
+	}
+	return strconv.Itoa(int(s.number))
+}
+
+// Append appends the magic byte and the id or GUID.
+func (s SchemaID) Append(dst []byte) []byte {
+	if dst = append(dst, byte(s.kind)); s.kind == byGUID {
+		return append(dst, s.guid[:]...)
+	}
+	return binary.BigEndian.AppendUint32(dst, uint32(s.number))
+}
+
+// ConsumeID reads the start of a framed message or of a header's value. For
+// Protobuf the rest begins with [Indexes].
+func ConsumeID(frame []byte) (id SchemaID, rest []byte, err error) {
+	const numberEnd, guidEnd = 5, 17
+	switch {
+	case len(frame) == 0:
+		return id, nil, fmt.Errorf("%w: it is empty", ErrUnframed)
+	case idKind(frame[0]) == byNumber && len(frame) >= numberEnd:
+		number := binary.BigEndian.Uint32(frame[1:])
+		if number > math.MaxInt32 {
+			return id, nil, fmt.Errorf("%w: schema id %d is negative", ErrCorrupt, int32(number))
+		}
+		return ID(int32(number)), frame[numberEnd:], nil
+	case idKind(frame[0]) == byGUID && len(frame) >= guidEnd:
+		return GUID([16]byte(frame[1:])), frame[guidEnd:], nil
+	case idKind(frame[0]) <= byGUID:
+		return id, nil, fmt.Errorf("%w: truncated within the schema id, after %d bytes", ErrCorrupt, len(frame))
+	default:
+		return id, nil, fmt.Errorf("%w: unknown magic byte 0x%02x, where a registry's serializer writes 0x00 or 0x01", ErrUnframed, frame[0])
+	}
+}
+
+// Indexes locates a Protobuf message type in its file, in the encoding of the
+// frame. It is empty for the other formats.
+type Indexes []byte
+
+// IndexesOf encodes the positions of a message type, from top level to nested.
+func IndexesOf(positions ...int) Indexes {
+	if len(positions) == 1 && positions[0] == 0 {
+		return Indexes{0}
+	}
+	encoded := binary.AppendVarint(nil, int64(len(positions)))
+	for _, position := range positions {
+		encoded = binary.AppendVarint(encoded, int64(position))
+	}
+	return encoded
+}
+
+// ConsumeIndexes splits the indexes from what follows them.
+func ConsumeIndexes(data []byte) (indexes Indexes, rest []byte, err error) {
+	if len(data) > 0 && data[0] == 0 {
+		return data[:1], data[1:], nil
+	}
+	count, end := binary.Varint(data)
+	if end <= 0 {
+		return nil, nil, fmt.Errorf("%w: truncated before the message indexes", ErrCorrupt)
+	}
+	if count < 0 || count > int64(len(data)-end) {
+		return nil, nil, fmt.Errorf("%w: it claims %d message indexes in %d bytes", ErrCorrupt, count, len(data)-end)
+	}
+	for range count {
+		position, size := binary.Varint(data[end:])
+		if size <= 0 || position < 0 || position > math.MaxInt32 {
+			return nil, nil, fmt.Errorf("%w: a message index is truncated or out of range", ErrCorrupt)
+		}
+		end += size
+	}
+	return data[:end], data[end:], nil
+}
+
+// Positions yields the positions, from top level to nested.
+func (x Indexes) Positions(yield func(int) bool) {
+	count, end := binary.Varint(x)
+	if count == 0 {
+		yield(0)
+	}
+	for ; count > 0 && end > 0; count-- {
+		position, size := binary.Varint(x[end:])
+		if size <= 0 || !yield(int(position)) {
+			return
+		}
+		end += size
+	}
+}

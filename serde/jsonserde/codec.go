@@ -1,0 +1,100 @@
+package jsonserde
+
+import (
+	standard "encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	legacy "github.com/go-json-experiment/json/v1"
+
+	"github.com/stempel-registry/stempel/schema"
+	"github.com/stempel-registry/stempel/serde"
+)
+
+// Tags mean what they do in encoding/json. Map keys are sorted, so that equal
+// record keys give equal bytes.
+var marshalOptions = json.JoinOptions(
+	legacy.OmitEmptyWithLegacySemantics(true), legacy.FormatDurationAsNano(true),
+	legacy.FormatByteArrayAsArray(true), legacy.StringifyWithLegacySemantics(true),
+	json.Deterministic(true),
+)
+
+func unmarshalOptions[T any]() json.Options {
+	options := json.JoinOptions(marshalOptions, json.MatchCaseInsensitiveNames(true), legacy.MatchCaseSensitiveDelimiter(true))
+	if holdsInterface(reflect.TypeFor[T](), map[reflect.Type]bool{}) {
+		return json.JoinOptions(options, json.WithUnmarshalers(exactNumbers))
+	}
+	return options
+}
+
+// exactNumbers keeps the digits that a float64 would lose.
+var exactNumbers = json.UnmarshalFromFunc(func(in *jsontext.Decoder, into *any) error {
+	if in.PeekKind() != '0' {
+		return errors.ErrUnsupported
+	}
+	raw, err := in.ReadValue()
+	*into = standard.Number(raw)
+	return err
+})
+
+func holdsInterface(t reflect.Type, seen map[reflect.Type]bool) bool {
+	if seen[t] {
+		return false
+	}
+	seen[t] = true
+	switch t.Kind() {
+	case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
+		return holdsInterface(t.Elem(), seen)
+	case reflect.Struct:
+		for field := range t.Fields() {
+			if holdsInterface(field.Type, seen) {
+				return true
+			}
+		}
+	}
+	return t.Kind() == reflect.Interface
+}
+
+// blame tells a type that cannot hold a sound message from a corrupt message.
+func blame(err error) error {
+	if err == nil {
+		return nil
+	}
+	if _, isSyntax := errors.AsType[*jsontext.SyntacticError](err); isSyntax {
+		return err
+	}
+	return fmt.Errorf("%w: %w", serde.ErrMismatch, err)
+}
+
+// Transcoder passes JSON through, without its white space. It validates what it
+// writes and reads, unless [serde.SkipValidation] is given.
+type Transcoder struct{}
+
+// Format returns [schema.JSON].
+func (Transcoder) Format() schema.Format { return schema.JSON }
+
+func (v validator) appendCompact(dst []byte, text serde.JSON) ([]byte, error) {
+	compact, err := jsontext.AppendFormat(dst, text, jsontext.PreserveRawStrings(true))
+	if err != nil {
+		return dst, err
+	}
+	return compact, v.check(text)
+}
+
+// FromJSON implements [serde.Transcoder].
+func (Transcoder) FromJSON(b serde.Binding) (serde.Encoder[serde.JSON], error) {
+	valid, err := validatorOf(b)
+	return serde.Encoder[serde.JSON]{Append: valid.appendCompact}, err
+}
+
+// ToJSON implements [serde.Transcoder].
+func (Transcoder) ToJSON(b serde.Binding) (serde.Decoder[serde.JSON], error) {
+	valid, err := validatorOf(b)
+	return func(_ serde.Indexes, payload []byte, into *serde.JSON) (err error) {
+		*into, err = valid.appendCompact((*into)[:0], payload)
+		return err
+	}, err
+}

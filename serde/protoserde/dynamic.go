@@ -1,0 +1,155 @@
+package protoserde
+
+import (
+	"fmt"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/reflect/protoregistry"
+	"google.golang.org/protobuf/types/dynamicpb"
+
+	"github.com/stempel-registry/stempel/schema"
+	"github.com/stempel-registry/stempel/serde"
+)
+
+// dynamicFile reads and writes the messages of a registered file.
+type dynamicFile struct {
+	protoreflect.FileDescriptor
+	types resolver
+}
+
+// resolver finds extensions, and the types inside an Any.
+type resolver struct{ *dynamicpb.Types }
+
+// FindMessageByURL also knows the types that the program links, such as the well-known ones.
+func (r resolver) FindMessageByURL(url string) (protoreflect.MessageType, error) {
+	if found, err := r.Types.FindMessageByURL(url); err == nil {
+		return found, nil
+	}
+	return protoregistry.GlobalTypes.FindMessageByURL(url)
+}
+
+func newDynamicFile(b serde.Binding) (dynamicFile, error) {
+	registered, err := parseRegistered(b)
+	if err != nil {
+		return dynamicFile{}, err
+	}
+	files := new(protoregistry.Files)
+	err = addFile(files, registered.Descriptor())
+	return dynamicFile{registered.Descriptor(), resolver{dynamicpb.NewTypes(files)}}, err
+}
+
+func addFile(files *protoregistry.Files, file protoreflect.FileDescriptor) error {
+	if _, err := files.FindFileByPath(file.Path()); err == nil || file.IsPlaceholder() {
+		return nil
+	}
+	for i := range file.Imports().Len() {
+		if err := addFile(files, file.Imports().Get(i).FileDescriptor); err != nil {
+			return err
+		}
+	}
+	return files.RegisterFile(file)
+}
+
+func (f dynamicFile) decode(indexes serde.Indexes, payload []byte) (*dynamicpb.Message, error) {
+	descriptor, err := messageAt(f, indexes)
+	if err != nil {
+		return nil, err
+	}
+	message := dynamicpb.NewMessage(descriptor)
+	return message, proto.UnmarshalOptions{Merge: true, Resolver: f.types}.Unmarshal(payload, message)
+}
+
+// Transcoder uses Protobuf's JSON mapping, with the names that fields have in
+// the file: 64-bit integers are strings, bytes are base64, and a field without a
+// value is left out. A message with a field that its schema lacks is an error.
+type Transcoder struct{}
+
+// Format returns [schema.Protobuf].
+func (Transcoder) Format() schema.Format { return schema.Protobuf }
+
+// FromJSON implements [serde.Transcoder]. The message type's name may leave out the package.
+func (Transcoder) FromJSON(b serde.Binding) (serde.Encoder[serde.JSON], error) {
+	file, err := newDynamicFile(b)
+	if err != nil {
+		return serde.Encoder[serde.JSON]{}, err
+	}
+	descriptor, err := file.named(b.MessageType)
+	if err != nil {
+		return serde.Encoder[serde.JSON]{}, err
+	}
+	return serde.Encoder[serde.JSON]{Indexes: indexesOf(descriptor), Append: func(dst []byte, text serde.JSON) ([]byte, error) {
+		message := dynamicpb.NewMessage(descriptor)
+		if err := (protojson.UnmarshalOptions{Resolver: file.types}).Unmarshal(text, message); err != nil {
+			return nil, err
+		}
+		// Equal keys must give equal bytes, or they land in different partitions.
+		return proto.MarshalOptions{Deterministic: true}.MarshalAppend(dst, message)
+	}}, nil
+}
+
+func (f dynamicFile) named(name string) (protoreflect.MessageDescriptor, error) {
+	if f.Messages().Len() == 0 {
+		return nil, fmt.Errorf("%w: it declares no message", serde.ErrMismatch)
+	}
+	if name == "" {
+		return f.Messages().Get(0), nil
+	}
+	for _, candidate := range []string{name, string(f.Package()) + "." + name} {
+		if message := findMessage(f, protoreflect.FullName(candidate)); message != nil {
+			return message, nil
+		}
+	}
+	return nil, fmt.Errorf("%w: it declares no message %q", serde.ErrMismatch, name)
+}
+
+// ToJSON implements [serde.Transcoder].
+func (Transcoder) ToJSON(b serde.Binding) (serde.Decoder[serde.JSON], error) {
+	file, err := newDynamicFile(b)
+	if err != nil {
+		return nil, err
+	}
+	return func(indexes serde.Indexes, payload []byte, into *serde.JSON) error {
+		message, err := file.decode(indexes, payload)
+		if err != nil {
+			return err
+		}
+		if err := refuseUnknown(message); err != nil {
+			return err
+		}
+		if *into, err = (protojson.MarshalOptions{UseProtoNames: true, Resolver: file.types}).MarshalAppend((*into)[:0], message); err != nil {
+			return fmt.Errorf("%w: %w", serde.ErrMismatch, err)
+		}
+		// The library varies its spacing from build to build.
+		return (*jsontext.Value)(into).Compact()
+	}, nil
+}
+
+// refuseUnknown fails for a field that the JSON mapping would drop.
+func refuseUnknown(message protoreflect.Message) (err error) {
+	if unknown := message.GetUnknown(); len(unknown) > 0 {
+		number, _, _ := protowire.ConsumeTag(unknown)
+		return fmt.Errorf("%w: %s has no field %d of the message's type", serde.ErrMismatch, message.Descriptor().FullName(), number)
+	}
+	message.Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
+		switch {
+		case field.Message() == nil || field.IsMap() && field.MapValue().Message() == nil:
+		case field.IsMap():
+			value.Map().Range(func(_ protoreflect.MapKey, entry protoreflect.Value) bool {
+				err = refuseUnknown(entry.Message())
+				return err == nil
+			})
+		case field.IsList():
+			for i := 0; i < value.List().Len() && err == nil; i++ {
+				err = refuseUnknown(value.List().Get(i).Message())
+			}
+		default:
+			err = refuseUnknown(value.Message())
+		}
+		return err == nil
+	})
+	return err
+}

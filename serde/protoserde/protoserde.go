@@ -1,0 +1,134 @@
+// Package protoserde writes and reads Protobuf messages with a schema registry.
+//
+// The type is a pointer to a generated message, or proto.Message for topics that
+// hold several types.
+package protoserde
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/dynamicpb"
+
+	"github.com/stempel-registry/stempel/client"
+	"github.com/stempel-registry/stempel/schema"
+	"github.com/stempel-registry/stempel/serde"
+)
+
+// NewSerializer returns a serializer whose schema is the file that declares a
+// message's type. The files that it imports are registered first, each under
+// its path, but for those that registries have built in.
+func NewSerializer[T proto.Message](c *client.Client, options ...serde.Option) (*serde.Serializer[T], error) {
+	if generated := generatedType[T](); generated != nil {
+		return serde.NewSerializer[T](c, writer[T]{generated.Descriptor()}, options...)
+	}
+	return serde.NewMixedSerializer(c, func(message T) serde.Writer[T] {
+		return writer[T]{message.ProtoReflect().Descriptor()}
+	}, options...)
+}
+
+// NewDeserializer returns a deserializer. For a generated T, a message of any
+// other type is an error. For proto.Message or *dynamicpb.Message it builds each
+// message from the writer's schema, and needs no generated code.
+func NewDeserializer[T proto.Message](c *client.Client, options ...serde.Option) (*serde.Deserializer[T], error) {
+	if generated := generatedType[T](); generated != nil {
+		return serde.NewDeserializer(c, func(b serde.Binding) (serde.Decoder[T], error) {
+			return bindGenerated[T](generated, b)
+		}, options...)
+	}
+	if _, ok := any((*dynamicpb.Message)(nil)).(T); !ok {
+		return nil, errors.New("the type must be a generated message, proto.Message or *dynamicpb.Message")
+	}
+	return serde.NewDeserializer(c, bindDynamic[T], options...)
+}
+
+// generatedType is nil if values of T can be of several message types.
+func generatedType[T proto.Message]() protoreflect.MessageType {
+	if t := reflect.TypeFor[T](); t.Kind() == reflect.Interface || t == reflect.TypeFor[*dynamicpb.Message]() {
+		return nil
+	}
+	var zero T
+	return zero.ProtoReflect().Type()
+}
+
+type writer[T proto.Message] struct {
+	message protoreflect.MessageDescriptor
+}
+
+func (w writer[T]) Describe([]schema.Import) (serde.Own, error) {
+	own, err := describe(w.message.ParentFile())
+	if err != nil {
+		return serde.Own{}, err
+	}
+	return serde.Own{File: *own.file, Format: schema.Protobuf, RecordName: string(w.message.FullName())}, nil
+}
+
+func (w writer[T]) Bind(b serde.Binding) (serde.Encoder[T], error) {
+	registered, err := parseRegistered(b)
+	if err != nil {
+		return serde.Encoder[T]{}, err
+	}
+	// The registered file may order its messages in another way than ours.
+	target := findMessage(registered.Descriptor(), w.message.FullName())
+	if target == nil {
+		return serde.Encoder[T]{}, fmt.Errorf("%w: it declares no message %s", serde.ErrMismatch, w.message.FullName())
+	}
+	if !b.IsOwn {
+		if err := checkFit(w.message, registered, schema.OldReadsNew); err != nil {
+			return serde.Encoder[T]{}, err
+		}
+		if lost := lostField(w.message, target, map[[2]protoreflect.FullName]bool{}); lost != "" {
+			return serde.Encoder[T]{}, fmt.Errorf("%w: it has no field %s, whose value readers would not see", serde.ErrMismatch, lost)
+		}
+	}
+	return serde.Encoder[T]{Indexes: indexesOf(target), Append: func(dst []byte, message T) ([]byte, error) {
+		return proto.MarshalOptions{}.MarshalAppend(dst, message)
+	}}, nil
+}
+
+func bindGenerated[T proto.Message](own protoreflect.MessageType, b serde.Binding) (serde.Decoder[T], error) {
+	registered, err := parseRegistered(b)
+	if err != nil {
+		return nil, err
+	}
+	name := own.Descriptor().FullName()
+	written := findMessage(registered.Descriptor(), name)
+	var expected serde.Indexes
+	if written != nil {
+		if err := checkFit(own.Descriptor(), registered, schema.NewReadsOld); err != nil {
+			return nil, err
+		}
+		expected = indexesOf(written)
+	}
+	return func(indexes serde.Indexes, payload []byte, into *T) error {
+		if string(indexes) != string(expected) {
+			if actual, err := messageAt(registered.Descriptor(), indexes); err != nil {
+				return err
+			} else if actual != written {
+				return fmt.Errorf("%w: the message is a %s, and this program expects a %s", serde.ErrMismatch, actual.FullName(), name)
+			}
+		}
+		var none T
+		if any(*into) != any(none) {
+			return proto.Unmarshal(payload, *into)
+		}
+		*into = own.New().Interface().(T)
+		// A new message needs no reset.
+		return proto.UnmarshalOptions{Merge: true}.Unmarshal(payload, *into)
+	}, nil
+}
+
+func bindDynamic[T proto.Message](b serde.Binding) (serde.Decoder[T], error) {
+	file, err := newDynamicFile(b)
+	if err != nil {
+		return nil, err
+	}
+	return func(indexes serde.Indexes, payload []byte, into *T) error {
+		message, err := file.decode(indexes, payload)
+		*into = any(message).(T)
+		return err
+	}, nil
+}

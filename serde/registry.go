@@ -1,0 +1,159 @@
+package serde
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/google/uuid"
+
+	"github.com/stempel-registry/stempel/client"
+	"github.com/stempel-registry/stempel/schema"
+)
+
+// registry makes the calls behind a cache miss.
+type registry struct {
+	settings
+	client *client.Client
+}
+
+// found is a schema and the names that a frame can give it.
+type found struct {
+	client.Schema
+	// id goes in a prefix. It is the GUID if no id is known.
+	id, guid SchemaID
+}
+
+func newRegistry(c *client.Client, options []Option) (registry, error) {
+	if c == nil {
+		return registry{}, errNoClient
+	}
+	s, err := settle(options)
+	return registry{s, c}, err
+}
+
+func identify(s client.Schema) (found, error) {
+	if s.ID < 0 || s.ID > math.MaxInt32 {
+		return found{}, fmt.Errorf("the registry gave the id %d, which no frame can hold", s.ID)
+	}
+	f := found{Schema: s, id: ID(int32(s.ID))}
+	if s.GUID != uuid.Nil {
+		f.guid = GUID(s.GUID)
+	}
+	return f, nil
+}
+
+// subjectHint is the topic's subject, or empty if that takes a record's name.
+func (r *registry) subjectHint(topic string) string {
+	subject, err := r.naming(topic, "", r.isKey)
+	if err != nil {
+		return ""
+	}
+	return subject
+}
+
+func (r *registry) fetch(ctx context.Context, id SchemaID, subject string) (found, error) {
+	var s client.Schema
+	var err error
+	if id.kind == byGUID {
+		s, err = r.client.SchemaByGUID(ctx, client.GUIDRequest{GUID: id.guid})
+		s.GUID = id.guid
+	} else {
+		s, err = r.client.SchemaByID(ctx, client.IDRequest{ID: int(id.number), Subject: subject})
+		s.ID = int(id.number)
+	}
+	if err != nil {
+		return found{}, err
+	}
+	if s.Subject == "" {
+		// References lie in the subject's context.
+		s.Subject = subject
+	}
+	f, err := identify(s)
+	f.id = id
+	return f, err
+}
+
+// pick finds the schema that a serializer writes with.
+func (r *registry) pick(ctx context.Context, subject string, own Own) (found, error) {
+	var s client.Schema
+	var err error
+	switch r.choice {
+	case useID:
+		return r.pickFixed(ctx, subject)
+	case useLatest:
+		s, err = r.client.Latest(ctx, subject)
+	case useMetadata:
+		s, err = r.client.LatestWithMetadata(ctx, client.MetadataRequest{Subject: subject, Properties: r.metadata})
+	default:
+		p := publisher{registry: r, format: own.Format, context: client.ContextOf(subject), versions: map[string]int{}}
+		s, err = p.publish(ctx, subject, &own.File, r.references)
+	}
+	if err != nil {
+		return found{}, fmt.Errorf("subject %q: %w", subject, err)
+	}
+	return identify(s)
+}
+
+func (r *registry) pickFixed(ctx context.Context, subject string) (found, error) {
+	f, err := r.fetch(ctx, r.id, subject)
+	if err != nil {
+		return f, fmt.Errorf("schema %s: %w", r.id, err)
+	}
+	if r.id.kind != byGUID || subject == "" {
+		return f, nil
+	}
+	// Most readers expect an id in the prefix, and only the subject knows it.
+	held, err := r.client.Lookup(ctx, client.LookupRequest{Subject: subject, Content: f.Content})
+	if err != nil {
+		return f, fmt.Errorf("schema %s in subject %q: %w", r.id, subject, err)
+	}
+	return identify(held)
+}
+
+// publisher registers or looks up a file, after its imports.
+type publisher struct {
+	*registry
+	format   schema.Format
+	context  string
+	versions map[string]int
+}
+
+func (p *publisher) publish(ctx context.Context, subject string, file *File, references []schema.Reference) (client.Schema, error) {
+	content := client.Content{Format: p.format, Text: file.Text, References: append([]schema.Reference(nil), references...)}
+	for _, imported := range file.Imports {
+		if p.versions[imported.Name] == 0 {
+			s, err := p.publish(ctx, p.context+imported.Name, imported, nil)
+			if err != nil {
+				return s, fmt.Errorf("import %q: %w", imported.Name, err)
+			}
+			p.versions[imported.Name] = s.Version
+		}
+		content.References = append(content.References, schema.Reference{Name: imported.Name, Subject: imported.Name, Version: p.versions[imported.Name]})
+	}
+	if p.choice == autoRegister {
+		// An older registry answers with the id alone, without inherited rules.
+		s, err := p.client.Register(ctx, client.RegisterRequest{Subject: subject, Content: content, Normalize: p.normalize})
+		if err != nil || s.Version != 0 {
+			return s, err
+		}
+	}
+	return p.client.Lookup(ctx, client.LookupRequest{Subject: subject, Content: content, Normalize: p.normalize})
+}
+
+// ownImports fetches what [WithReferences] names.
+func (r *registry) ownImports(ctx context.Context, topic string) ([]schema.Import, error) {
+	if len(r.references) == 0 {
+		return nil, nil
+	}
+	source, err := r.client.Resolve(ctx, client.Schema{Subject: r.subjectHint(topic), Content: client.Content{References: r.references}})
+	return source.Imports, err
+}
+
+func (r *registry) binding(ctx context.Context, f found, now phase) (Binding, error) {
+	if err := refuseRules(f.RuleSet, now); err != nil {
+		return Binding{}, err
+	}
+	source, err := r.client.Resolve(ctx, f.Schema)
+	return Binding{Format: f.Format, Registered: source, Validate: !r.skipValidation, MessageType: r.messageType}, err
+}
