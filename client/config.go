@@ -75,8 +75,8 @@ func (c *Client) Config(ctx context.Context, r ScopeRequest) (Config, error) {
 type UpdateConfigRequest struct {
 	// Subject is as in [ScopeRequest].
 	Subject string
-	// Set holds the fields to change. A scope whose config has no level takes the
-	// registry's default, not its context's: give one when you create a config.
+	// Set holds the fields to change. In Confluent's registry a config with no
+	// level stops inheriting one, so give a level when you create a config.
 	Set Config
 	// Clear names the fields to unset.
 	Clear []ConfigField

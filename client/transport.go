@@ -35,6 +35,9 @@ func (c *Client) do(ctx context.Context, request call, read func(*http.Response)
 			if !errors.Is(err, ErrUnavailable) {
 				return err
 			}
+			if errors.Is(ctx.Err(), context.Canceled) {
+				return ctx.Err()
+			}
 			// Even a call that runs out of time spares the next one this node.
 			c.preferred.CompareAndSwap(int32(at), int32((at+1)%len(c.nodes)))
 			if ctx.Err() != nil {

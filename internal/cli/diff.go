@@ -140,6 +140,9 @@ func (d *differ) compare(before, after diffSide) (string, error) {
 	}
 	add("", d.mainText(before), d.mainText(after))
 	oldImports, newImports := d.importTexts(before), d.importTexts(after)
+	if before.format == schema.JSON {
+		dropShared(oldImports, newImports)
+	}
 	names := slices.AppendSeq(slices.Collect(maps.Keys(oldImports)), maps.Keys(newImports))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
@@ -186,4 +189,21 @@ func (d *differ) comparable(parsed schema.Schema) string {
 		return plainSchema(parsed.Format(), parsed.Normalized())
 	}
 	return plainSchema(parsed.Format(), parsed.Canonical())
+}
+
+// dropShared removes the imports that both sides have under different names:
+// a registry knows a nested $ref as it is written, and a file by its path from the top.
+func dropShared(oldImports, newImports map[string]string) {
+	spareTexts := func(own, other map[string]string) map[string]bool {
+		texts := map[string]bool{}
+		for name, text := range own {
+			if _, named := other[name]; !named || other[name] == text {
+				texts[text] = true
+			}
+		}
+		return texts
+	}
+	oldTexts, newTexts := spareTexts(oldImports, newImports), spareTexts(newImports, oldImports)
+	maps.DeleteFunc(oldImports, func(name, text string) bool { return newImports[name] == "" && newTexts[text] })
+	maps.DeleteFunc(newImports, func(name, text string) bool { return oldImports[name] == "" && oldTexts[text] })
 }

@@ -62,7 +62,7 @@ func (r *registrar) run(ctx context.Context, args []string) error {
 		return err
 	}
 	format, source := loaded.Schema.Format(), sourceOf(loaded)
-	links, err := linkImports(format, source, r.files.loader.Limits.Depth)
+	links, err := linkImports(loaded, r.files.loader.Limits.Depth)
 	if err != nil {
 		return err
 	}
