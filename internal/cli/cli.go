@@ -66,5 +66,6 @@ func newRoot(env Environment) *cobra.Command {
 	root.PersistentFlags().String(configFlag, "", "read settings from this YAML `file`")
 	root.AddCommand(serveCommand(), checkCommand(env))
 	root.AddCommand(everydayCommands(env)...)
+	root.AddCommand(encodeCommand(env), decodeCommand(env), produceCommand(env), consumeCommand(env))
 	return root
 }

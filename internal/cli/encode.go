@@ -1,0 +1,161 @@
+package cli
+
+import (
+	"context"
+	"encoding/base64"
+	"encoding/hex"
+	"errors"
+	"os"
+
+	"github.com/mattn/go-isatty"
+	"github.com/spf13/cobra"
+
+	"github.com/stempel-registry/stempel/serde"
+)
+
+// binaryForm is how binary messages are told apart in a stream.
+type binaryForm string
+
+const (
+	base64Lines binaryForm = "base64"
+	hexLines    binaryForm = "hex"
+	rawMessage  binaryForm = "raw"
+)
+
+func (f *binaryForm) declare(command *cobra.Command) {
+	*f = base64Lines
+	command.Flags().Var(choiceValue(f, base64Lines, hexLines, rawMessage), "binary", "a line for each message, or the bytes of one message")
+	completeChoices(command, "binary", base64Lines, hexLines, rawMessage)
+}
+
+// emptyMessage stands for a message of no bytes, since blank lines are passed over.
+const emptyMessage = "-"
+
+// encoder holds what the flags of stempel encode say.
+type encoder struct {
+	*messageStream
+	remote *remote
+	schema writerSchema
+	form   binaryForm
+	bare   bool
+}
+
+func encodeCommand(env Environment) *cobra.Command {
+	e := encoder{}
+	command := &cobra.Command{
+		Use:   "encode [FILE]",
+		Short: "Turn JSON lines into framed messages",
+		Long: `Turn each line of JSON in FILE, or on standard input, into a message that starts
+with its schema's id, and print it as a line of base64.
+
+Nothing is registered. With --schema and either --id or --bare, no registry is needed.`,
+		Example: `  stempel encode --subject orders-value orders.jsonl
+  echo '{"id":1}' | stempel encode --id 7 --binary hex
+  echo '{"id":1}' | stempel encode --schema order.avsc --bare --binary raw > order.bin`,
+		Args: takes(0, 1),
+		RunE: func(command *cobra.Command, args []string) error { return e.finish(e.run(command.Context(), args)) },
+	}
+	flags := command.Flags()
+	e.messageStream, e.remote = newMessageStream(env, flags), declareRemote(command)
+	e.schema.declare(command, "`subject` whose schema to write with")
+	e.form.declare(command)
+	flags.BoolVar(&e.bare, "bare", false, "leave out the frame")
+	return command
+}
+
+func (e *encoder) run(ctx context.Context, args []string) error {
+	if file, ok := e.Stdout.(*os.File); ok && e.form == rawMessage && isatty.IsTerminal(file.Fd()) {
+		return errors.New("raw bytes are not written to a terminal: redirect the output, or use --binary hex")
+	}
+	encode, err := e.prepare(ctx)
+	if err != nil {
+		return err
+	}
+	var message []byte
+	if e.form == rawMessage {
+		return e.encodeOne(ctx, args, encode)
+	}
+	appendText := base64.StdEncoding.AppendEncode
+	if e.form == hexLines {
+		appendText = hex.AppendEncode
+	}
+	return e.eachLine(ctx, args, func(_ int, line []byte) (err error) {
+		if message, err = encode(message[:0], line); err != nil {
+			return err
+		}
+		text := appendText(e.out.AvailableBuffer(), message)
+		if len(message) == 0 {
+			text = append(text, emptyMessage...)
+		}
+		// An error shows at the next flush.
+		_, _ = e.out.Write(append(text, '\n'))
+		return nil
+	})
+}
+
+type encodeFunc func(dst []byte, text serde.JSON) ([]byte, error)
+
+func (e *encoder) encodeOne(ctx context.Context, args []string, encode encodeFunc) error {
+	var message []byte
+	seen := false
+	err := e.eachLine(ctx, args, func(_ int, line []byte) error {
+		if seen {
+			return errors.New("--binary raw holds one message, since nothing would part it from the next: use base64 or hex")
+		}
+		encoded, err := encode(nil, line)
+		message, seen = encoded, err == nil
+		return err
+	})
+	switch {
+	case err != nil:
+		return err
+	case !seen:
+		return errors.New("the input holds no message")
+	}
+	_, err = e.out.Write(message)
+	return err
+}
+
+func (e *encoder) prepare(ctx context.Context) (encodeFunc, error) {
+	if e.bare || e.schema.path != "" && e.schema.id != "" {
+		return e.prepareOffline(ctx)
+	}
+	registry, err := e.remote.client()
+	if err != nil {
+		return nil, err
+	}
+	serializer, err := e.schema.serializer(ctx, registry)
+	return func(dst []byte, text serde.JSON) ([]byte, error) {
+		message, err := serializer.Append(ctx, dst, "", text)
+		return message, blameMessage(err)
+	}, err
+}
+
+func (e *encoder) prepareOffline(ctx context.Context) (encodeFunc, error) {
+	transcoder, binding, err := e.schema.offline(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if e.schema.subject != "" || e.schema.version != 0 || e.bare && e.schema.id != "" {
+		return nil, errors.New("--schema goes with only one of --subject, --id and --bare")
+	}
+	payloads, err := transcoder.FromJSON(binding)
+	if err != nil {
+		return nil, err
+	}
+	var frame []byte
+	if !e.bare {
+		id, err := parseSchemaID(e.schema.id)
+		if err != nil {
+			return nil, err
+		}
+		frame = append(id.Append(nil), payloads.Indexes...)
+	}
+	return func(dst []byte, text serde.JSON) ([]byte, error) {
+		message, err := payloads.Append(append(dst, frame...), text)
+		if err != nil {
+			return dst, badMessage{err}
+		}
+		return message, nil
+	}, nil
+}

@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"time"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/twmb/franz-go/pkg/kgo"
+
+	"github.com/stempel-registry/stempel/serde"
+)
+
+// envelope is a whole record as a line of JSON: consume prints it, and produce reads it.
+type envelope struct {
+	Partition int32            `json:"partition"`
+	Offset    int64            `json:"offset"`
+	Timestamp time.Time        `json:"timestamp,omitzero"`
+	Headers   []envelopeHeader `json:"headers,omitempty"`
+	// KeySchema and ValueSchema are an id or a GUID.
+	KeySchema jsontext.Value `json:"keySchema,omitzero"`
+	// Key is a string of the key's text if there is no KeySchema.
+	Key jsontext.Value `json:"key,omitzero"`
+	// KeyBytes stands in for an unframed key that is no text.
+	KeyBytes    []byte         `json:"keyBase64,omitzero"`
+	ValueSchema jsontext.Value `json:"valueSchema,omitzero"`
+	// Value is null, with no ValueSchema, for a tombstone.
+	Value jsontext.Value `json:"value"`
+}
+
+// envelopeHeader has neither Text nor Bytes if its value is null.
+type envelopeHeader struct {
+	Key   string  `json:"key"`
+	Text  *string `json:"value,omitzero"`
+	Bytes []byte  `json:"base64,omitzero"`
+}
+
+// asWritten passes messages through as their codecs made them, and leaves them to judge those.
+var asWritten = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.PreserveRawStrings(true))
+
+func isFrameHeader(name string) bool { return name == serde.KeyHeader || name == serde.ValueHeader }
+
+func showHeaders(shown []envelopeHeader, headers []kgo.RecordHeader) []envelopeHeader {
+	for _, header := range headers {
+		switch {
+		case isFrameHeader(header.Key):
+		case header.Value != nil && utf8.Valid(header.Value):
+			shown = append(shown, envelopeHeader{Key: header.Key, Text: new(string(header.Value))})
+		default:
+			shown = append(shown, envelopeHeader{Key: header.Key, Bytes: header.Value})
+		}
+	}
+	return shown
+}
+
+func appendSchemaID(dst jsontext.Value, id serde.SchemaID) jsontext.Value {
+	if _, isNumber := id.ID(); isNumber {
+		return append(dst, id.String()...)
+	}
+	return append(append(append(dst, '"'), id.String()...), '"')
+}
+
+func parseEnvelope(line []byte) (e envelope, err error) {
+	if err := json.Unmarshal(line, &e, json.RejectUnknownMembers(true)); err != nil {
+		return e, fmt.Errorf(`not an envelope such as {"key":…,"value":…}: %w`, err)
+	}
+	switch {
+	case e.Value == nil:
+		return e, errors.New(`the envelope has no "value"; a tombstone's is null`)
+	case e.Key != nil && e.KeyBytes != nil:
+		return e, errors.New(`the envelope has both "key" and "keyBase64"`)
+	}
+	for _, header := range e.Headers {
+		if isFrameHeader(header.Key) {
+			return e, fmt.Errorf("header %s would name another schema than the one written with: use --framing header", header.Key)
+		}
+		if header.Text != nil && header.Bytes != nil {
+			return e, fmt.Errorf(`header %q has both "value" and "base64"`, header.Key)
+		}
+	}
+	return e, nil
+}
+
+func (e envelope) recordHeaders() (headers []kgo.RecordHeader) {
+	for _, header := range e.Headers {
+		if header.Text != nil {
+			header.Bytes = []byte(*header.Text)
+		}
+		headers = append(headers, kgo.RecordHeader{Key: header.Key, Value: header.Bytes})
+	}
+	return headers
+}
