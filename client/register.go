@@ -11,6 +11,8 @@ import (
 // RegisterRequest adds a schema to a subject, unless it is there already.
 type RegisterRequest struct {
 	Subject string
+	// Content without a Text takes that of the latest version, to change only
+	// its metadata or rules.
 	Content
 	Normalize bool
 	// Version, if not 0, is the number that the version must get. [Latest] makes

@@ -173,9 +173,9 @@ func (d *differ) mainText(side diffSide) string {
 }
 
 func (d *differ) importTexts(side diffSide) map[string]string {
-	texts := map[string]string{}
+	texts, graph := map[string]string{}, linkImports(side.format, side.source.Imports, d.files.loader.Limits.Depth)
 	for i, imported := range side.source.Imports {
-		if parsed, err := parseImport(side.format, side.source, i); err == nil {
+		if parsed, err := graph.parse(i); err == nil {
 			texts[imported.Name] = d.comparable(parsed)
 		} else {
 			texts[imported.Name] = plainSchema(side.format, imported.Text)

@@ -166,6 +166,8 @@ func TestNothingIsLostUnasked(t *testing.T) {
 	} {
 		stempel(strings.Split(args, ",")...).expect(t, exitCouldNotRun, cause)
 	}
+	must(t, os.WriteFile("blank.proto", []byte("\n"), 0o600))
+	stempel("register", "s", "blank.proto").expect(t, exitCouldNotRun, "blank.proto is empty")
 	stempel("config", "s").expect(t, exitFine, "BACKWARD")
 	stempel("delete", "s", "--format", "json").expect(t, exitFine, `"permanent": false`)
 	for _, scope := range [][]string{{"s"}, {":.:"}, {":.__GLOBAL:"}, nil} {
@@ -245,7 +247,8 @@ func TestAnOlderRegistryOverTLS(t *testing.T) {
 	level := "FULL"
 	registry := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		status, answer := http.StatusOK, ""
+		status := http.StatusOK
+		var answer string
 		switch request := r.Method + " " + r.URL.Path; {
 		case r.Header.Get("Authorization") != "Bearer sesame":
 			status, answer = http.StatusUnauthorized, `{"error_code": 401, "message": "Unauthorized"}`

@@ -57,9 +57,3 @@ func sourceOf(loaded *schemafile.Loaded) schema.Source {
 	}
 	return source
 }
-
-// parseImport parses one import of a source as a schema of its own.
-func parseImport(format schema.Format, source schema.Source, at int) (schema.Schema, error) {
-	own := schema.Source{Text: source.Imports[at].Text, Imports: source.Imports[:at]}
-	return formats.Parse(format, own, schema.ParseOptions{Strictness: schema.Stored})
-}

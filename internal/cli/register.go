@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stempel-registry/stempel/client"
+	"github.com/stempel-registry/stempel/internal/cli/schemafile"
 	"github.com/stempel-registry/stempel/internal/cli/textfile"
 	"github.com/stempel-registry/stempel/schema"
 )
@@ -61,19 +62,25 @@ func (r *registrar) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	format, source := loaded.Schema.Format(), sourceOf(loaded)
-	links, err := linkImports(loaded, r.files.loader.Limits.Depth)
-	if err != nil {
+	for _, file := range append([]schemafile.Import{{File: loaded.File}}, loaded.Imports...) {
+		// It is valid Protobuf, but a registry takes no text to mean its latest version.
+		if strings.TrimSpace(file.Text) == "" {
+			return fmt.Errorf("%s is empty", file.Path)
+		}
+	}
+	format := loaded.Schema.Format()
+	graph := linkImports(format, sourceOf(loaded).Imports, r.files.loader.Limits.Depth)
+	if err := graph.refuseClashes(loaded.Imports); err != nil {
 		return err
 	}
 	versions := make([]int, len(loaded.Imports))
 	var direct []schema.Reference
 	for i, imported := range loaded.Imports {
 		content := client.Content{Format: format, Text: imported.Text}
-		for _, link := range links[i] {
+		for _, link := range graph.links[i] {
 			content.References = append(content.References, schema.Reference{Name: link.name, Subject: loaded.Imports[link.to].Name, Version: versions[link.to]})
 		}
-		parse := func() (schema.Schema, error) { return parseImport(format, source, i) }
+		parse := func() (schema.Schema, error) { return graph.parse(i) }
 		registered, err := r.send(ctx, upload{client.ContextOf(subject) + imported.Name, imported.File, content, parse})
 		if err != nil {
 			return err
