@@ -46,7 +46,11 @@ func (c *call) schemaByID() error {
 		return err
 	}
 	body := versionBody(v)
-	body.ID = nil
+	// Confluent never repeats the id. Its Python client, when it names a subject, caches
+	// this answer as the result of a lookup, and without the id cannot write the schema.
+	if c.query.Get("subject") == "" {
+		body.ID = nil
+	}
 	if c.flag("fetchMaxId") {
 		body.MaxID = new(c.snapshot.HighestID(v.Subject.Context))
 	}
