@@ -1,3 +1,4 @@
+import os
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,6 +10,8 @@ from registry import Registry, serve
 
 @pytest.fixture(scope="session")
 def binary(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    if given := os.environ.get("INTEROP_STEMPEL"):
+        return Path(given)
     built = tmp_path_factory.mktemp("bin") / "stempel"
     subprocess.run(["go", "build", "-o", built, "./cmd/stempel"], cwd=Path(__file__).parents[2], check=True)
     return built

@@ -1,0 +1,2 @@
+// Package clients tests the server with the calls of other people's Go clients.
+package clients
