@@ -9,10 +9,8 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
-	"time"
 	"unicode/utf8"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -37,6 +35,7 @@ type consumer struct {
 	frames         []serde.Header
 	headers        []envelopeHeader
 	key, value     serde.JSON
+	line           []byte
 	keyID, valueID jsontext.Value
 }
 
@@ -135,7 +134,7 @@ func (c *consumer) printAll(ctx context.Context, records []*kgo.Record) (done in
 	return len(records), nil
 }
 
-func (c *consumer) print(ctx context.Context, record *kgo.Record) error {
+func (c *consumer) print(ctx context.Context, record *kgo.Record) (err error) {
 	c.frames = c.frames[:0]
 	for _, header := range record.Headers {
 		c.frames = append(c.frames, serde.Header(header))
@@ -151,10 +150,6 @@ func (c *consumer) print(ctx context.Context, record *kgo.Record) error {
 	shown := envelope{
 		Partition: record.Partition, Offset: record.Offset, Timestamp: record.Timestamp.UTC(), Headers: c.headers, Value: jsontext.Value(c.value),
 	}
-	// A time in the wrong unit lies past the years that RFC 3339 can write.
-	if record.Timestamp.UnixMilli() < 0 || shown.Timestamp.Year() > 9999 {
-		shown.Timestamp = time.Time{}
-	}
 	if id, framed := c.schemaOf(record.Value, serde.ValueHeader); framed {
 		c.valueID = appendSchemaID(c.valueID[:0], id)
 		shown.ValueSchema = c.valueID
@@ -162,18 +157,16 @@ func (c *consumer) print(ctx context.Context, record *kgo.Record) error {
 	if err := c.showKey(ctx, record, &shown); err != nil {
 		return fmt.Errorf("key (--raw-keys prints it as it is): %w", err)
 	}
-	line, err := json.Marshal(&shown, asWritten)
-	if err != nil {
+	if c.line, err = shown.appendJSON(c.line[:0]); err != nil {
 		return badMessage{err}
 	}
-	c.writeJSONLine(line)
+	c.writeJSONLine(c.line)
 	return nil
 }
 
 func (c *consumer) showKey(ctx context.Context, record *kgo.Record, shown *envelope) (err error) {
 	switch id, framed := c.schemaOf(record.Key, serde.KeyHeader); {
 	case record.Key == nil:
-		shown.Key = jsontext.Value("null")
 	// A 64-bit number below 2²⁴, a common key, looks like a frame with id 0.
 	case framed && !c.rawKeys && id != serde.ID(0):
 		err = c.keys.DecodeInto(ctx, record.Topic, record.Key, &c.key, c.frames...)

@@ -79,7 +79,7 @@ func (e *encoder) run(ctx context.Context, args []string) error {
 	if e.form == hexLines {
 		appendText = hex.AppendEncode
 	}
-	return e.eachLine(ctx, args, func(_ int, line []byte) (err error) {
+	return e.eachJSONLine(ctx, args, func(_ int, line []byte) (err error) {
 		if message, err = encode(message[:0], line); err != nil {
 			return err
 		}
@@ -98,7 +98,7 @@ type encodeFunc func(dst []byte, text serde.JSON) ([]byte, error)
 func (e *encoder) encodeOne(ctx context.Context, args []string, encode encodeFunc) error {
 	var message []byte
 	seen := false
-	err := e.eachLine(ctx, args, func(_ int, line []byte) error {
+	err := e.eachJSONLine(ctx, args, func(_ int, line []byte) error {
 		if seen {
 			return errors.New("--binary raw holds one message, since nothing would part it from the next: use base64 or hex")
 		}

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"encoding/base64"
 	"errors"
 	"fmt"
+	"strconv"
 	"time"
 	"unicode/utf8"
 
@@ -17,15 +19,15 @@ import (
 type envelope struct {
 	Partition int32            `json:"partition"`
 	Offset    int64            `json:"offset"`
-	Timestamp time.Time        `json:"timestamp,omitzero"`
-	Headers   []envelopeHeader `json:"headers,omitempty"`
+	Timestamp time.Time        `json:"timestamp"`
+	Headers   []envelopeHeader `json:"headers"`
 	// KeySchema and ValueSchema are an id or a GUID.
-	KeySchema jsontext.Value `json:"keySchema,omitzero"`
+	KeySchema jsontext.Value `json:"keySchema"`
 	// Key is a string of the key's text if there is no KeySchema.
-	Key jsontext.Value `json:"key,omitzero"`
+	Key jsontext.Value `json:"key"`
 	// KeyBytes stands in for an unframed key that is no text.
-	KeyBytes    []byte         `json:"keyBase64,omitzero"`
-	ValueSchema jsontext.Value `json:"valueSchema,omitzero"`
+	KeyBytes    []byte         `json:"keyBase64"`
+	ValueSchema jsontext.Value `json:"valueSchema"`
 	// Value is null, with no ValueSchema, for a tombstone.
 	Value jsontext.Value `json:"value"`
 }
@@ -37,8 +39,35 @@ type envelopeHeader struct {
 	Bytes []byte  `json:"base64,omitzero"`
 }
 
-// asWritten passes messages through as their codecs made them, and leaves them to judge those.
-var asWritten = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.PreserveRawStrings(true))
+// appendJSON copies the key and the value as their codecs wrote them. Marshal
+// would parse both again, which takes longer than decoding them did.
+func (e *envelope) appendJSON(dst []byte) ([]byte, error) {
+	dst = strconv.AppendInt(append(dst, `{"partition":`...), int64(e.Partition), 10)
+	dst = strconv.AppendInt(append(dst, `,"offset":`...), e.Offset, 10)
+	// A record may have no time, or one in the wrong unit, past the years that RFC 3339 can write.
+	if e.Timestamp.UnixMilli() >= 0 && e.Timestamp.Year() <= 9999 {
+		dst = append(e.Timestamp.AppendFormat(append(dst, `,"timestamp":"`...), time.RFC3339Nano), '"')
+	}
+	if len(e.Headers) > 0 {
+		headers, err := json.Marshal(e.Headers, jsontext.AllowInvalidUTF8(true))
+		if err != nil {
+			return nil, err
+		}
+		dst = append(append(dst, `,"headers":`...), headers...)
+	}
+	if e.KeySchema != nil {
+		dst = append(append(dst, `,"keySchema":`...), e.KeySchema...)
+	}
+	if e.KeyBytes != nil {
+		dst = append(base64.StdEncoding.AppendEncode(append(dst, `,"keyBase64":"`...), e.KeyBytes), '"')
+	} else {
+		dst = append(append(dst, `,"key":`...), orNull(e.Key)...)
+	}
+	if e.ValueSchema != nil {
+		dst = append(append(dst, `,"valueSchema":`...), e.ValueSchema...)
+	}
+	return append(append(append(dst, `,"value":`...), orNull(e.Value)...), '}'), nil
+}
 
 func isFrameHeader(name string) bool { return name == serde.KeyHeader || name == serde.ValueHeader }
 

@@ -148,7 +148,8 @@ func TestBadMessages(t *testing.T) {
 	r := newMessageRig(t)
 	const one, bad = "AAAAAAECAmE=\n", `{"id":"x"}` + "\n\n"
 	r.fails(firstOrder+bad+firstOrder, "encode --id 1", 2, one, "line 2:")
-	r.fails(bad+"{\n"+firstOrder, "encode --id 1 --keep-going", 1, one, "line 1:", "line 3:", "left out: 2")
+	r.fails(bad+"{\n"+firstOrder, "encode --id 1 --keep-going", 1, one, "line 1: schema 1", "line 3: not one JSON value", "left out: 2")
+	r.fails(`{"id":1,"note":"`+"\xe9"+`"}`, "encode --id 1", 2, "", "line 1: not one JSON value in UTF-8")
 	r.fails(firstOrder, "encode --id 9 --keep-going", 2, "", "not found")
 	r.fails(firstOrder, "encode --subject nothing", 2, "", `subject "nothing"`)
 	r.fails(firstOrder, "encode --subject orders-value --schema other.avsc", 2, "", "no version is the schema in other.avsc")

@@ -107,7 +107,7 @@ func (p *producer) run(ctx context.Context, args []string) (err error) {
 	var written atomic.Int64
 	// What has been read is still sent after an interrupt.
 	sending := context.WithoutCancel(ctx)
-	err = p.eachLine(ctx, args, func(number int, line []byte) error {
+	err = p.eachJSONLine(ctx, args, func(number int, line []byte) error {
 		if !p.keepGoing && p.failures() > 0 {
 			return errKafkaRefused
 		}

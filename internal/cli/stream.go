@@ -10,6 +10,7 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/pflag"
 
 	"github.com/stempel-registry/stempel/client"
@@ -143,10 +144,27 @@ func (s *messageStream) eachLine(ctx context.Context, args []string, use func(nu
 	})
 }
 
+// eachJSONLine says so if a line fails because it is no JSON at all.
+func (s *messageStream) eachJSONLine(ctx context.Context, args []string, use func(number int, line []byte) error) error {
+	return s.eachLine(ctx, args, func(number int, line []byte) error {
+		err := use(number, line)
+		if errors.As(err, new(badMessage)) {
+			if _, notJSON := jsontext.AppendFormat(nil, line); notJSON != nil {
+				return badMessage{fmt.Errorf("not one JSON value in UTF-8 (jq -c puts each on a line of its own): %w", notJSON)}
+			}
+		}
+		return err
+	})
+}
+
 // writeJSONLine takes nil for null. An error shows at the next flush.
 func (s *messageStream) writeJSONLine(compact []byte) {
+	_, _ = s.out.Write(append(report.AppendPlainJSON(s.out.AvailableBuffer(), orNull(compact)), '\n'))
+}
+
+func orNull(compact []byte) []byte {
 	if compact == nil {
-		compact = []byte("null")
+		return []byte("null")
 	}
-	_, _ = s.out.Write(append(report.AppendPlainJSON(s.out.AvailableBuffer(), compact), '\n'))
+	return compact
 }

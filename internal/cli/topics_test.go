@@ -89,6 +89,14 @@ func TestEnvelopesSurviveATopic(t *testing.T) {
 	r.fails(`{"key":"k"}`+"\n"+firstOrder, "produce orders --envelope --keep-going", 1, "", `line 1: the envelope has no "value"`, "line 2: not an envelope")
 }
 
+func TestJSONFromOtherProducersStaysOnOneLine(t *testing.T) {
+	r := newTopicRig(t)
+	r.ok("", "register jsons order.json")
+	const frame = "\x00\x00\x00\x00\x02"
+	must(t, r.kafka().ProduceSync(t.Context(), kgo.StringRecord(frame+"{\r\n \"id\": \"\u009b\"\n}"), kgo.StringRecord(frame+"\x1b[2J")).FirstErr())
+	r.fails("", "consume orders", 2, `{"id":"\u009b"}`+"\n", "offset 1")
+}
+
 func TestConsumeStopsAtABadMessage(t *testing.T) {
 	r := newTopicRig(t)
 	r.ok(firstOrder, "produce orders")
