@@ -66,7 +66,7 @@ time such as 2026-01-31T09:00:00Z. It counts for each partition.`,
 	flags.Var(positionValue(&c.part.From), "from", "first position to read (default: start)")
 	flags.Var(positionValue(&c.part.Until), "until", "first position not to read (default: end)")
 	flags.BoolVarP(&c.part.Follow, "follow", "f", false, "wait for new records until interrupted")
-	flags.Int32SliceVarP(&c.part.Partitions, "partition", "p", nil, "`number` of a partition to read; can be repeated (default: all)")
+	flags.Int32SliceVarP(&c.part.Partitions, "partition", "p", nil, "`number` of a partition to read; can be repeated; none means all")
 	flags.StringVar(&c.part.Group, "group", "", "`name` of a consumer group to resume from and commit to")
 	flags.VarP(countValue(&c.count, math.MaxInt), "count", "n", "stop after this many records")
 	flags.BoolVar(&c.envelope, "envelope", false, "also print partition, offset, time, headers, key and schema ids")
