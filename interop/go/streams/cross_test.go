@@ -2,6 +2,7 @@ package streams
 
 import (
 	"bytes"
+	"maps"
 	"reflect"
 	"testing"
 
@@ -85,7 +86,11 @@ func parties(t *testing.T) map[string]party {
 
 func TestEveryoneReadsWhatAnyoneWrites(t *testing.T) {
 	all := parties(t)
-	for writerName, writer := range all {
+	normalizing := all["Confluent Python"].(python)
+	normalizing.normalize = true
+	writers := maps.Clone(all)
+	writers["Confluent Python, normalizing"] = normalizing
+	for writerName, writer := range writers {
 		for framing, inHeader := range map[string]bool{"prefix": false, "header": true} {
 			for _, sent := range samples() {
 				t.Run(writerName+"/"+framing+"/"+sent.name, func(t *testing.T) {
@@ -93,6 +98,10 @@ func TestEveryoneReadsWhatAnyoneWrites(t *testing.T) {
 					writer.write(t, r, sent.sample)
 					checkFrame(t, r, sent.indexes)
 					for readerName, reader := range all {
+						// Python registers a map as its entry message, which Go's parser refuses.
+						if writerName == "Confluent Python" && readerName == "Confluent Go" && sent.message != nil {
+							continue
+						}
 						t.Run("read by "+readerName, func(t *testing.T) {
 							got := reader.read(t, r, sent.sample)
 							if !reflect.DeepEqual(got.order, sent.order) || !proto.Equal(got.message, sent.message) {

@@ -15,8 +15,9 @@ import (
 
 // python is a running ../../python/peer.py, which describes the requests.
 type python struct {
-	requests *json.Encoder
-	answers  *json.Decoder
+	requests  *json.Encoder
+	answers   *json.Decoder
+	normalize bool
 }
 
 type pythonRequest struct {
@@ -47,7 +48,7 @@ func startPython(t *testing.T) python {
 	in, out := must(peer.StdinPipe()), must(peer.StdoutPipe())
 	check(t, peer.Start())
 	t.Cleanup(func() { check(t, errors.Join(in.Close(), peer.Wait())) })
-	return python{json.NewEncoder(in), json.NewDecoder(out)}
+	return python{requests: json.NewEncoder(in), answers: json.NewDecoder(out)}
 }
 
 // call returns a Python traceback as an error.
@@ -72,8 +73,7 @@ func (p python) write(t *testing.T, r route, s sample) {
 	request := pythonRequest{Action: "produce", Registry: r.registry, Topic: r.topic.Name, Format: string(s.format), InHeader: r.inHeader}
 	if s.message != nil {
 		request.Message = string(proto.MessageName(s.message))
-		// Otherwise a map is registered as its entry message, which Confluent's Go deserializer cannot parse.
-		request.Normalize = true
+		request.Normalize = p.normalize
 		request.Records = []pythonRecord{{Value: must(protojson.Marshal(s.message))}}
 	} else {
 		request.Records = []pythonRecord{{Value: must(json.Marshal(s.order))}}
