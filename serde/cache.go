@@ -33,7 +33,6 @@ type limits struct {
 }
 
 type generation[K comparable, V any] struct {
-	// newest spares most programs, which have one topic and one schema, the hash.
 	newest  *entry[K, V]
 	entries map[K]*entry[K, V]
 }
@@ -64,15 +63,20 @@ func newCache[K comparable, V any](l limits) *cache[K, V] {
 	return c
 }
 
-// get returns nil on a miss. A stale value is returned while it is refreshed.
+// newest returns the entry that was stored last, or nil. Most programs have one
+// topic and one schema, and by trying it first they need no hash.
+func (c *cache[K, V]) newest() *entry[K, V] { return c.current.Load().newest }
+
+// get returns nil on a miss.
 func (c *cache[K, V]) get(key K) *V {
-	g := c.current.Load()
-	e := g.newest
-	if e == nil || e.key != key {
-		if e = g.entries[key]; e == nil {
-			return nil
-		}
+	if e := c.current.Load().entries[key]; e != nil {
+		return c.use(e)
 	}
+	return nil
+}
+
+// use returns an entry's value, even while it is being refreshed.
+func (c *cache[K, V]) use(e *entry[K, V]) *V {
 	if !e.used.Load() {
 		e.used.Store(true)
 	}

@@ -76,10 +76,11 @@ func (d *Deserializer[T]) DecodeInto(ctx context.Context, topic string, data []b
 	} else if err != nil {
 		return err
 	}
-	key := readKey{id, topic}
-	plan := d.plans.get(key)
-	if plan == nil {
-		if plan, err = d.fill(ctx, key); err != nil {
+	var plan *readPlan[T]
+	if e := d.plans.newest(); e != nil && e.key.id == id && e.key.topic == topic {
+		plan = d.plans.use(e)
+	} else if plan = d.plans.get(readKey{id, topic}); plan == nil {
+		if plan, err = d.fill(ctx, readKey{id, topic}); err != nil {
 			return err
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/stempel-registry/stempel/client"
@@ -21,10 +22,12 @@ import (
 // it allocates nothing beyond what the codec does.
 type Serializer[T any] struct {
 	registry
-	hasNil   bool
-	writer   Writer[T]
-	writerOf func(T) Writer[T]
-	plans    *cache[writeKey[T], writePlan[T]]
+	hasNil bool
+	// nilPointer is a nil T, if T is a pointer: comparing with it needs no reflection.
+	nilPointer any
+	writer     Writer[T]
+	writerOf   func(T) Writer[T]
+	plans      *cache[writeKey[T], writePlan[T]]
 }
 
 type writeKey[T any] struct {
@@ -66,10 +69,11 @@ func NewMixedSerializer[T any](c *client.Client, writerOf func(T) Writer[T], opt
 	if err != nil {
 		return nil, err
 	}
-	return &Serializer[T]{
-		registry: r, hasNil: hasNil[T](), writerOf: writerOf,
-		plans: newCache[writeKey[T], writePlan[T]](r.limits),
-	}, nil
+	s := &Serializer[T]{registry: r, hasNil: hasNil[T](), writerOf: writerOf, plans: newCache[writeKey[T], writePlan[T]](r.limits)}
+	if reflect.TypeFor[T]().Kind() == reflect.Pointer {
+		s.nilPointer = *new(T)
+	}
+	return s, nil
 }
 
 // Append appends the schema's id and the value's encoding to dst. On an error
@@ -78,12 +82,11 @@ func NewMixedSerializer[T any](c *client.Client, writerOf func(T) Writer[T], opt
 // A nil pointer, map, interface or []byte is a tombstone, for which the result
 // is nil, whatever dst holds.
 func (s *Serializer[T]) Append(ctx context.Context, dst []byte, topic string, value T) ([]byte, error) {
-	if s.hasNil && isNil(value) {
-		return nil, nil
-	}
 	plan, err := s.plan(ctx, topic, value)
 	if err != nil {
 		return dst, err
+	} else if plan == nil {
+		return nil, nil
 	}
 	message, err := plan.append(append(dst, plan.prefix...), value)
 	if err != nil {
@@ -97,14 +100,13 @@ func (s *Serializer[T]) Append(ctx context.Context, dst []byte, topic string, va
 // shared and must not be changed. A tombstone has a header without a key, which
 // is not to be sent.
 func (s *Serializer[T]) AppendWithHeader(ctx context.Context, dst []byte, topic string, value T) ([]byte, Header, error) {
-	if s.hasNil && isNil(value) {
-		return nil, Header{}, nil
-	}
 	plan, err := s.plan(ctx, topic, value)
-	if err != nil {
+	switch {
+	case err != nil:
 		return dst, Header{}, err
-	}
-	if plan.header == nil {
+	case plan == nil:
+		return nil, Header{}, nil
+	case plan.header == nil:
 		return dst, Header{}, fmt.Errorf("schema %s: the registry gives no GUID to put in a header", plan.id)
 	}
 	payload, err := plan.append(dst, value)
@@ -122,10 +124,18 @@ func (p *writePlan[T]) refuse(cause error) error {
 	return fmt.Errorf("schema %s: %w the value: %w", p.id, ErrMismatch, cause)
 }
 
+// plan is nil for a tombstone.
 func (s *Serializer[T]) plan(ctx context.Context, topic string, value T) (*writePlan[T], error) {
+	if s.nilPointer != nil && any(value) == s.nilPointer || s.nilPointer == nil && s.hasNil && isNil(value) {
+		return nil, nil
+	}
 	key := writeKey[T]{topic: topic}
 	if s.writerOf != nil {
 		key.writer = s.writerOf(value)
+	}
+	// Comparing here is cheaper than through the cache's type parameter.
+	if e := s.plans.newest(); e != nil && e.key.topic == topic && e.key.writer == key.writer {
+		return s.plans.use(e), nil
 	}
 	if plan := s.plans.get(key); plan != nil {
 		return plan, nil

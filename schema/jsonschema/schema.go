@@ -23,6 +23,7 @@ type Schema struct {
 
 	canonical, normalized func() string
 	validator             func() (*library.Schema, error)
+	quick                 func() *validate.Quick
 }
 
 // Parse reads a schema and the imports that it refers to. An error is a
@@ -45,6 +46,7 @@ func Parse(source schema.Source, options schema.ParseOptions) (*Schema, error) {
 	s.canonical = sync.OnceValue(func() string { return s.print(false) })
 	s.normalized = sync.OnceValue(func() string { return s.print(true) })
 	s.validator = sync.OnceValues(func() (*library.Schema, error) { return validate.Compile(graph) })
+	s.quick = sync.OnceValue(func() *validate.Quick { return validate.NewQuick(graph) })
 	return s, nil
 }
 

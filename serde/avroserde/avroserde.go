@@ -78,7 +78,7 @@ func (c compiled) isRaw() bool { return c.root.kind == kindBytes }
 // resolve returns a codec that reads what one schema wrote as another.
 func resolve(written, reader compiled) (*library.Schema, error) {
 	// The codec would take milliseconds for microseconds.
-	comparison := schema.Comparison{Old: schema.Version{Schema: written.parsed}, Direction: schema.NewReadsOld, Policy: schema.Standard}
+	comparison := schema.Comparison{Old: schema.Version{Schema: written.parsed, Label: "the writer's schema"}, Direction: schema.NewReadsOld, Policy: schema.Standard}
 	for _, d := range reader.parsed.Compare(comparison) {
 		if d.Rule == schema.AvroLogicalTypeChanged || d.Rule == schema.AvroDecimalScaleChanged {
 			return nil, fmt.Errorf("%w: %s", serde.ErrMismatch, d.Message)

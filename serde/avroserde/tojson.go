@@ -13,10 +13,10 @@ import (
 
 const (
 	maxDepth = 1000
-	// maxEmptyValues bounds the nulls and empty records, which take no bytes,
-	// beyond those that the message's size accounts for.
-	maxEmptyValues     = 1 << 16
-	emptyValuesPerByte = 64
+	// Nulls and records take no bytes, so the values in a message need a bound
+	// of their own. An item without bytes counts as a byte's worth.
+	spareValues   = 1 << 19
+	valuesPerByte = 64
 )
 
 var (
@@ -53,7 +53,7 @@ type printer struct {
 }
 
 func appendJSON(dst []byte, root *node, payload []byte) ([]byte, error) {
-	p := printer{in: payload, out: dst, values: maxEmptyValues + emptyValuesPerByte*len(payload)}
+	p := printer{in: payload, out: dst, values: spareValues + valuesPerByte*len(payload)}
 	if err := p.value(root, 0); err != nil {
 		return dst, err
 	}
@@ -221,8 +221,12 @@ func (p *printer) blocks(n *node, depth int) error {
 				}
 				p.out = append(p.out, ':')
 			}
+			left := len(p.in)
 			if err := p.value(n.element, depth+1); err != nil {
 				return err
+			}
+			if len(p.in) == left && n.kind == kindArray {
+				p.values -= valuesPerByte
 			}
 		}
 	}

@@ -1,10 +1,12 @@
 package jsonserde
 
 import (
+	"bytes"
 	standard "encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -14,16 +16,40 @@ import (
 	"github.com/stempel-registry/stempel/serde"
 )
 
-// Tags mean what they do in encoding/json. Map keys are sorted, so that equal
-// record keys give equal bytes.
-var marshalOptions = json.JoinOptions(
-	legacy.OmitEmptyWithLegacySemantics(true), legacy.FormatDurationAsNano(true),
-	legacy.FormatByteArrayAsArray(true), legacy.StringifyWithLegacySemantics(true),
-	json.Deterministic(true),
-)
+// appender is an encoder that writes to the end of a slice. The standard
+// package has the faster encoder, and its successor the faster decoder.
+type appender struct {
+	encoder *standard.Encoder
+	dst     []byte
+}
 
+var appenders = sync.Pool{New: func() any {
+	a := new(appender)
+	a.encoder = standard.NewEncoder(a)
+	a.encoder.SetEscapeHTML(false)
+	return a
+}}
+
+func (a *appender) Write(text []byte) (int, error) {
+	a.dst = append(a.dst, bytes.TrimSuffix(text, []byte{'\n'})...)
+	return len(text), nil
+}
+
+func appendValue(dst []byte, value any) ([]byte, error) {
+	a := appenders.Get().(*appender)
+	a.dst = dst
+	err := a.encoder.Encode(value)
+	dst, a.dst = a.dst, nil
+	appenders.Put(a)
+	return dst, err
+}
+
+// unmarshalOptions give tags and types the meaning that they have in encoding/json.
 func unmarshalOptions[T any]() json.Options {
-	options := json.JoinOptions(marshalOptions, json.MatchCaseInsensitiveNames(true), legacy.MatchCaseSensitiveDelimiter(true))
+	options := json.JoinOptions(
+		json.MatchCaseInsensitiveNames(true), legacy.MatchCaseSensitiveDelimiter(true), legacy.FormatDurationAsNano(true),
+		legacy.FormatByteArrayAsArray(true), legacy.FormatBytesWithLegacySemantics(true), legacy.StringifyWithLegacySemantics(true),
+	)
 	if holdsInterface(reflect.TypeFor[T](), map[reflect.Type]bool{}) {
 		return json.JoinOptions(options, json.WithUnmarshalers(exactNumbers))
 	}

@@ -1,16 +1,13 @@
 // Package jsonserde writes and reads JSON messages with a schema registry.
 //
 // Values map to JSON by their `json` tags, as in encoding/json, except that a
-// nil slice or map is empty and not null, and that a number read into an
-// interface is a json.Number. Each message is validated against the registered
-// schema, unless [serde.SkipValidation] is given.
+// number read into an interface is a json.Number. Each message is validated
+// against the registered schema, unless [serde.SkipValidation] is given.
 package jsonserde
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/go-json-experiment/json"
 
@@ -77,20 +74,16 @@ func (w writer[T]) Describe(imports []schema.Import) (serde.Own, error) {
 	return serde.Own{File: serde.File{Text: w.text}, Format: schema.JSON, RecordName: own.Title()}, nil
 }
 
-var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
 func (w writer[T]) Bind(b serde.Binding) (serde.Encoder[T], error) {
 	// Nothing else shows that a value fits a schema that is not its own.
 	b.Validate = b.Validate || !b.IsOwn && !w.isRegistered(b)
 	valid, err := validatorOf(b)
 	return serde.Encoder[T]{Append: func(dst []byte, value T) ([]byte, error) {
-		buffer := buffers.Get().(*bytes.Buffer)
-		defer buffers.Put(buffer)
-		buffer.Reset()
-		if err := json.MarshalWrite(buffer, value, marshalOptions); err != nil {
+		message, err := appendValue(dst, value)
+		if err != nil {
 			return nil, err
 		}
-		return append(dst, buffer.Bytes()...), valid.check(buffer.Bytes())
+		return message, valid.check(message[len(dst):])
 	}}, err
 }
 

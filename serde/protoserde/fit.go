@@ -19,13 +19,14 @@ func checkFit(message protoreflect.MessageDescriptor, registered *protobuf.Schem
 	if err != nil {
 		return err
 	}
-	used := map[protoreflect.FullName]bool{}
+	used := messageSet{}
 	markUsed(message, used)
-	for _, d := range own.parsed.Compare(schema.Comparison{Old: schema.Version{Schema: registered}, Direction: direction, Policy: schema.Standard}) {
+	old := schema.Version{Schema: registered, Label: "the registered schema"}
+	for _, d := range own.parsed.Compare(schema.Comparison{Old: old, Direction: direction, Policy: schema.Standard}) {
 		if !isFatal(d.Rule, direction) {
 			continue
 		}
-		if at := messageOnPath(message.ParentFile(), d.Path); at == nil || used[at.FullName()] {
+		if at := messageOnPath(message.ParentFile(), d.Path); at == nil || used[at.FullName()] != nil {
 			return fmt.Errorf("%w: %s", serde.ErrMismatch, d.Message)
 		}
 	}
@@ -33,19 +34,34 @@ func checkFit(message protoreflect.MessageDescriptor, registered *protobuf.Schem
 }
 
 // isFatal spares a reader the changes that leave a field or a value unknown to
-// it, as Protobuf intends: a consumer may lag behind a new oneof member.
+// it, as Protobuf intends: a consumer may lag behind a new oneof member. Nor
+// does a file too large to compare stop it.
 func isFatal(rule schema.Rule, direction schema.Direction) bool {
-	if direction == schema.NewReadsOld && (rule == schema.OneofFieldRemoved || rule == schema.EnumConstRemoved) {
+	if direction == schema.NewReadsOld && (rule == schema.OneofFieldRemoved || rule == schema.EnumConstRemoved || rule == schema.Undecided) {
 		return false
 	}
 	return rule.Severity(schema.Standard) == schema.Error
 }
 
-func markUsed(message protoreflect.MessageDescriptor, used map[protoreflect.FullName]bool) {
-	if message == nil || used[message.FullName()] {
+// mayLackRequired is false where the codec's search for unset required fields is wasted.
+func mayLackRequired(message protoreflect.MessageDescriptor) bool {
+	used := messageSet{}
+	markUsed(message, used)
+	for _, m := range used {
+		if m.RequiredNumbers().Len() > 0 || m.ExtensionRanges().Len() > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+type messageSet map[protoreflect.FullName]protoreflect.MessageDescriptor
+
+func markUsed(message protoreflect.MessageDescriptor, used messageSet) {
+	if message == nil || used[message.FullName()] != nil {
 		return
 	}
-	used[message.FullName()] = true
+	used[message.FullName()] = message
 	for i := range message.Fields().Len() {
 		markUsed(message.Fields().Get(i).Message(), used)
 	}

@@ -84,8 +84,9 @@ func (w writer[T]) Bind(b serde.Binding) (serde.Encoder[T], error) {
 			return serde.Encoder[T]{}, fmt.Errorf("%w: it has no field %s, whose value readers would not see", serde.ErrMismatch, lost)
 		}
 	}
+	options := proto.MarshalOptions{AllowPartial: !mayLackRequired(w.message)}
 	return serde.Encoder[T]{Indexes: indexesOf(target), Append: func(dst []byte, message T) ([]byte, error) {
-		return proto.MarshalOptions{}.MarshalAppend(dst, message)
+		return options.MarshalAppend(dst, message)
 	}}, nil
 }
 
@@ -103,6 +104,8 @@ func bindGenerated[T proto.Message](own protoreflect.MessageType, b serde.Bindin
 		}
 		expected = indexesOf(written)
 	}
+	options := proto.UnmarshalOptions{Merge: true, AllowPartial: !mayLackRequired(own.Descriptor())}
+	var none proto.Message = *new(T)
 	return func(indexes serde.Indexes, payload []byte, into *T) error {
 		if string(indexes) != string(expected) {
 			if actual, err := messageAt(registered.Descriptor(), indexes); err != nil {
@@ -111,13 +114,14 @@ func bindGenerated[T proto.Message](own protoreflect.MessageType, b serde.Bindin
 				return fmt.Errorf("%w: the message is a %s, and this program expects a %s", serde.ErrMismatch, actual.FullName(), name)
 			}
 		}
-		var none T
-		if any(*into) != any(none) {
-			return proto.Unmarshal(payload, *into)
+		var message proto.Message = *into
+		if message == none {
+			message = own.New().Interface()
+			*into = message.(T)
+		} else {
+			proto.Reset(message)
 		}
-		*into = own.New().Interface().(T)
-		// A new message needs no reset.
-		return proto.UnmarshalOptions{Merge: true}.Unmarshal(payload, *into)
+		return options.Unmarshal(payload, message)
 	}, nil
 }
 

@@ -1,7 +1,10 @@
 package validate
 
 import (
+	"encoding/json"
 	"errors"
+	"maps"
+	"slices"
 
 	library "github.com/santhosh-tekuri/jsonschema/v6"
 
@@ -92,4 +95,18 @@ func Affordable(v *model.Value) bool {
 		}
 	}
 	return v.Kind&model.Number == 0 || isModest(v.Number.String())
+}
+
+// HasModestNumbers is [Affordable] for a value that the library has decoded.
+func HasModestNumbers(value any) bool {
+	switch value := value.(type) {
+	case json.Number:
+		return isModest(string(value))
+	case []any:
+		return !slices.ContainsFunc(value, func(item any) bool { return !HasModestNumbers(item) })
+	case map[string]any:
+		return HasModestNumbers(slices.Collect(maps.Values(value)))
+	default:
+		return true
+	}
 }

@@ -1,0 +1,148 @@
+package avroserde_test
+
+import (
+	"encoding/binary"
+	"reflect"
+	"testing"
+	"time"
+
+	"github.com/stempel-registry/stempel/client"
+	"github.com/stempel-registry/stempel/internal/server/servertest"
+	"github.com/stempel-registry/stempel/schema"
+	"github.com/stempel-registry/stempel/serde"
+	"github.com/stempel-registry/stempel/serde/avroserde"
+	st "github.com/stempel-registry/stempel/serde/internal/serdetest"
+)
+
+type order struct {
+	ID   int64   `avro:"id"`
+	Note *string `avro:"note"`
+}
+
+const idField, noteField = `{"name":"id","type":"long"}`, `{"name":"note","type":["null","string"],"default":null}`
+
+func record(fields string) string {
+	return `{"type":"record","name":"Order","namespace":"shop","fields":[` + fields + `]}`
+}
+
+func start(t testing.TB) *client.Client { return st.Connect(t, servertest.Start(t).URL) }
+
+func encode[T any](t *testing.T, c *client.Client, topic, text string, value T, options ...serde.Option) ([]byte, error) {
+	return st.Must(avroserde.NewSerializer[T](c, text, options...)).Append(t.Context(), nil, topic, value)
+}
+
+func decode[T any](t *testing.T, c *client.Client, text string, message []byte, options ...serde.Option) (T, error) {
+	return st.Must(avroserde.NewDeserializer[T](c, text, options...)).Decode(t.Context(), "", message)
+}
+
+func TestReadersResolveTheWritersSchema(t *testing.T) {
+	c := start(t)
+	message := st.Must(encode(t, c, "t", record(`{"name":"gone","type":"string"},{"name":"id","type":"int"}`), map[string]any{"gone": "x", "id": 5}))
+	reader := record(idField + `,{"name":"note","type":["string","null"],"default":"none"}`)
+	if got := st.Must(decode[order](t, c, reader, message)); got.ID != 5 || *got.Note != "none" {
+		t.Error(got)
+	}
+	if got := st.Must(decode[any](t, c, "", message)); !reflect.DeepEqual(got, map[string]any{"gone": "x", "id": int32(5)}) {
+		t.Error(got)
+	}
+	reused := order{1, new("old")}
+	if err := st.Must(avroserde.NewDeserializer[order](c, "")).DecodeInto(t.Context(), "t", message, &reused); err != nil || reused != (order{ID: 5}) {
+		t.Error(reused, err)
+	}
+}
+
+func TestAReaderThatDoesNotFitFails(t *testing.T) {
+	c := start(t)
+	millis := record(`{"name":"at","type":{"type":"long","logicalType":"timestamp-millis"}}`)
+	message := st.Must(encode(t, c, "t", millis, map[string]any{"at": time.Now()}))
+	_, err := decode[any](t, c, record(`{"name":"at","type":{"type":"long","logicalType":"timestamp-micros"}}`), message)
+	st.WantError(t, err, serde.ErrMismatch, "timestamp-micros")
+	_, err = decode[order](t, c, record(idField), message)
+	st.WantError(t, err, serde.ErrMismatch, "id")
+	_, err = decode[order](t, c, "", message)
+	st.WantError(t, err, serde.ErrMismatch, "no field id")
+	_, err = decode[int](t, c, "", message)
+	st.WantError(t, err, serde.ErrMismatch, "int")
+	other := st.Register(t, c, "json", schema.JSON, `{}`)
+	_, err = decode[any](t, c, "", append(serde.ID(int32(other.ID)).Append(nil), '1'))
+	st.WantError(t, err, serde.ErrMismatch, "it is JSON")
+}
+
+func TestLatestNeverLosesOrMisplacesAField(t *testing.T) {
+	c, own, value := start(t), record(idField+","+noteField), order{3, new("n")}
+	for cause, latest := range map[string]string{
+		"no field note": record(idField),
+		"extra":         record(idField + "," + noteField + `,{"name":"extra","type":"int"}`),
+		"id":            record(`{"name":"id","type":"boolean"},` + noteField),
+	} {
+		st.Register(t, c, "t-value", schema.Avro, latest)
+		for _, text := range []string{own, ""} {
+			_, err := encode(t, c, "t", text, value, serde.UseLatest())
+			st.WantError(t, err, serde.ErrMismatch, cause)
+		}
+	}
+	st.Register(t, c, "t-value", schema.Avro, record(`{"name":"memo","aliases":["note"],"type":["string","null"]},`+idField))
+	if got := st.Must(encode(t, c, "t", own, value, serde.UseLatest())); string(got[5:]) != "\x00\x02n\x06" {
+		t.Errorf("%q", got)
+	}
+	_, err := encode(t, c, "maps", own, map[string]any{"id": 1, "noet": "typo"})
+	st.WantError(t, err, serde.ErrMismatch, "noet")
+}
+
+func TestReferences(t *testing.T) {
+	c := start(t)
+	st.Register(t, c, ":.dev:order", schema.Avro, record(idField+","+noteField))
+	options := []serde.Option{serde.WithSubject(":.dev:batch"), serde.WithReferences(schema.Reference{Name: "shop.Order", Subject: "order", Version: 1})}
+	const batch = `{"type":"array","items":"shop.Order"}`
+	message := st.Must(encode(t, c, "t", batch, []order{{ID: 1}}, options...))
+	for _, reader := range []string{batch, ""} {
+		if got := st.Must(decode[[]order](t, c, reader, message, options...)); len(got) != 1 || got[0].ID != 1 {
+			t.Error(got)
+		}
+	}
+	if got := st.Must(encode[[]order](t, c, "t", batch, nil, options...)); string(got[5:]) != "\x00" {
+		t.Errorf("a nil slice is %q", got)
+	}
+}
+
+func TestTopLevelBytesAreRaw(t *testing.T) {
+	c := start(t)
+	for _, value := range []string{"\xff\x00raw", ""} {
+		message := st.Must(encode(t, c, "t", `"bytes"`, []byte(value)))
+		if got := st.Must(decode[[]byte](t, c, "", message)); string(message[5:]) != value || string(got) != value || got == nil {
+			t.Errorf("%q read as %#v", message, got)
+		}
+	}
+}
+
+func TestHugeClaimsAllocateLittle(t *testing.T) {
+	c := start(t)
+	values, lines := st.Must(avroserde.NewDeserializer[any](c, "")), st.Must(serde.NewJSONDeserializer(c, formats))
+	for _, text := range []string{`"string"`, `{"type":"array","items":"null"}`, `{"type":"array","items":"long"}`, `{"type":"map","values":"null"}`, record(`{"name":"self","type":"Order"}`)} {
+		prefix := serde.ID(int32(st.Register(t, c, "t", schema.Avro, text).ID)).Append(nil)
+		for _, claim := range []int64{1 << 30, -1 << 30, 1<<63 - 1, -1 << 63} {
+			message := append(binary.AppendVarint(prefix, claim), 2, 0)
+			if size := st.Allocated(func() {
+				_, err := values.Decode(t.Context(), "", message)
+				st.WantError(t, err, serde.ErrCorrupt, "")
+				_, err = lines.Decode(t.Context(), "", message)
+				st.WantError(t, err, serde.ErrCorrupt, "")
+			}); size > 4<<20 {
+				t.Errorf("%s with %d: %d bytes", text, claim, size)
+			}
+		}
+	}
+}
+
+func TestWarmCallsDoNotAllocate(t *testing.T) {
+	c, text := start(t), record(idField+","+noteField)
+	s, d := st.Must(avroserde.NewSerializer[*order](c, text)), st.Must(avroserde.NewDeserializer[order](c, text))
+	buffer, value, into := make([]byte, 0, 64), &order{ID: 1}, new(order)
+	if count := testing.AllocsPerRun(100, func() {
+		if err := d.DecodeInto(t.Context(), "t", st.Must(s.Append(t.Context(), buffer, "t", value)), into); err != nil || *into != *value {
+			t.Fatal(into, err)
+		}
+	}); count > 0 {
+		t.Errorf("%v allocations", count)
+	}
+}
