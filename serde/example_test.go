@@ -35,7 +35,7 @@ func startRegistry() (c *client.Client, stop func()) {
 	return c, func() {
 		c.Close()
 		cancel()
-		<-ended
+		must(0, <-ended)
 		_ = os.RemoveAll(directory)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -105,7 +106,7 @@ func FuzzPayload(f *testing.F) {
 	values, orders := st.Must(avroserde.NewDeserializer[any](registry, "")), st.Must(avroserde.NewDeserializer[order](registry, record(idField+","+noteField)))
 	f.Add(st.Must(c.Append(nil, serde.JSON(`{"id":1,"any":0.5,"tags":{"k":[true]},"next":{"id":2,"any":"s"}}`))))
 	f.Fuzz(func(t *testing.T, payload []byte) {
-		message := append(prefix[:5:5], payload...)
+		message := slices.Concat(prefix, payload)
 		_, valueErr := values.Decode(t.Context(), "", message)
 		_, orderErr := orders.Decode(t.Context(), "", message)
 		for _, err := range []error{valueErr, orderErr} {
