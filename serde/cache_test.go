@@ -82,6 +82,7 @@ func TestARefreshSurvivesAnOutageButNotAMisfit(t *testing.T) {
 		_, _ = c.fill(t.Context(), "a", s.load)
 		refreshed := func(err error) *int {
 			time.Sleep(2 * time.Minute)
+			synctest.Wait()
 			s.err = err
 			if c.get("a") == nil {
 				t.Fatal("a stale value was not served")
