@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protodesc"
 	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/descriptorpb"
 
 	"github.com/stempel-registry/stempel/schema"
 	"github.com/stempel-registry/stempel/schema/protobuf"
@@ -53,7 +54,9 @@ func (d describer) describe(file protoreflect.FileDescriptor) (ownFile, error) {
 		}
 		described.Imports = append(described.Imports, d[imported.Path()])
 	}
-	encoded, err := proto.Marshal(protodesc.ToFileDescriptorProto(file))
+	descriptor := protodesc.ToFileDescriptorProto(file)
+	dropDefaultJSONNames(descriptor.Extension, descriptor.MessageType)
+	encoded, err := proto.Marshal(descriptor)
 	if err != nil {
 		return ownFile{}, err
 	}
@@ -64,6 +67,10 @@ func (d describer) describe(file protoreflect.FileDescriptor) (ownFile, error) {
 	}
 	// Every registry takes text; not all take a descriptor.
 	described.Text = parsed.Canonical()
+	// Confluent's Go deserializer cannot parse a map's entry message, which only normalizing folds away.
+	if strings.Contains(described.Text, "option map_entry = true;") {
+		described.Text = parsed.Normalized()
+	}
 	return ownFile{described, parsed}, nil
 }
 
@@ -113,4 +120,23 @@ func messageAt(file protoreflect.FileDescriptor, indexes serde.Indexes) (message
 		messages = message.Messages()
 	}
 	return message, nil
+}
+
+// dropDefaultJSONNames removes the names that protoc fills in, as if they were
+// options, and that would make the file a new version beside other clients'.
+func dropDefaultJSONNames(fields []*descriptorpb.FieldDescriptorProto, messages []*descriptorpb.DescriptorProto) {
+	for _, field := range fields {
+		words := strings.Split(field.GetName(), "_")
+		for i, word := range words {
+			if i > 0 && word != "" {
+				words[i] = strings.ToUpper(word[:1]) + word[1:]
+			}
+		}
+		if field.GetJsonName() == strings.Join(words, "") {
+			field.JsonName = nil
+		}
+	}
+	for _, message := range messages {
+		dropDefaultJSONNames(slices.Concat(message.Field, message.Extension), message.NestedType)
+	}
 }
