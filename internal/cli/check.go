@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -15,7 +13,6 @@ import (
 	"github.com/stempel-registry/stempel/internal/cli/schemafile"
 	"github.com/stempel-registry/stempel/internal/registry"
 	"github.com/stempel-registry/stempel/schema"
-	"github.com/stempel-registry/stempel/schema/formats"
 )
 
 type outputFormat string
@@ -29,9 +26,8 @@ const (
 // checker holds what the flags of stempel check say.
 type checker struct {
 	Environment
-	loader  schemafile.Loader
+	files   localFiles
 	options schema.Options
-	format  schema.Format
 	output  outputFormat
 	fix     bool
 }
@@ -39,7 +35,7 @@ type checker struct {
 func checkCommand(env Environment) *cobra.Command {
 	defaults := registry.DefaultSettings()
 	c := checker{
-		Environment: env, output: textOutput, loader: schemafile.Loader{Limits: defaults.Limits},
+		Environment: env, output: textOutput,
 		options: schema.Options{Level: defaults.Level, Policy: defaults.Policy, Explain: true},
 	}
 	command := &cobra.Command{
@@ -64,14 +60,12 @@ is compatible, 1 if it is not, and 2 if the check could not run.`,
 		},
 	}
 	flags := command.Flags()
-	flags.StringArrayVarP(&c.loader.Includes, "include", "I", nil, "`folder` that holds imports; can be repeated")
-	flags.Var(choiceValue(&c.format, formats.All()...), "type", "format of the schemas, whatever their extension")
+	c.files.declare(command)
 	flags.Var(choiceValue(&c.output, textOutput, jsonOutput, githubOutput), "format", "form of the output")
 	flags.BoolVar(&c.fix, "fix", false, "write the suggested fix to NEW")
 	declareSettings(command, func(flags *pflag.FlagSet) {
 		flags.Var(levelValue(&c.options.Level), "level", "compatibility level")
 		flags.Var(policyValue(&c.options.Policy), "policy", "compatibility policy")
-		declareSchemaLimits(flags, &c.loader.Limits)
 	})
 	return command
 }
@@ -81,7 +75,7 @@ func (c *checker) run(ctx context.Context, oldPath, newPath string) error {
 	var check report.Check
 	github := report.GitHub{Workspace: c.Getenv("GITHUB_WORKSPACE")}
 	err := untilInterrupted(ctx, func() (err error) {
-		candidate, check, err = c.compare(oldPath, newPath)
+		candidate, check, err = c.compare(ctx, oldPath, newPath)
 		return err
 	})
 	if fault, ok := errors.AsType[*schemafile.Fault](err); ok && c.output == githubOutput {
@@ -115,33 +109,19 @@ func untilInterrupted(ctx context.Context, work func() error) error {
 	}
 }
 
-func (c *checker) compare(oldPath, newPath string) (*schemafile.Loaded, report.Check, error) {
-	for _, folder := range c.loader.Includes {
-		if info, err := os.Stat(folder); err != nil || !info.IsDir() {
-			return nil, report.Check{}, fmt.Errorf("-I %s is not a folder", folder)
-		}
-	}
+func (c *checker) compare(ctx context.Context, oldPath, newPath string) (*schemafile.Loaded, report.Check, error) {
 	// As in the registry, a schema that is already in use need only be understood.
-	old, err := c.load(oldPath, newPath, schema.Stored)
+	old, err := c.files.load(ctx, oldPath, schemafile.FormatOf(newPath), schema.Stored)
 	if err != nil {
 		return nil, report.Check{}, err
 	}
-	candidate, err := c.load(newPath, oldPath, schema.New)
+	candidate, err := c.files.load(ctx, newPath, schemafile.FormatOf(oldPath), schema.New)
 	if err != nil {
 		return nil, report.Check{}, err
 	}
 	before := schema.Version{Number: 1, Label: oldPath, Schema: old.Schema}
 	result := schema.Check(candidate.Schema, func(yield func(schema.Version) bool) { yield(before) }, c.options)
 	return candidate, report.Check{Path: newPath, Schema: candidate.Schema, Old: before, Options: c.options, Result: result}, nil
-}
-
-// load takes the format from the other file if this one's name tells none.
-func (c *checker) load(path, other string, strictness schema.Strictness) (*schemafile.Loaded, error) {
-	format := cmp.Or(c.format, schemafile.FormatOf(path), schemafile.FormatOf(other))
-	if format == "" {
-		return nil, fmt.Errorf("neither %s nor %s ends in .avsc, .proto or .json: give the format with --type", path, other)
-	}
-	return c.loader.Load(path, format, strictness)
 }
 
 func (c *checker) mend(candidate *schemafile.Loaded, result schema.Result) error {

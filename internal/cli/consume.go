@@ -39,7 +39,10 @@ type consumer struct {
 	keyID, valueID jsontext.Value
 }
 
-var errEnoughRecords = errors.New("enough records")
+var (
+	errEnoughRecords = errors.New("enough records")
+	errReaderLeft    = errors.New("the output's reader has left")
+)
 
 func consumeCommand(env Environment) *cobra.Command {
 	c := &consumer{}
@@ -97,9 +100,14 @@ func (c *consumer) run(ctx context.Context) error {
 		if err := c.out.Flush(); err != nil {
 			return 0, err
 		}
+		if c.part.Group != "" && done > 0 {
+			if err := awaitReader(ctx, c.Stdout); err != nil {
+				return 0, err
+			}
+		}
 		return done, err
 	})
-	if errors.Is(err, errEnoughRecords) || c.part.Follow && ctx.Err() != nil && errors.Is(err, context.Cause(ctx)) {
+	if errors.Is(err, errEnoughRecords) || errors.Is(err, errReaderLeft) || c.part.Follow && ctx.Err() != nil && errors.Is(err, context.Cause(ctx)) {
 		return nil
 	}
 	return err

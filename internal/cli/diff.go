@@ -156,7 +156,7 @@ func (d *differ) compare(before, after diffSide) (string, error) {
 			if err != nil {
 				return "", err
 			}
-			texts[i] = plainJSON(string(encoded)) + "\n"
+			texts[i] = plainJSON(encoded)
 		}
 		add(", references, metadata and rules", texts[0], texts[1])
 	}

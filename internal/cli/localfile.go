@@ -24,7 +24,7 @@ type localFiles struct {
 func (l *localFiles) declare(command *cobra.Command) {
 	l.loader.Limits = registry.DefaultSettings().Limits
 	command.Flags().StringArrayVarP(&l.loader.Includes, "include", "I", nil, "`folder` that holds imports; can be repeated")
-	command.Flags().Var(choiceValue(&l.format, formats.All()...), "type", "format of the file, whatever its extension")
+	command.Flags().Var(choiceValue(&l.format, formats.All()...), "type", "format of the schema, whatever its extension")
 	completeChoices(command, "type", formats.All()...)
 	declareSettings(command, func(flags *pflag.FlagSet) { declareSchemaLimits(flags, &l.loader.Limits) })
 }

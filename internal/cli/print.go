@@ -22,16 +22,14 @@ func printResult[Value any](e *everyday, value Value, text string) error {
 		if err != nil {
 			return err
 		}
-		text = plainJSON(string(encoded)) + "\n"
+		text = plainJSON(encoded)
 	}
 	_, err := io.WriteString(e.Stdout, text)
 	return err
 }
 
-// plainJSON escapes the controls that JSON itself allows in a string. Of the
-// escapes that report.Plain writes for them, JSON lacks only the one for DEL.
-func plainJSON(text string) string {
-	return report.Plain(strings.ReplaceAll(text, "\x7f", `\u007f`), "\n")
+func plainJSON(encoded []byte) string {
+	return string(report.AppendPlainJSON(nil, encoded)) + "\n"
 }
 
 func plainLine(format string, args ...any) string {
@@ -55,7 +53,7 @@ func plainTable(rows [][]string) string {
 // plainSchema lays a schema's text out for reading, and keeps its meaning.
 func plainSchema(format schema.Format, text string) string {
 	if indented := jsontext.Value(text); format != schema.Protobuf && indented.Indent(asRegistered) == nil {
-		return plainJSON(string(indented)) + "\n"
+		return plainJSON(indented)
 	}
 	return report.Plain(strings.TrimSuffix(strings.ReplaceAll(text, "\r\n", "\n"), "\n"), "\n\t") + "\n"
 }

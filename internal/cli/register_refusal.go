@@ -47,16 +47,10 @@ func (r *registrar) refusalText(ctx context.Context, u upload, refusal *client.E
 	check := report.Check{
 		Path: u.file.Path, Schema: parsed, Old: schema.Version{Label: u.subject},
 		Options: schema.Options{Level: cmp.Or(config.Level, "its level"), Policy: cmp.Or(config.Policy, "default policy")},
-		Result:  schema.Result{Suggestion: refusal.SuggestedSchema},
+		Result:  schema.Result{Findings: refusal.Findings, Suggestion: refusal.SuggestedSchema},
 	}
 	if version := refusal.Findings[first].Version; version > 0 {
 		check.Old.Label = versionLabel(u.subject, version)
-	}
-	for _, finding := range refusal.Findings {
-		// The report trusts these two, which here come from the registry.
-		finding.Rule = schema.Rule(report.Plain(string(finding.Rule), ""))
-		finding.Severity = schema.Severity(report.Plain(string(finding.Severity), ""))
-		check.Findings = append(check.Findings, finding)
 	}
 	var text strings.Builder
 	_ = report.Text(&text, check)

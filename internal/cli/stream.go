@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/stempel-registry/stempel/client"
@@ -40,6 +41,16 @@ func newMessageStream(env Environment, flags *pflag.FlagSet) *messageStream {
 	s := &messageStream{Environment: env, out: bufio.NewWriterSize(env.Stdout, streamBufferBytes)}
 	flags.BoolVar(&s.keepGoing, "keep-going", false, "report a bad message and go on, instead of stopping")
 	return s
+}
+
+// refuseEmptyFlags keeps an unset shell variable from choosing the default schema, or no group.
+func refuseEmptyFlags(command *cobra.Command, _ []string) (err error) {
+	command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+		if flag.Changed && !isSetting(flag) && flag.Value.Type() == "string" && flag.Value.String() == "" {
+			err = fmt.Errorf("--%s is empty: give it a value, or leave it out", flag.Name)
+		}
+	})
+	return err
 }
 
 // badMessage marks an error that says nothing of the next message.

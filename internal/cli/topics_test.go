@@ -53,6 +53,9 @@ func TestProduceAndConsume(t *testing.T) {
 		t.Errorf("a closed pipe gives %d: %s", status, stderr)
 	}
 	r.prints("", "consume orders --group g", secondOrder)
+	r.fails(firstOrder, "produce orders --subject=", 2, "", "--subject is empty")
+	r.fails(firstOrder, "produce orders --id=", 2, "", "--id is empty")
+	r.fails("", "consume orders --group=", 2, "", "--group is empty")
 	r.fails("", "consume nothing", 2, "", `no topic "nothing"`)
 	r.fails(firstOrder, "produce nothing --id 1", 2, "", "--create-topic")
 	r.fails(firstOrder, "produce orders -p 4", 2, "", "no partition 4")

@@ -3,6 +3,7 @@ package kafka
 import (
 	"context"
 	"fmt"
+	"maps"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 )
@@ -35,6 +36,7 @@ func (r *reader) giveUp(_ context.Context, _ *kgo.Client, topics map[string][]in
 	r.assigned = false
 	for _, partition := range topics[r.Topic] {
 		delete(r.unread, partition)
+		delete(r.newStarts, partition)
 	}
 }
 
@@ -45,10 +47,34 @@ func (r *reader) resume(_ context.Context, committed map[string]map[int32]kgo.Of
 		if next < 0 {
 			next = r.whole[partition].next
 			committed[r.Topic][partition] = kgo.NewOffset().At(next)
+			r.noteStart(partition, next)
 		}
 		r.advance(partition, next)
 	}
 	return committed, nil
+}
+
+// noteStart keeps where From put a partition. Unless that is committed, the next
+// run would place "end" anew, and skip what came between.
+func (r *reader) noteStart(partition int32, next int64) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if r.From.kind != unset {
+		r.newStarts[partition] = next
+	}
+}
+
+func (r *reader) commitStarts(ctx context.Context) error {
+	r.mutex.Lock()
+	starts := maps.Clone(r.newStarts)
+	clear(r.newStarts)
+	r.mutex.Unlock()
+	for partition, next := range starts {
+		if err := r.commit(ctx, &kgo.Record{Topic: r.Topic, Partition: partition, Offset: next - 1, LeaderEpoch: -1}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // commit goes through after an interrupt too, since the records have been handled.

@@ -38,7 +38,7 @@ func (c Connection) Read(ctx context.Context, part Range, handle Handler) error 
 		return err
 	}
 	defer asker.Close()
-	r := &reader{Range: part, asker: asker, timeout: c.Timeout, handle: handle, unread: map[int32]span{}, failingSince: map[int32]time.Time{}}
+	r := &reader{Range: part, asker: asker, timeout: c.Timeout, handle: handle, unread: map[int32]span{}, newStarts: offsets{}, failingSince: map[int32]time.Time{}}
 	asking, cancel := context.WithTimeout(ctx, c.Timeout)
 	defer cancel()
 	if r.whole, err = part.spans(asking, asker); err != nil {
@@ -89,9 +89,10 @@ type reader struct {
 	failingSince    map[int32]time.Time
 
 	// A group changes these from its own goroutine.
-	mutex    sync.Mutex
-	unread   map[int32]span
-	assigned bool
+	mutex     sync.Mutex
+	unread    map[int32]span
+	newStarts offsets
+	assigned  bool
 }
 
 func (r *reader) options() []kgo.Opt {
@@ -136,7 +137,7 @@ func (r *reader) advance(partition int32, next int64) bool {
 func (r *reader) finished() bool {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	return !r.Follow && r.assigned && len(r.unread) == 0
+	return !r.Follow && r.assigned && len(r.unread) == 0 && len(r.newStarts) == 0
 }
 
 func (r *reader) remaining() map[int32]span {
@@ -150,6 +151,9 @@ func (r *reader) poll(ctx context.Context) error {
 	defer cancel()
 	fetches := r.consumer.PollFetches(waiting)
 	defer r.consumer.AllowRebalance()
+	if err := r.commitStarts(ctx); err != nil {
+		return err
+	}
 	switch {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)

@@ -175,6 +175,17 @@ func TestAGroupCommitsWhatWasHandled(t *testing.T) {
 	b.expect(Range{Group: "g"}, "e")
 }
 
+func TestAGroupKeepsWhereItStarted(t *testing.T) {
+	b := start(t, 2, nil)
+	client := b.producer()
+	b.send(client, 0, "a")
+	b.expect(Range{Group: "g", From: b.at("end")}, "")
+	b.send(client, 0, "b")
+	b.send(client, 1, "c")
+	b.expect(Range{Group: "g", From: b.at("end")}, "bc")
+	b.expect(Range{Group: "g"}, "")
+}
+
 func TestFollowingSeesNewRecordsAndPartitions(t *testing.T) {
 	b := start(t, 1, nil)
 	client := b.producer()

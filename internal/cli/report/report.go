@@ -2,10 +2,7 @@
 package report
 
 import (
-	"fmt"
 	"io"
-	"strings"
-	"unicode/utf16"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -37,17 +34,6 @@ func JSON(out io.Writer, check Check) error {
 	if err != nil {
 		return err
 	}
-	// JSON itself escapes only the controls below the space.
-	var escaped strings.Builder
-	for _, r := range string(encoded) {
-		if r == '\n' || !steersTerminal(r) {
-			escaped.WriteRune(r)
-			continue
-		}
-		for _, unit := range utf16.AppendRune(nil, r) {
-			fmt.Fprintf(&escaped, `\u%04x`, unit)
-		}
-	}
-	_, err = fmt.Fprintln(out, escaped.String())
+	_, err = out.Write(append(AppendPlainJSON(nil, encoded), '\n'))
 	return err
 }

@@ -19,7 +19,7 @@ func Text(out io.Writer, check Check) error {
 		if finding.Line > 0 {
 			place = fmt.Sprintf("%s:%d:%d", place, finding.Line, finding.Column)
 		}
-		fmt.Fprintf(&text, "%s: %s: %s: %s\n%s", place, finding.Severity, finding.Rule, clipped(finding.Message), source.excerpt(finding.Position))
+		fmt.Fprintf(&text, "%s: %s: %s: %s\n%s", place, clipped(string(finding.Severity)), clipped(string(finding.Rule)), clipped(finding.Message), source.excerpt(finding.Position))
 		for _, note := range notes(finding) {
 			fmt.Fprintf(&text, "%s = %s\n", gutter(finding.Position), note)
 		}
