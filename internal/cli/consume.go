@@ -30,13 +30,14 @@ type consumer struct {
 	count             int
 	envelope, rawKeys bool
 
-	keys, values   *serde.Deserializer[serde.JSON]
-	printed        int
-	frames         []serde.Header
-	headers        []envelopeHeader
-	key, value     serde.JSON
-	line           []byte
-	keyID, valueID jsontext.Value
+	keys, values       *serde.Deserializer[serde.JSON]
+	keyType, valueType typeWatcher
+	printed            int
+	frames             []serde.Header
+	headers            []envelopeHeader
+	key, value         serde.JSON
+	line               []byte
+	keyID, valueID     jsontext.Value
 }
 
 var (
@@ -122,10 +123,10 @@ func (c *consumer) prepare() error {
 	if c.subject != "" {
 		options = append(options, serde.WithSubject(c.subject))
 	}
-	if c.values, err = serde.NewJSONDeserializer(registry, transcoders, options...); err != nil {
+	if c.values, err = serde.NewJSONDeserializer(registry, transcodersWith(&c.valueType), options...); err != nil {
 		return err
 	}
-	c.keys, err = serde.NewJSONDeserializer(registry, transcoders, append(options, serde.ForKeys())...)
+	c.keys, err = serde.NewJSONDeserializer(registry, transcodersWith(&c.keyType), append(options, serde.ForKeys())...)
 	return err
 }
 
@@ -143,7 +144,7 @@ func (c *consumer) printAll(ctx context.Context, records []*kgo.Record) (done in
 }
 
 func (c *consumer) print(ctx context.Context, record *kgo.Record) (err error) {
-	c.frames = c.frames[:0]
+	c.frames, c.keyType.positions, c.valueType.positions = c.frames[:0], c.keyType.positions[:0], c.valueType.positions[:0]
 	for _, header := range record.Headers {
 		c.frames = append(c.frames, serde.Header(header))
 	}
@@ -165,6 +166,7 @@ func (c *consumer) print(ctx context.Context, record *kgo.Record) (err error) {
 	if err := c.showKey(ctx, record, &shown); err != nil {
 		return fmt.Errorf("key (--raw-keys prints it as it is): %w", err)
 	}
+	shown.KeyMessage, shown.ValueMessage = c.keyType.positions, c.valueType.positions
 	if c.line, err = shown.appendJSON(c.line[:0]); err != nil {
 		return badMessage{err}
 	}

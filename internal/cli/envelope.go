@@ -23,6 +23,9 @@ type envelope struct {
 	Headers   []envelopeHeader `json:"headers"`
 	// KeySchema and ValueSchema are an id or a GUID.
 	KeySchema jsontext.Value `json:"keySchema"`
+	// KeyMessage and ValueMessage locate a Protobuf type in its file.
+	KeyMessage   []int `json:"keyMessage"`
+	ValueMessage []int `json:"valueMessage"`
 	// Key is a string of the key's text if there is no KeySchema.
 	Key jsontext.Value `json:"key"`
 	// KeyBytes stands in for an unframed key that is no text.
@@ -58,6 +61,7 @@ func (e *envelope) appendJSON(dst []byte) ([]byte, error) {
 	if e.KeySchema != nil {
 		dst = append(append(dst, `,"keySchema":`...), e.KeySchema...)
 	}
+	dst = appendPositions(dst, "keyMessage", e.KeyMessage)
 	if e.KeyBytes != nil {
 		dst = append(base64.StdEncoding.AppendEncode(append(dst, `,"keyBase64":"`...), e.KeyBytes), '"')
 	} else {
@@ -66,6 +70,7 @@ func (e *envelope) appendJSON(dst []byte) ([]byte, error) {
 	if e.ValueSchema != nil {
 		dst = append(append(dst, `,"valueSchema":`...), e.ValueSchema...)
 	}
+	dst = appendPositions(dst, "valueMessage", e.ValueMessage)
 	return append(append(append(dst, `,"value":`...), orNull(e.Value)...), '}'), nil
 }
 

@@ -43,8 +43,9 @@ type producer struct {
 	mostBatchBytes         int
 	envelope, createTopic  bool
 
-	registry     *client.Client
-	keys, values *serde.Serializer[serde.JSON]
+	framesAllKeys bool
+	registry      *client.Client
+	keys, values  *serde.Serializer[serde.JSON]
 }
 
 var errKafkaRefused = errors.New("not sent, since Kafka failed an earlier record")
@@ -94,6 +95,7 @@ func (p *producer) run(ctx context.Context, args []string) (err error) {
 	if p.registry, err = p.remote.client(); err != nil {
 		return err
 	}
+	p.framesAllKeys = p.keySchema.subject != ""
 	p.valueSchema.subject = cmp.Or(p.valueSchema.subject, p.topic+"-value")
 	if p.values, err = p.valueSchema.serializer(ctx, p.registry); err != nil {
 		return err
@@ -190,23 +192,24 @@ func (p *producer) record(ctx context.Context, line []byte) (record *kgo.Record,
 	if whole.Value.Kind() != 'n' || whole.ValueSchema != nil {
 		record.Value, err = p.frame(ctx, p.values, whole.Value, record)
 	}
-	return record, err
+	return record, cmp.Or(p.valueSchema.written.expect(whole.ValueMessage, "--message"), err)
 }
 
 func (p *producer) key(ctx context.Context, whole envelope, record *kgo.Record) (key []byte, err error) {
 	switch kind := whole.Key.Kind(); {
 	case whole.Key == nil, kind == 'n' && whole.KeySchema == nil:
 		return whole.KeyBytes, nil
-	case kind == '"' && whole.KeySchema == nil && p.keySchema.subject == "":
+	case kind == '"' && whole.KeySchema == nil && !p.framesAllKeys:
 		return jsontext.AppendUnquote([]byte{}, whole.Key)
 	case p.keys == nil:
-		chosen := p.keySchema
+		chosen := &p.keySchema
 		chosen.subject = cmp.Or(chosen.subject, client.ContextOf(p.valueSchema.subject)+p.topic+"-key")
 		if p.keys, err = chosen.serializer(ctx, p.registry, serde.ForKeys()); err != nil {
 			return nil, err
 		}
 	}
-	return p.frame(ctx, p.keys, whole.Key, record)
+	key, err = p.frame(ctx, p.keys, whole.Key, record)
+	return key, cmp.Or(p.keySchema.written.expect(whole.KeyMessage, "--key-message"), err)
 }
 
 // frame encodes a key or a value, and adds its header to the record if it has one.

@@ -92,6 +92,20 @@ func TestEnvelopesSurviveATopic(t *testing.T) {
 	r.fails(`{"key":"k"}`+"\n"+firstOrder, "produce orders --envelope --keep-going", 1, "", `line 1: the envelope has no "value"`, "line 2: not an envelope")
 }
 
+func TestACopyKeepsItsProtobufType(t *testing.T) {
+	r := newTopicRig(t)
+	r.ok("", "register protos order.proto")
+	const produce = "produce orders --envelope --subject protos --key-subject protos"
+	r.ok(`{"key":{},"value":{}}`, produce+" --message Order.Line --key-message Order.Line")
+	line := r.ok("", "consume orders --envelope")
+	if !strings.Contains(line, `"keyMessage":[0,0]`) || !strings.Contains(line, `"valueMessage":[0,0]`) {
+		t.Errorf("the envelope is %s", line)
+	}
+	r.fails(line, produce+" --key-message Order.Line", 2, "", "with --message")
+	r.fails(line, produce+" --message Order.Line", 2, "", "with --key-message")
+	r.ok(line, produce+" --message Order.Line --key-message Order.Line")
+}
+
 func TestJSONFromOtherProducersStaysOnOneLine(t *testing.T) {
 	r := newTopicRig(t)
 	r.ok("", "register jsons order.json")

@@ -19,12 +19,17 @@ import (
 	"github.com/stempel-registry/stempel/serde/protoserde"
 )
 
-var transcoders = []serde.Transcoder{avroserde.Transcoder{}, protoserde.Transcoder{}, jsonserde.Transcoder{}}
+func transcodersWith(protobuf serde.Transcoder) []serde.Transcoder {
+	return []serde.Transcoder{avroserde.Transcoder{}, protobuf, jsonserde.Transcoder{}}
+}
+
+var transcoders = transcodersWith(protoserde.Transcoder{})
 
 // writerSchema holds the flags that say which schema messages are written with.
 type writerSchema struct {
 	subject, id, path, messageType string
 	version                        int
+	written                        typeWatcher
 	files                          localFiles
 }
 
@@ -60,7 +65,7 @@ func (w *writerSchema) serializer(ctx context.Context, c *client.Client, more ..
 	if err != nil {
 		return nil, err
 	}
-	return serde.NewJSONSerializer(c, transcoders, append(more, serde.UseSchema(id), serde.WithSubject(w.subject), serde.MessageType(w.messageType))...)
+	return serde.NewJSONSerializer(c, transcodersWith(&w.written), append(more, serde.UseSchema(id), serde.WithSubject(w.subject), serde.MessageType(w.messageType))...)
 }
 
 func (w *writerSchema) find(ctx context.Context, c *client.Client) (serde.SchemaID, error) {

@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/stempel-registry/stempel/serde"
+	"github.com/stempel-registry/stempel/serde/protoserde"
+)
+
+// typeWatcher is a Protobuf transcoder that remembers its last message's type,
+// which the JSON form does not tell.
+type typeWatcher struct {
+	protoserde.Transcoder
+	positions []int
+}
+
+func (w *typeWatcher) FromJSON(binding serde.Binding) (serde.Encoder[serde.JSON], error) {
+	encoder, err := w.Transcoder.FromJSON(binding)
+	w.positions = slices.Collect(encoder.Indexes.Positions)
+	return encoder, err
+}
+
+func (w *typeWatcher) ToJSON(binding serde.Binding) (serde.Decoder[serde.JSON], error) {
+	decode, err := w.Transcoder.ToJSON(binding)
+	return func(indexes serde.Indexes, payload []byte, into *serde.JSON) error {
+		w.positions = slices.AppendSeq(w.positions[:0], indexes.Positions)
+		return decode(indexes, payload, into)
+	}, err
+}
+
+// expect refuses to write as one type what was read as another: their fields may share names.
+func (w *typeWatcher) expect(positions []int, flag string) error {
+	if len(positions) == 0 || len(w.positions) == 0 || slices.Equal(positions, w.positions) {
+		return nil
+	}
+	return badMessage{fmt.Errorf("it was read as the Protobuf type at %v in its file, but would be written as the one at %v: name its type with %s", positions, w.positions, flag)}
+}
+
+func appendPositions(dst []byte, member string, positions []int) []byte {
+	if len(positions) == 0 {
+		return dst
+	}
+	dst = append(append(append(dst, `,"`...), member...), `":[`...)
+	for _, position := range positions {
+		dst = append(strconv.AppendInt(dst, int64(position), 10), ',')
+	}
+	return append(dst[:len(dst)-1], ']')
+}
