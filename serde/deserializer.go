@@ -125,6 +125,11 @@ func (d *Deserializer[T]) prepare(ctx context.Context, key readKey) (*readPlan[T
 	if binding.Imports, err = d.ownImports(ctx, key.topic); err != nil {
 		return nil, err
 	}
+	binding.refuseMigration = func(isOwn func(Binding) bool) error {
+		return d.refuseMigration(ctx, written, d.subjectHint(key.topic), func(format schema.Format, source schema.Source) bool {
+			return isOwn(Binding{Format: format, Registered: source, Imports: binding.Imports})
+		})
+	}
 	decode, err := d.reader(binding)
 	if err != nil {
 		return nil, err

@@ -20,6 +20,18 @@ type Binding struct {
 	Validate bool
 	// MessageType is set by the option of that name.
 	MessageType string
+
+	refuseMigration func(isOwn func(Binding) bool) error
+}
+
+// RefuseMigration is for a [Reader] that has a schema of its own, which isOwn
+// knows among the registered versions. It returns an [ErrRule] if a migration
+// rule lies between that schema and the writer's.
+func (b Binding) RefuseMigration(isOwn func(Binding) bool) error {
+	if b.refuseMigration == nil || isOwn(b) {
+		return nil
+	}
+	return b.refuseMigration(isOwn)
 }
 
 // Expect returns an [ErrMismatch] unless the schema is in the given format.

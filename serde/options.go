@@ -163,7 +163,8 @@ func WithReferences(references ...schema.Reference) Option {
 func SkipValidation() Option { return func(s *settings) { s.skipValidation = true } }
 
 // MessageType names the Protobuf message that [NewJSONSerializer] writes. The
-// default is the first in the file.
+// default is the first in the file. A reader without generated code takes it
+// where a frame's indexes may stand for several.
 func MessageType(name string) Option { return func(s *settings) { s.messageType = name } }
 
 // CacheSize bounds the pairs of topic and schema that are kept. The default is 4,096.

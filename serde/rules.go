@@ -16,10 +16,9 @@ const (
 )
 
 // refuseRules fails if a client is meant to run a rule in this phase: to skip
-// one could write a secret in the clear. Migration rules apply only to a reader
-// that asks for another registered version, which a deserializer never does.
+// one could write a secret in the clear.
 func refuseRules(rules *schema.RuleSet, now phase) error {
-	if rules == nil || slices.Contains([]string{"GATEWAY", "SERVER", "NONE"}, rules.EnableAt) {
+	if !isForClients(rules) {
 		return nil
 	}
 	for _, rule := range slices.Concat(rules.DomainRules, rules.EncodingRules) {
@@ -29,4 +28,8 @@ func refuseRules(rules *schema.RuleSet, now phase) error {
 		}
 	}
 	return nil
+}
+
+func isForClients(rules *schema.RuleSet) bool {
+	return rules != nil && !slices.Contains([]string{"GATEWAY", "SERVER", "NONE"}, rules.EnableAt)
 }

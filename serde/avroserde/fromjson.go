@@ -10,6 +10,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -88,7 +89,20 @@ func unquote(raw jsontext.Value) []byte {
 }
 
 func misfit(n *node, raw jsontext.Value) error {
-	return fmt.Errorf("%.60q is not a value of %s", []byte(raw), n.name)
+	return fmt.Errorf("%s is not a value of %s", excerpt(raw), n.name)
+}
+
+// excerpt shows the start of a JSON value on one line, with nothing that a terminal would obey.
+func excerpt(raw jsontext.Value) string {
+	if raw.Kind() == '"' {
+		return fmt.Sprintf("%.60q", unquote(raw))
+	}
+	return strings.Map(func(r rune) rune {
+		if strconv.IsPrint(r) {
+			return r
+		}
+		return ' '
+	}, fmt.Sprintf("%.60s", []byte(raw)))
 }
 
 func (s *scanner) scalar(n *node, raw jsontext.Value) error {
@@ -327,5 +341,5 @@ func (s *scanner) firstFittingBranch(n *node) error {
 			}
 		}
 	}
-	return fmt.Errorf("%.60q fits no branch of the union", []byte(raw))
+	return fmt.Errorf("%s fits no branch of the union", excerpt(raw))
 }

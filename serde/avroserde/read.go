@@ -3,6 +3,7 @@ package avroserde
 import (
 	"fmt"
 	"reflect"
+	"slices"
 
 	library "github.com/twmb/avro"
 
@@ -18,6 +19,12 @@ func bindReader[T any](readerSchema string, b serde.Binding) (serde.Decoder[T], 
 	if readerSchema != "" {
 		own, err := compileOwn(readerSchema, b.Imports)
 		if err != nil {
+			return nil, err
+		}
+		if err := b.RefuseMigration(func(version serde.Binding) bool {
+			other, err := compileRegistered(version)
+			return err == nil && other.parsed.Normalized() == own.parsed.Normalized() && slices.Equal(b.Imports, version.Registered.Imports)
+		}); err != nil {
 			return nil, err
 		}
 		if codec, err = resolve(written, own); err != nil {

@@ -81,6 +81,7 @@ func TestJSONAsPeopleWriteIt(t *testing.T) {
 		}
 	}
 	for line, cause := range map[string]string{
+		`{"id":"sent"}`: `: "sent" is not a value of long`, `{"id":{"a":	1}}`: `: {"a": 1} is not`, `{"id":"\u001b"}`: `: "\x1b" is not`,
 		`{}`: "field id: it is missing", `{"id":1,"idd":2}`: `no field "idd"`, `{"id":1.5}`: "not a value of long", `{"id":1,"id":2}`: "duplicate",
 		`{"id":1,"raw":"€"}`: "no byte", `{"id":1,"state":"C"}`: "shop.State", `{"id":1,"any":{"int":2147483648}}`: "value of int",
 		`{"id":1,"any":true}`: "no branch", `{"id":1,"any":{"int":1,"long":1}}`: "more members", `{"id":1}{}`: "more text", ``: "no JSON value",

@@ -108,6 +108,9 @@ func bindReader[T any](readerSchema string, b serde.Binding) (serde.Decoder[T], 
 		if err != nil {
 			return nil, err
 		}
+		if err := b.RefuseMigration(writer[T]{readerSchema}.isRegistered); err != nil {
+			return nil, err
+		}
 		defaults = parsed.Defaults()
 		if b.Validate && !(writer[T]{readerSchema}).isRegistered(b) {
 			own = validator{parsed}

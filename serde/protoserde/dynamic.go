@@ -18,7 +18,10 @@ import (
 // dynamicFile reads and writes the messages of a registered file.
 type dynamicFile struct {
 	protoreflect.FileDescriptor
-	types resolver
+	types   resolver
+	locator locator
+	// told is the message that [serde.MessageType] names, or nil.
+	told protoreflect.MessageDescriptor
 }
 
 // resolver finds extensions, and the types inside an Any.
@@ -39,7 +42,12 @@ func newDynamicFile(b serde.Binding) (dynamicFile, error) {
 	}
 	files := new(protoregistry.Files)
 	err = addFile(files, registered.Descriptor())
-	return dynamicFile{registered.Descriptor(), resolver{dynamicpb.NewTypes(files)}}, err
+	file := dynamicFile{FileDescriptor: registered.Descriptor(), types: resolver{dynamicpb.NewTypes(files)}, locator: locatorOf(registered)}
+	if b.MessageType != "" {
+		// A topic may also hold files without that message.
+		file.told, _ = file.named(b.MessageType)
+	}
+	return file, err
 }
 
 func addFile(files *protoregistry.Files, file protoreflect.FileDescriptor) error {
@@ -55,7 +63,7 @@ func addFile(files *protoregistry.Files, file protoreflect.FileDescriptor) error
 }
 
 func (f dynamicFile) decode(indexes serde.Indexes, payload []byte) (*dynamicpb.Message, error) {
-	descriptor, err := messageAt(f, indexes)
+	descriptor, err := f.locator.messageAt(indexes, f.told)
 	if err != nil {
 		return nil, err
 	}

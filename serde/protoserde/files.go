@@ -101,27 +101,6 @@ func findMessage(file protoreflect.FileDescriptor, name protoreflect.FullName) (
 	return message
 }
 
-func indexesOf(message protoreflect.MessageDescriptor) serde.Indexes {
-	var positions []int
-	for ok := true; ok; message, ok = message.Parent().(protoreflect.MessageDescriptor) {
-		positions = append(positions, message.Index())
-	}
-	slices.Reverse(positions)
-	return serde.IndexesOf(positions...)
-}
-
-func messageAt(file protoreflect.FileDescriptor, indexes serde.Indexes) (message protoreflect.MessageDescriptor, err error) {
-	messages := file.Messages()
-	for position := range indexes.Positions {
-		if position >= messages.Len() {
-			return nil, fmt.Errorf("message index %d points past the %d messages there", position, messages.Len())
-		}
-		message = messages.Get(position)
-		messages = message.Messages()
-	}
-	return message, nil
-}
-
 // dropDefaultJSONNames removes the names that protoc fills in, as if they were
 // options, and that would make the file a new version beside other clients'.
 func dropDefaultJSONNames(fields []*descriptorpb.FieldDescriptorProto, messages []*descriptorpb.DescriptorProto) {

@@ -98,3 +98,23 @@ func lostField(from, to protoreflect.MessageDescriptor, seen map[[2]protoreflect
 	}
 	return ""
 }
+
+// hasSameFields disregards options and other messages, in which generated code
+// often differs from the registered file.
+func hasSameFields(own, other protoreflect.MessageDescriptor, seen messageSet) bool {
+	if own == nil || other == nil {
+		return own == other
+	}
+	if seen[own.FullName()] != nil {
+		return true
+	}
+	seen[own.FullName()] = own
+	for i := range own.Fields().Len() {
+		a := own.Fields().Get(i)
+		b := other.Fields().ByNumber(a.Number())
+		if b == nil || a.Name() != b.Name() || a.Kind() != b.Kind() || a.Cardinality() != b.Cardinality() || !hasSameFields(a.Message(), b.Message(), seen) {
+			return false
+		}
+	}
+	return own.Fields().Len() == other.Fields().Len()
+}

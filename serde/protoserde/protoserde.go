@@ -95,9 +95,15 @@ func bindGenerated[T proto.Message](own protoreflect.MessageType, b serde.Bindin
 	if err != nil {
 		return nil, err
 	}
-	name := own.Descriptor().FullName()
+	name, locator := own.Descriptor().FullName(), locatorOf(registered)
 	written := findMessage(registered.Descriptor(), name)
 	var expected serde.Indexes
+	if err := b.RefuseMigration(func(version serde.Binding) bool {
+		parsed, err := parseRegistered(version)
+		return err == nil && hasSameFields(own.Descriptor(), findMessage(parsed.Descriptor(), name), messageSet{})
+	}); err != nil {
+		return nil, err
+	}
 	if written != nil {
 		if err := checkFit(own.Descriptor(), registered, schema.NewReadsOld); err != nil {
 			return nil, err
@@ -108,7 +114,7 @@ func bindGenerated[T proto.Message](own protoreflect.MessageType, b serde.Bindin
 	var none proto.Message = *new(T)
 	return func(indexes serde.Indexes, payload []byte, into *T) error {
 		if string(indexes) != string(expected) {
-			if actual, err := messageAt(registered.Descriptor(), indexes); err != nil {
+			if actual, err := locator.messageAt(indexes, written); err != nil {
 				return err
 			} else if actual != written {
 				return fmt.Errorf("%w: the message is a %s, and this program expects a %s", serde.ErrMismatch, actual.FullName(), name)
