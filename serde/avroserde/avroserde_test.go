@@ -71,9 +71,9 @@ func TestAReaderThatDoesNotFitFails(t *testing.T) {
 func TestLatestNeverLosesOrMisplacesAField(t *testing.T) {
 	c, own, value := start(t), record(idField+","+noteField), order{3, new("n")}
 	for cause, latest := range map[string]string{
-		"no field note": record(idField),
-		"extra":         record(idField + "," + noteField + `,{"name":"extra","type":"int"}`),
-		"id":            record(`{"name":"id","type":"boolean"},` + noteField),
+		"note, whose value would be lost": record(idField),
+		"extra":                           record(idField + "," + noteField + `,{"name":"extra","type":"int"}`),
+		"id":                              record(`{"name":"id","type":"boolean"},` + noteField),
 	} {
 		st.Register(t, c, "t-value", schema.Avro, latest)
 		for _, text := range []string{own, ""} {
@@ -144,5 +144,37 @@ func TestWarmCallsDoNotAllocate(t *testing.T) {
 		}
 	}); count > 0 {
 		t.Errorf("%v allocations", count)
+	}
+}
+
+func TestManyArraysOfNullsAreBoundedTogether(t *testing.T) {
+	c := start(t)
+	registered := st.Register(t, c, "t", schema.Avro, `{"type":"array","items":{"type":"array","items":"null"}}`)
+	d, prefix := st.Must(avroserde.NewDeserializer[any](c, "")), serde.ID(int32(registered.ID)).Append(nil)
+	if got := st.Must(d.Decode(t.Context(), "", append(prefix, 2, 2, 0, 0))); !reflect.DeepEqual(got, []any{[]any{nil}}) {
+		t.Error(got)
+	}
+	message := binary.AppendVarint(prefix, 1000)
+	for range 1000 {
+		message = append(binary.AppendVarint(message, 4000), 0)
+	}
+	_, err := d.Decode(t.Context(), "", append(message, 0))
+	st.WantError(t, err, serde.ErrCorrupt, "far more values")
+}
+
+func TestASymbolIsNotWrittenAsTheDefault(t *testing.T) {
+	c := start(t)
+	with := func(symbols string) string {
+		return record(`{"name":"state","type":["null",{"type":"enum","name":"State","default":"NEW","symbols":[` + symbols + `]}]}`)
+	}
+	write := func(registered string) ([]byte, error) {
+		st.Register(t, c, "t-value", schema.Avro, with(registered))
+		s := st.Must(avroserde.NewSerializer[map[string]any](c, with(`"NEW","PAID"`), serde.UseLatest()))
+		return s.Append(t.Context(), nil, "t", map[string]any{"state": "PAID"})
+	}
+	_, err := write(`"NEW"`)
+	st.WantError(t, err, serde.ErrMismatch, "state.PAID")
+	if got := st.Must(write(`"NEW","SENT","PAID"`)); string(got[5:]) != "\x02\x04" {
+		t.Errorf("%x", got)
 	}
 }

@@ -12,7 +12,7 @@ import (
 
 func join(name, rest string) string { return name + "." + rest }
 
-// lostField finds a field of one schema that another has no place for.
+// lostField finds a field or a symbol of one schema that another has no place for.
 func lostField(from, to *node, seen map[[2]*node]bool) string {
 	if to == nil || seen[[2]*node{from, to}] {
 		return ""
@@ -28,6 +28,18 @@ func lostField(from, to *node, seen map[[2]*node]bool) string {
 	case kindArray, kindMap:
 		if to = to.only(from.kind); to != nil {
 			return lostField(from.element, to.element, seen)
+		}
+	case kindEnum:
+		// Resolving would write the enum's default in its place.
+		if i, ok := to.index[from.name]; ok && to.kind == kindUnion {
+			to = to.branches[i]
+		} else if to = to.only(kindEnum); to == nil {
+			return ""
+		}
+		for _, symbol := range from.symbols {
+			if _, ok := to.index[symbol]; !ok {
+				return symbol
+			}
 		}
 	case kindRecord:
 		if i, ok := to.index[from.name]; ok && to.kind == kindUnion {

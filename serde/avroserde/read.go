@@ -34,9 +34,16 @@ func bindReader[T any](readerSchema string, b serde.Binding) (serde.Decoder[T], 
 		return nil, fmt.Errorf("%w: it has no field %s; make that a pointer, or give a reader's schema with a default", serde.ErrMismatch, path)
 	}
 	isRaw, options := written.isRaw(), []library.Opt{library.SkipUnknown()}
+	isUnbounded := hasFreeItems(written.root, map[*node]bool{}, map[*node]bool{})
 	return func(_ serde.Indexes, payload []byte, into *T) error {
 		if isRaw {
 			payload = append(appendLong(nil, len(payload)), payload...)
+		}
+		// The codec bounds each such array, but not their sum.
+		if isUnbounded {
+			if _, err := appendJSON(nil, written.root, payload); err != nil {
+				return err
+			}
 		}
 		// The codec would keep what the message does not set.
 		var zero T
@@ -62,4 +69,24 @@ func leftOver(rest []byte) error {
 		return fmt.Errorf("%d bytes follow the value", len(rest))
 	}
 	return nil
+}
+
+// hasFreeItems reports whether a schema has an array whose items take no bytes.
+func hasFreeItems(n *node, seen, free map[*node]bool) bool {
+	if n == nil || seen[n] {
+		return false
+	}
+	seen[n] = true
+	return n.kind == kindArray && isFree(n.element, free) || hasFreeItems(n.element, seen, free) ||
+		slices.ContainsFunc(n.branches, func(branch *node) bool { return hasFreeItems(branch, seen, free) }) ||
+		slices.ContainsFunc(n.fields, func(f field) bool { return hasFreeItems(f.node, seen, free) })
+}
+
+func isFree(n *node, known map[*node]bool) bool {
+	if _, isKnown := known[n]; !isKnown {
+		known[n] = false
+		known[n] = n.kind == kindNull || n.kind == kindFixed && n.size == 0 ||
+			n.kind == kindRecord && !slices.ContainsFunc(n.fields, func(f field) bool { return !isFree(f.node, known) })
+	}
+	return known[n]
 }

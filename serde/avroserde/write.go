@@ -83,7 +83,7 @@ func converting[T any](own, registered compiled) (appender[T], error) {
 		return nil, err
 	}
 	if path := lostField(own.root, registered.root, map[[2]*node]bool{}); path != "" {
-		return nil, fmt.Errorf("%w: it has no field %s, whose value would be lost", serde.ErrMismatch, path)
+		return nil, fmt.Errorf("%w: it has no field or symbol %s, whose value would be lost", serde.ErrMismatch, path)
 	}
 	encode := direct[T](own)
 	if slices.Equal(own.codec.Canonical(), registered.codec.Canonical()) {
