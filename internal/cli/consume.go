@@ -23,12 +23,14 @@ import (
 // consumer holds what the flags of stempel consume say, and its buffers.
 type consumer struct {
 	*messageStream
-	remote            *remote
-	brokers           *brokers
-	part              kafka.Range
-	subject           string
-	count             int
-	envelope, rawKeys bool
+	remote  *remote
+	brokers *brokers
+	part    kafka.Range
+	subject string
+	// message and keyMessage settle a Protobuf frame that fits several types.
+	message, keyMessage string
+	count               int
+	envelope, rawKeys   bool
 
 	keys, values       *serde.Deserializer[serde.JSON]
 	keyType, valueType typeWatcher
@@ -76,6 +78,8 @@ time such as 2026-01-31T09:00:00Z. It counts for each partition.`,
 	flags.BoolVar(&c.envelope, "envelope", false, "also print partition, offset, time, headers, key and schema ids")
 	flags.BoolVar(&c.rawKeys, "raw-keys", false, "take no key for a framed message")
 	flags.StringVar(&c.subject, "subject", "", "`subject` or :.context: in whose context the ids are sought")
+	flags.StringVar(&c.message, "message", "", "Protobuf `type` of the values, where a frame fits several")
+	flags.StringVar(&c.keyMessage, "key-message", "", "the same `type` for the keys")
 	command.MarkFlagsMutuallyExclusive("until", "follow")
 	return command
 }
@@ -123,10 +127,10 @@ func (c *consumer) prepare() error {
 	if c.subject != "" {
 		options = append(options, serde.WithSubject(c.subject))
 	}
-	if c.values, err = serde.NewJSONDeserializer(registry, transcodersWith(&c.valueType), options...); err != nil {
+	if c.values, err = serde.NewJSONDeserializer(registry, transcodersWith(&c.valueType), append(options, serde.MessageType(c.message))...); err != nil {
 		return err
 	}
-	c.keys, err = serde.NewJSONDeserializer(registry, transcodersWith(&c.keyType), append(options, serde.ForKeys())...)
+	c.keys, err = serde.NewJSONDeserializer(registry, transcodersWith(&c.keyType), append(options, serde.MessageType(c.keyMessage), serde.ForKeys())...)
 	return err
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"io"
 
@@ -97,9 +96,6 @@ func (f binaryForm) appendBytes(dst, line []byte) ([]byte, error) {
 }
 
 func (d *decoder) prepare(ctx context.Context) (decodeFunc, error) {
-	if d.schema.messageType != "" && !d.bare {
-		return nil, errors.New("--message is for --bare: a frame names its own message type")
-	}
 	if d.bare || d.schema.path != "" {
 		return d.prepareOffline(ctx)
 	}
@@ -107,7 +103,8 @@ func (d *decoder) prepare(ctx context.Context) (decodeFunc, error) {
 	if err != nil {
 		return nil, err
 	}
-	deserializer, err := serde.NewJSONDeserializer(registry, transcoders, serde.WithSubject(d.schema.subject), serde.SkipValidation())
+	deserializer, err := serde.NewJSONDeserializer(registry, transcoders,
+		serde.WithSubject(d.schema.subject), serde.MessageType(d.schema.messageType), serde.SkipValidation())
 	return func(message []byte, into *serde.JSON) error {
 		return blameFrame(deserializer.DecodeInto(ctx, "", message, into))
 	}, err

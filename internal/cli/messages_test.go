@@ -175,3 +175,15 @@ func TestAClosedPipeEndsEncodeQuietly(t *testing.T) {
 		t.Errorf("%d: %s", status, stderr)
 	}
 }
+
+func TestAFrameThatFitsTwoTypesNeedsItsName(t *testing.T) {
+	r := newMessageRig(t)
+	const text = `syntax = "proto3"; message M { map<string, string> m = 1; message A { int32 a = 1; } message B { int32 b = 1; } }`
+	if err := os.WriteFile("nested.proto", []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	r.ok("", "register nested-value nested.proto")
+	frame := r.ok(`{"b":7}`, "encode --subject nested-value --message M.B")
+	r.fails(frame, "decode", exitCouldNotRun, "", "M.A", "M.B")
+	r.prints(frame, "decode --message M.B", `{"b":7}`+"\n")
+}
