@@ -53,8 +53,10 @@ type Registry struct {
 	store    store.Store
 	log      *slog.Logger
 	current  atomic.Pointer[Snapshot]
-	parser   *parser
-	turns    turns
+	// published is closed, and replaced, whenever current changes.
+	published atomic.Pointer[chan struct{}]
+	parser    *parser
+	turns     turns
 
 	queue   chan *pendingWrite
 	closing chan struct{}
@@ -94,7 +96,7 @@ func (r *Registry) load(ctx context.Context) (err error) {
 		// A store that was put back must not make this process repeat an id.
 		draft.counters.lastID = max(draft.counters.lastID, previous.counters.lastID)
 	}
-	r.current.Store(draft)
+	r.publish(draft)
 	return nil
 }
 
@@ -106,7 +108,7 @@ func (r *Registry) catchUp(ctx context.Context) (err error) {
 		return r.load(ctx)
 	}
 	if err == nil {
-		r.current.Store(draft)
+		r.publish(draft)
 	}
 	return err
 }

@@ -153,6 +153,6 @@ func (r *Registry) commit(ctx context.Context, batch []*pendingWrite) (err error
 	if draft.head, err = r.store.Commit(ctx, draft.head, encoded); err != nil {
 		return err
 	}
-	r.current.Store(draft)
+	r.publish(draft)
 	return nil
 }
