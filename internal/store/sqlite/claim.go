@@ -15,12 +15,8 @@ import (
 	"github.com/stempel-registry/stempel/internal/store"
 )
 
-// The reasons for which Open refuses a file.
-var (
-	ErrInUse       = errors.New("it is in use by another Stempel process, or another program has locked it")
-	ErrNotAStore   = errors.New("it is not a Stempel store")
-	ErrNewerFormat = errors.New("it was written by a newer Stempel")
-)
+// ErrInUse is why Open refuses a file that is taken.
+var ErrInUse = errors.New("it is in use by another Stempel process, or another program has locked it")
 
 // applicationID marks a SQLite file as ours: "Stmp".
 const applicationID = 0x53746d70
@@ -75,9 +71,9 @@ func claimFile(path string) (*claim, error) {
 func checkClaimable(info fs.FileInfo) error {
 	switch {
 	case info.IsDir():
-		return fmt.Errorf("%w but a folder", ErrNotAStore)
+		return fmt.Errorf("%w but a folder", store.ErrNotAStore)
 	case !info.Mode().IsRegular():
-		return fmt.Errorf("%w but a device, pipe or socket", ErrNotAStore)
+		return fmt.Errorf("%w but a device, pipe or socket", store.ErrNotAStore)
 	case slices.ContainsFunc(claims.held, func(c *claim) bool { return os.SameFile(c.info, info) }):
 		return ErrInUse
 	}
@@ -118,7 +114,7 @@ func (c *claim) checkHeader() error {
 		}
 	}
 	if n < headerSize || !bytes.HasPrefix(header[:], []byte(headerMagic)) {
-		return ErrNotAStore
+		return store.ErrNotAStore
 	}
 	return checkIdentity(
 		int64(binary.BigEndian.Uint32(header[applicationIDOffset:])),
@@ -127,10 +123,10 @@ func (c *claim) checkHeader() error {
 
 func checkIdentity(application, format int64) error {
 	if application != applicationID {
-		return fmt.Errorf("%w but another program's SQLite database", ErrNotAStore)
+		return fmt.Errorf("%w but another program's SQLite database", store.ErrNotAStore)
 	}
 	if format > store.FormatVersion {
-		return fmt.Errorf("%w: its format is %d, and this program knows up to %d", ErrNewerFormat, format, store.FormatVersion)
+		return fmt.Errorf("%w: its format is %d, and this program knows up to %d", store.ErrNewerFormat, format, store.FormatVersion)
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	driver "modernc.org/sqlite"
 	sqlitelib "modernc.org/sqlite/lib"
@@ -48,10 +49,12 @@ type Store struct {
 	// lifetime guards closed, so that no call is admitted once Close waits.
 	lifetime sync.Mutex
 	closed   bool
+	closing  chan struct{}
 	calls    sync.WaitGroup
 
 	writer writer
 	reader reader
+	newest atomic.Pointer[published]
 }
 
 var _ store.Store = (*Store)(nil)
@@ -71,7 +74,7 @@ func Open(ctx context.Context, path string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot open store %s: %w", path, err)
 	}
-	s := &Store{path: path, file: file}
+	s := &Store{path: path, file: file, closing: make(chan struct{})}
 	if err := s.connect(ctx); err != nil {
 		_ = s.Close()
 		if isBusy(err) {
@@ -87,6 +90,7 @@ func (s *Store) connect(ctx context.Context) error {
 	if err := s.writer.open(ctx, dataSource(s.file.path)); err != nil {
 		return err
 	}
+	s.publish(s.writer.head)
 	return s.reader.open(ctx, dataSource(s.file.path, "busy_timeout(5000)", "query_only(1)"))
 }
 
@@ -154,6 +158,7 @@ func (s *Store) Close() error {
 	if wasClosed {
 		return nil
 	}
+	close(s.closing)
 	s.calls.Wait()
 	return errors.Join(s.reader.close(), s.writer.close(), s.file.release())
 }

@@ -12,13 +12,14 @@ import (
 const (
 	selectHead    = `SELECT revision, token FROM commits ORDER BY revision DESC LIMIT 1`
 	selectEntries = `SELECT revision, key, value FROM entries `
+	noLimit       = -1
 )
 
 // reader is the pool of connections that read the file.
 type reader struct {
 	db *sql.DB
 
-	head, isState, from, between, after *sql.Stmt
+	head, floor, isState, from, between, after *sql.Stmt
 }
 
 func (r *reader) open(ctx context.Context, source string) (err error) {
@@ -28,10 +29,11 @@ func (r *reader) open(ctx context.Context, source string) (err error) {
 	r.db.SetMaxOpenConns(maxReaders)
 	for statement, query := range map[**sql.Stmt]string{
 		&r.head:    selectHead,
+		&r.floor:   `SELECT revision FROM floor`,
 		&r.isState: `SELECT EXISTS (SELECT 1 FROM commits WHERE revision = ? AND token = ?)`,
 		&r.from:    selectEntries + `WHERE key >= ? AND value IS NOT NULL ORDER BY key`,
 		&r.between: selectEntries + `WHERE key >= ? AND key < ? AND value IS NOT NULL ORDER BY key`,
-		&r.after:   selectEntries + `WHERE revision > ? ORDER BY revision`,
+		&r.after:   selectEntries + `WHERE revision > ? ORDER BY revision LIMIT ?`,
 	} {
 		if *statement, err = r.db.PrepareContext(ctx, query); err != nil {
 			return err
@@ -49,7 +51,7 @@ func (r *reader) close() error {
 
 // Read implements [store.Store].
 func (s *Store) Read(ctx context.Context, keys store.Range, visit store.Visitor) (store.Head, error) {
-	return s.view(ctx, visit, func(tx *sql.Tx) (*sql.Rows, error) {
+	return s.view(ctx, visit, func(tx *sql.Tx, _ store.Head) (*sql.Rows, error) {
 		if keys.To == "" {
 			return tx.Stmt(s.reader.from).Query([]byte(keys.From))
 		}
@@ -59,7 +61,7 @@ func (s *Store) Read(ctx context.Context, keys store.Range, visit store.Visitor)
 
 // Changes implements [store.Store].
 func (s *Store) Changes(ctx context.Context, since store.Head, visit store.Visitor) (store.Head, error) {
-	return s.view(ctx, visit, func(tx *sql.Tx) (*sql.Rows, error) {
+	return s.view(ctx, visit, func(tx *sql.Tx, _ store.Head) (*sql.Rows, error) {
 		var known bool
 		if err := tx.Stmt(s.reader.isState).QueryRow(since.Revision, since.Token).Scan(&known); err != nil {
 			return nil, err
@@ -67,15 +69,30 @@ func (s *Store) Changes(ctx context.Context, since store.Head, visit store.Visit
 		if !known {
 			return nil, store.ErrCannotFollow
 		}
-		return tx.Stmt(s.reader.after).Query(since.Revision)
+		return tx.Stmt(s.reader.after).Query(since.Revision, noLimit)
 	})
+}
+
+// Page implements [store.Store].
+func (s *Store) Page(ctx context.Context, after int64, limit int, visit store.Visitor) (extent store.Extent, err error) {
+	_, err = s.view(ctx, visit, func(tx *sql.Tx, head store.Head) (*sql.Rows, error) {
+		extent.Head = head
+		if err := tx.Stmt(s.reader.floor).QueryRow().Scan(&extent.Floor); err != nil {
+			return nil, err
+		}
+		if !extent.Holds(after) {
+			return nil, store.ErrCannotFollow
+		}
+		return tx.Stmt(s.reader.after).Query(after, max(limit, 0))
+	})
+	return extent, err
 }
 
 // view visits the rows of a query, and returns the head of the same moment.
 //
 // The transaction is not tied to ctx, which is checked between rows instead:
 // database/sql would roll it back in the background, where Close cannot wait for it.
-func (s *Store) view(ctx context.Context, visit store.Visitor, query func(*sql.Tx) (*sql.Rows, error)) (store.Head, error) {
+func (s *Store) view(ctx context.Context, visit store.Visitor, query func(*sql.Tx, store.Head) (*sql.Rows, error)) (store.Head, error) {
 	if err := s.admit(); err != nil {
 		return store.Head{}, err
 	}
@@ -95,7 +112,7 @@ func (s *Store) view(ctx context.Context, visit store.Visitor, query func(*sql.T
 	if err := tx.Stmt(s.reader.head).QueryRow().Scan(&head.Revision, &head.Token); err != nil {
 		return store.Head{}, s.readError(err)
 	}
-	rows, err := query(tx)
+	rows, err := query(tx, head)
 	if err != nil {
 		return store.Head{}, s.readError(err)
 	}

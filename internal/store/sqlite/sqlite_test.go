@@ -100,25 +100,25 @@ func TestRefusedFilesStayUntouched(t *testing.T) {
 		make func(t *testing.T, path string)
 		want error
 	}{
-		"one byte":   {content("x"), ErrNotAStore},
-		"text":       {content(strings.Repeat("not a database\n", 1000)), ErrNotAStore},
-		"zeros":      {content(strings.Repeat("\x00", 8192)), ErrNotAStore},
-		"cut header": {content(headerMagic), ErrNotAStore},
-		"folder":     {func(t *testing.T, path string) { must(t, os.Mkdir(path, 0o700)) }, ErrNotAStore},
+		"one byte":   {content("x"), store.ErrNotAStore},
+		"text":       {content(strings.Repeat("not a database\n", 1000)), store.ErrNotAStore},
+		"zeros":      {content(strings.Repeat("\x00", 8192)), store.ErrNotAStore},
+		"cut header": {content(headerMagic), store.ErrNotAStore},
+		"folder":     {func(t *testing.T, path string) { must(t, os.Mkdir(path, 0o700)) }, store.ErrNotAStore},
 		"other database": {func(t *testing.T, path string) {
 			must(t, execSQL(t, path, `CREATE TABLE entries (x)`).Close())
-		}, ErrNotAStore},
+		}, store.ErrNotAStore},
 		"other database after a crash": {func(t *testing.T, path string) {
 			live := newPath(t)
 			execSQL(t, live, `PRAGMA journal_mode = WAL; CREATE TABLE notes (x)`)
 			for _, suffix := range []string{"", "-wal"} {
 				content(files(t, filepath.Dir(live))["stempel.db"+suffix])(t, path+suffix)
 			}
-		}, ErrNotAStore},
+		}, store.ErrNotAStore},
 		"newer format": {func(t *testing.T, path string) {
 			must(t, open(t, path).Close())
 			must(t, execSQL(t, path, fmt.Sprint("PRAGMA user_version = ", store.FormatVersion+1)).Close())
-		}, ErrNewerFormat},
+		}, store.ErrNewerFormat},
 		"missing folder": {func(t *testing.T, path string) { must(t, os.Remove(filepath.Dir(path))) }, os.ErrNotExist},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -1,10 +1,12 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
+	"iter"
 	"math/rand/v2"
 	"sync"
 
@@ -66,49 +68,97 @@ func (w *writer) close() (err error) {
 // Commit implements [store.Store]. Once begun it is not cancelled, so that the
 // caller always learns the outcome.
 func (s *Store) Commit(ctx context.Context, expected store.Head, changes []store.Change) (store.Head, error) {
+	return s.locked(func(w *writer) (store.Head, error) {
+		if expected != w.head {
+			return store.Head{}, store.ErrStale
+		}
+		return s.commitAll(ctx, changes)
+	})
+}
+
+// CommitLocked implements [store.Store].
+func (s *Store) CommitLocked(ctx context.Context, since store.Head, visit store.Visitor, decide store.Decider) (store.Head, error) {
+	return s.locked(func(w *writer) (store.Head, error) {
+		if _, err := s.Changes(ctx, since, visit); err != nil {
+			return store.Head{}, err
+		}
+		changes, err := decide(w.head)
+		if err != nil {
+			return store.Head{}, err
+		}
+		return s.commitAll(ctx, changes)
+	})
+}
+
+// CommitStream implements [store.Store].
+func (s *Store) CommitStream(ctx context.Context, expected store.Head, changes iter.Seq2[store.Change, error]) (store.Head, error) {
+	return s.locked(func(w *writer) (store.Head, error) {
+		if expected != w.head {
+			return store.Head{}, store.ErrStale
+		}
+		var sourceErr error
+		head, err := s.commit(ctx, func(uncancelled context.Context) (int64, error) {
+			revision := w.head.Revision
+			for change, err := range changes {
+				if sourceErr = cmp.Or(err, ctx.Err()); sourceErr != nil {
+					return 0, sourceErr
+				}
+				revision++
+				if _, err := w.put.ExecContext(uncancelled, revision, []byte(change.Key), change.Value); err != nil {
+					return 0, err
+				}
+			}
+			return revision, nil
+		})
+		return head, cmp.Or(sourceErr, err)
+	})
+}
+
+// locked runs write as the only writer.
+func (s *Store) locked(write func(*writer) (store.Head, error)) (store.Head, error) {
 	if err := s.admit(); err != nil {
 		return store.Head{}, err
 	}
 	defer s.calls.Done()
+	s.writer.Lock()
+	defer s.writer.Unlock()
+	return write(&s.writer)
+}
+
+func (s *Store) commitAll(ctx context.Context, changes []store.Change) (store.Head, error) {
 	w := &s.writer
-	w.Lock()
-	defer w.Unlock()
-	if expected != w.head {
-		return store.Head{}, store.ErrStale
-	}
 	if len(changes) == 0 {
 		return w.head, nil
 	}
-	next := store.Head{Revision: w.head.Revision + int64(len(changes)), Token: rand.Int64()}
+	return s.commit(ctx, func(ctx context.Context) (int64, error) {
+		for entry := range store.Compacted(w.head, changes) {
+			if _, err := w.put.ExecContext(ctx, entry.Revision, []byte(entry.Key), entry.Value); err != nil {
+				return 0, err
+			}
+		}
+		return w.head.Revision + int64(len(changes)), nil
+	})
+}
+
+// commit moves the head to the last revision that put has written.
+func (s *Store) commit(ctx context.Context, put func(context.Context) (last int64, err error)) (store.Head, error) {
+	w := &s.writer
+	next := w.head
 	err := w.transact(ctx, func(ctx context.Context) error {
-		if err := w.append(ctx, changes); err != nil {
+		last, err := put(ctx)
+		if err != nil || last == w.head.Revision {
 			return err
 		}
-		_, err := w.mark.ExecContext(ctx, next.Revision, next.Token)
+		next = store.Head{Revision: last, Token: rand.Int64()}
+		_, err = w.mark.ExecContext(ctx, next.Revision, next.Token)
 		return err
 	})
 	if err != nil {
 		return store.Head{}, fmt.Errorf("cannot write to store %s: %w", s.path, err)
 	}
 	w.head = next
+	s.publish(next)
 	return next, nil
-}
-
-// append writes the last change to each key: nobody can see the earlier ones.
-func (w *writer) append(ctx context.Context, changes []store.Change) error {
-	last := make(map[string]int, len(changes))
-	for i, change := range changes {
-		last[change.Key] = i
-	}
-	for i, change := range changes {
-		if last[change.Key] != i {
-			continue
-		}
-		if _, err := w.put.ExecContext(ctx, w.head.Revision+int64(i)+1, []byte(change.Key), change.Value); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // Purge implements [store.Store].
