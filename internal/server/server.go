@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/stempel-registry/stempel/internal/api/confluent"
+	"github.com/stempel-registry/stempel/internal/api/native"
 	"github.com/stempel-registry/stempel/internal/registry"
 	"github.com/stempel-registry/stempel/internal/store"
 	"github.com/stempel-registry/stempel/internal/store/sqlite"
@@ -80,13 +81,16 @@ func Open(ctx context.Context, config Config, log *slog.Logger) (*Server, error)
 	}
 	build := CurrentBuild()
 	api := confluent.New(core, confluent.Options{MaxRequestBytes: config.MaxRequestBytes, Version: build.Version, Commit: build.Commit, Log: log})
-	return &Server{
+	own := native.New(core, native.Options{Log: log})
+	s := &Server{
 		listener: listener, registry: core, store: data,
 		http: &http.Server{
-			Handler: withHealth(api), ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+			Handler: withHealth(own.Before(api)), ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 			ReadHeaderTimeout: headerTimeout, ReadTimeout: readTimeout, IdleTimeout: idleTimeout,
 		},
-	}, nil
+	}
+	s.http.RegisterOnShutdown(own.StopWaiting)
+	return s, nil
 }
 
 // URL is where the server listens.

@@ -62,12 +62,14 @@ func (c *call) listVisibility() registry.Visibility {
 	return c.visibility()
 }
 
-// qualify puts a name or a prefix into the path's context, unless it has its own.
-func (c *call) qualify(text string) string {
-	if c.context == "" || registry.IsQualified(text) || strings.HasPrefix(text, registry.EveryContext) {
+func (c *call) qualify(text string) string { return qualify(c.context, text) }
+
+// qualify puts a name or a prefix into a path's context, unless it has its own.
+func qualify(context, text string) string {
+	if context == "" || registry.IsQualified(text) || strings.HasPrefix(text, registry.EveryContext) {
 		return text
 	}
-	return ":" + c.context + ":" + text
+	return ":" + context + ":" + text
 }
 
 // subject is the route's first parameter; where it has none, the context.

@@ -85,14 +85,8 @@ func (c *call) dispatch() error {
 	if err != nil {
 		return err
 	}
-	if len(segments) > 2 && segments[0] == "contexts" {
-		if c.context, err = parseContext(segments[1]); err != nil {
-			return err
-		}
-		// A base URL that ends in a slash leaves an empty segment.
-		if segments = segments[2:]; segments[0] == "" {
-			segments = segments[1:]
-		}
+	if c.context, segments, err = cutContext(segments); err != nil {
+		return err
 	}
 	if err := c.parseQuery(); err != nil {
 		return err
@@ -146,6 +140,19 @@ func splitPath(segments []string, address *url.URL) ([]string, error) {
 		segments = append(segments, segment)
 	}
 	return segments, nil
+}
+
+// cutContext takes /contexts/NAME off the start of a longer path.
+func cutContext(segments []string) (context string, rest []string, err error) {
+	if len(segments) <= 2 || segments[0] != "contexts" {
+		return "", segments, nil
+	}
+	// A base URL that ends in a slash leaves an empty segment.
+	if rest = segments[2:]; rest[0] == "" {
+		rest = rest[1:]
+	}
+	context, err = parseContext(segments[1])
+	return context, rest, err
 }
 
 // parseContext takes "dev", ".dev" or ":.dev:", and returns ".dev".

@@ -1,0 +1,79 @@
+// Package native serves what only Stempel has, under /stempel/v1. It holds wire
+// shapes only; every rule is in package registry.
+package native
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"net/http"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/stempel-registry/stempel/internal/api/confluent"
+	"github.com/stempel-registry/stempel/internal/registry"
+)
+
+// Options are what the API needs beside a registry.
+type Options struct {
+	Log *slog.Logger
+}
+
+// API answers the requests under /stempel/v1.
+type API struct {
+	registry *registry.Registry
+	options  Options
+	// serving ends when the server starts to shut down.
+	serving context.Context
+	stop    context.CancelFunc
+}
+
+// New returns the API over a registry.
+func New(r *registry.Registry, options Options) *API {
+	serving, stop := context.WithCancel(context.Background())
+	return &API{registry: r, options: options, serving: serving, stop: stop}
+}
+
+// StopWaiting answers the long polls, which would hold up a shutdown.
+func (a *API) StopWaiting() { a.stop() }
+
+var root = []string{"stempel", "v1"}
+
+// Before returns a handler that passes to next what is not this API's.
+func (a *API) Before(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// The first test spares nearly all other requests the splitting.
+		if strings.Contains(r.URL.Path, "/stempel/v1") {
+			context, segments, err := confluent.SplitPath(r.URL)
+			if err == nil && len(segments) >= len(root) && slices.Equal(segments[:len(root)], root) {
+				a.serve(&call{API: a, writer: w, request: r, context: context}, segments[len(root):])
+				return
+			}
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+const requestIDHeader = "X-Request-Id"
+
+func (a *API) serve(c *call, segments []string) {
+	requestID := cmp.Or(c.request.Header.Get(requestIDHeader), uuid.NewString())
+	c.writer.Header().Set(requestIDHeader, requestID)
+	defer func() {
+		switch cause := recover(); cause {
+		case nil:
+		case http.ErrAbortHandler:
+			// A handler cuts off a stream that it cannot finish.
+			panic(cause)
+		default:
+			a.options.Log.Error("a request failed", "request", requestID, "panic", cause, "stack", string(debug.Stack()))
+			c.fail(errInternal)
+		}
+	}()
+	if err := c.dispatch(segments); err != nil {
+		c.fail(err)
+	}
+}

@@ -1,0 +1,71 @@
+package native
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/stempel-registry/stempel/internal/api/confluent"
+	"github.com/stempel-registry/stempel/internal/registry"
+)
+
+// call is one request.
+type call struct {
+	*API
+	writer  http.ResponseWriter
+	request *http.Request
+	// context is set by a path that starts with /contexts/NAME.
+	context string
+	params  map[string]string
+	query   url.Values
+}
+
+func (c *call) subject() registry.Name { return confluent.ParseSubject(c.context, c.params["subject"]) }
+
+// flag reads a query parameter that is false unless given.
+func (c *call) flag(name string) (bool, error) {
+	if !c.query.Has(name) {
+		return false, nil
+	}
+	set, err := strconv.ParseBool(c.query.Get(name))
+	if err != nil {
+		return false, httpError(http.StatusBadRequest, name+" must be true or false.")
+	}
+	return set, nil
+}
+
+// number reads a query parameter, which is fallback unless given.
+func (c *call) number(name string, fallback, least, most int64) (int64, error) {
+	if !c.query.Has(name) {
+		return fallback, nil
+	}
+	number, err := strconv.ParseInt(c.query.Get(name), 10, 64)
+	if err != nil || number < least || number > most {
+		return 0, httpError(http.StatusBadRequest, fmt.Sprintf("%s must be a whole number from %d to %d.", name, least, most))
+	}
+	return number, nil
+}
+
+func reply[Body any](c *call, body Body) error { return replyWithStatus(c, http.StatusOK, body) }
+
+func replyWithStatus[Body any](c *call, status int, body Body) error {
+	// Error messages quote what users sent, which need not be valid UTF-8.
+	encoded, err := json.Marshal(body, json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	if err != nil {
+		return err
+	}
+	c.send(status, "application/json", encoded)
+	return nil
+}
+
+func (c *call) send(status int, contentType string, body []byte) {
+	c.writer.Header().Set("Content-Type", contentType)
+	c.writer.Header().Set("Content-Length", strconv.Itoa(len(body)))
+	c.writer.WriteHeader(status)
+	// An error here means that the client has left.
+	_, _ = c.writer.Write(body)
+}

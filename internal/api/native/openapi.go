@@ -1,0 +1,14 @@
+package native
+
+import (
+	_ "embed"
+	"net/http"
+)
+
+//go:embed openapi.yaml
+var description []byte
+
+func (c *call) describe() error {
+	c.send(http.StatusOK, "application/yaml", description)
+	return nil
+}

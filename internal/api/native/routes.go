@@ -1,0 +1,53 @@
+package native
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// route is a method and a path below /stempel/v1, spelt as in openapi.yaml.
+type route struct {
+	method, path string
+	handle       func(*call) error
+}
+
+// routes is not an http.ServeMux, which redirects paths with "." or ".." in
+// them; both are legal names here.
+var routes = []route{
+	{http.MethodGet, "/openapi.yaml", (*call).describe},
+}
+
+// match returns the segments that stand for the path's {names}.
+func (r route) match(segments []string) (params map[string]string, ok bool) {
+	params = map[string]string{}
+	return params, slices.EqualFunc(strings.Split(r.path[1:], "/"), segments, func(wanted, given string) bool {
+		if !strings.HasPrefix(wanted, "{") {
+			return wanted == given
+		}
+		params[strings.Trim(wanted, "{}")] = given
+		return given != ""
+	})
+}
+
+func (c *call) dispatch(segments []string) (err error) {
+	if c.query, err = url.ParseQuery(c.request.URL.RawQuery); err != nil {
+		return httpError(http.StatusBadRequest, "Invalid query: "+err.Error())
+	}
+	var allowed []string
+	for _, r := range routes {
+		params, ok := r.match(segments)
+		if ok && r.method == c.request.Method {
+			c.params = params
+			return r.handle(c)
+		} else if ok {
+			allowed = append(allowed, r.method)
+		}
+	}
+	if allowed == nil {
+		return httpError(http.StatusNotFound, "No such path: /stempel/v1/openapi.yaml lists them.")
+	}
+	c.writer.Header().Set("Allow", strings.Join(allowed, ", "))
+	return httpError(http.StatusMethodNotAllowed, "This path takes "+strings.Join(allowed, " or ")+".")
+}
