@@ -204,11 +204,13 @@ linters:
               desc: an Avro user links neither Protobuf nor CEL
         test-support:
           list-mode: lax
-          files: ["$all", "!${base-path}/internal/testcases/**", "!${base-path}/internal/server/servertest/**", "!${base-path}/internal/store/storetest/**", "!${base-path}/interop/**", "!$test"]
+          files: ["$all", "!${base-path}/internal/testcases/**", "!${base-path}/internal/server/servertest/**", "!${base-path}/internal/store/storetest/**", "!${base-path}/internal/store/postgrestest/**", "!${base-path}/interop/**", "!$test"]
           deny:
             - pkg: github.com/stempel-registry/stempel/internal/testcases
               desc: only tests import this
             - pkg: github.com/stempel-registry/stempel/internal/server/servertest
               desc: only tests import this
             - pkg: github.com/stempel-registry/stempel/internal/store/storetest
+              desc: only tests import this
+            - pkg: github.com/stempel-registry/stempel/internal/store/postgrestest
               desc: only tests import this

@@ -1,0 +1,7 @@
+package postgrestest
+
+import "os/exec"
+
+func dropRoot(*exec.Cmd) {}
+
+func handOver(string) error { return nil }
