@@ -43,7 +43,12 @@ type Test struct {
 
 // Test checks compatibility and changes nothing.
 func (r *Registry) Test(ctx context.Context, request Test) (*Verdict, error) {
-	s, work := r.Snapshot(), r.newWorkbench(ctx)
+	// A verdict rests on there being no newer version, so memory alone will not do.
+	s, err := r.Fresh(ctx)
+	if err != nil {
+		return nil, err
+	}
+	work := r.newWorkbench(ctx)
 	work.digested = request.Digest
 	name := s.resolve(request.Subject)
 	asked := question{explain: request.Explain}

@@ -44,6 +44,11 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
+var (
+	errClosing = refuse(Unavailable, "The registry is shutting down.")
+	errAway    = refuse(Unavailable, "The registry cannot reach its store, and can only serve what it already holds. Try again.")
+)
+
 // IsKind reports whether err is a refusal of the kind.
 func IsKind(err error, kind Kind) bool {
 	refusal, ok := errors.AsType[*Error](err)

@@ -32,6 +32,8 @@ type Registered struct {
 	Warnings []schema.Finding
 }
 
+func (Registered) isFinding() {}
+
 // Register adds a version, unless the subject already has one with the content.
 func (r *Registry) Register(ctx context.Context, request Registration) (Registered, error) {
 	var err error

@@ -8,10 +8,8 @@ package registry
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"log/slog"
-	"sync/atomic"
+	"sync"
 
 	"github.com/stempel-registry/stempel/internal/store"
 	"github.com/stempel-registry/stempel/schema"
@@ -47,31 +45,44 @@ func DefaultSettings() Settings {
 	}
 }
 
-// Registry is a running registry over a store.
+// Registry is a running registry over a store, which other nodes may share.
 type Registry struct {
 	settings Settings
 	store    store.Store
+	shared   bool
 	log      *slog.Logger
-	current  atomic.Pointer[Snapshot]
-	// published is closed, and replaced, whenever current changes.
-	published atomic.Pointer[chan struct{}]
-	parser    *parser
-	turns     turns
+	current  published
+	checker  checker
+	parser   *parser
+	turns    turns
 
-	queue   chan *pendingWrite
-	closing chan struct{}
-	closed  chan struct{}
+	queue chan *pendingWrite
+	// counterBehind tells the writer that the store has forgotten ids.
+	counterBehind chan struct{}
+
+	closing        chan struct{}
+	closed         chan struct{}
+	stopBackground context.CancelFunc
+	background     sync.WaitGroup
 }
 
 // Open loads a store into memory and starts the writer. The store stays the
 // caller's to close, after [Registry.Close].
 func Open(ctx context.Context, data store.Store, settings Settings, log *slog.Logger) (*Registry, error) {
 	r := &Registry{
-		settings: settings, store: data, log: log, parser: newParser(settings),
-		queue: make(chan *pendingWrite), closing: make(chan struct{}), closed: make(chan struct{}),
+		settings: settings, store: data, shared: data.Shared(), log: log, parser: newParser(settings),
+		queue: make(chan *pendingWrite), counterBehind: make(chan struct{}, 1),
+		closing: make(chan struct{}), closed: make(chan struct{}),
 	}
+	r.checker.wanted = make(chan struct{}, 1)
+	r.checker.contact.Store(newContact())
 	if err := r.load(ctx); err != nil {
 		return nil, err
+	}
+	ctx, r.stopBackground = context.WithCancel(context.WithoutCancel(ctx))
+	r.background.Go(func() { r.runChecker(ctx) })
+	if r.shared {
+		r.background.Go(func() { r.follow(ctx) })
 	}
 	go r.runWriter()
 	return r, nil
@@ -81,46 +92,6 @@ func Open(ctx context.Context, data store.Store, settings Settings, log *slog.Lo
 func (r *Registry) Close() {
 	close(r.closing)
 	<-r.closed
-}
-
-// Snapshot returns the newest state, which holds every acknowledged write.
-func (r *Registry) Snapshot() *Snapshot { return r.current.Load() }
-
-// load publishes a snapshot that is read afresh from the store.
-func (r *Registry) load(ctx context.Context) (err error) {
-	draft := emptySnapshot(&r.settings)
-	if draft.head, err = r.store.Read(ctx, store.Range{To: firstUnloaded}, draft.replay); err != nil {
-		return fmt.Errorf("loading the store: %w", err)
-	}
-	if previous := r.Snapshot(); previous != nil {
-		// A store that was put back must not make this process repeat an id.
-		draft.counters.lastID = max(draft.counters.lastID, previous.counters.lastID)
-	}
-	r.publish(draft)
-	return nil
-}
-
-// catchUp publishes what the store holds beyond the current snapshot.
-func (r *Registry) catchUp(ctx context.Context) (err error) {
-	draft := r.Snapshot().fork()
-	draft.head, err = r.store.Changes(ctx, draft.head, draft.replay)
-	if errors.Is(err, store.ErrCannotFollow) {
-		return r.load(ctx)
-	}
-	if err == nil {
-		r.publish(draft)
-	}
-	return err
-}
-
-func (s *Snapshot) replay(entry store.Entry) error {
-	if entry.Key >= firstUnloaded {
-		return nil
-	}
-	decoded, err := decodeChange(s, entry.Change)
-	if err != nil {
-		return fmt.Errorf("record %q is damaged: %w", entry.Key, err)
-	}
-	decoded.applyTo(s)
-	return nil
+	r.stopBackground()
+	r.background.Wait()
 }

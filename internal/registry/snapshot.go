@@ -12,7 +12,9 @@ type Snapshot struct {
 	settings   *Settings
 	head       store.Head
 	generation uint64
-	counters   counters
+	// epoch counts the loads before this one; revisions compare only within one.
+	epoch    uint64
+	counters counters
 
 	// By qualified name.
 	subjects index[*subject]
@@ -53,10 +55,10 @@ func emptySnapshot(settings *Settings) *Snapshot {
 	}
 }
 
-// fork returns a draft. Only the writer may call it: it marks the source.
+// fork returns a draft. It marks the source, so go through [Registry.draft].
 func (s *Snapshot) fork() *Snapshot {
 	return &Snapshot{
-		settings: s.settings, head: s.head, generation: s.generation + 1, counters: s.counters,
+		settings: s.settings, head: s.head, generation: s.generation + 1, epoch: s.epoch, counters: s.counters,
 		subjects: s.subjects.fork(), configs: s.configs.fork(), modes: s.modes.fork(),
 		contexts: s.contexts.fork(), schemas: s.schemas.fork(), retired: s.retired.fork(),
 		bySameness: s.bySameness.fork(), byGUID: s.byGUID.fork(),

@@ -3,16 +3,19 @@ package registry
 import (
 	"context"
 	"errors"
+	"fmt"
 	"runtime"
 	"time"
-
-	"github.com/stempel-registry/stempel/internal/store"
 )
 
 const (
 	largestBatch = 256
 	// tombstoneAge is how long a reader may lag and still follow the log.
 	tombstoneAge = 10 * time.Minute
+	// commitTimeout ends a commit on a shared store that answers all else.
+	commitTimeout = 15 * time.Second
+	// mostLosses is how often other nodes may overtake a request that has its turn.
+	mostLosses = 3
 )
 
 // decision is a write as a pure function. It gets all slow work from the
@@ -20,10 +23,16 @@ const (
 // the writer's.
 type decision[Answer any] func(s *Snapshot, work *workbench) (Answer, []change, error)
 
+// finding marks an answer that, if it comes with no change, is something that a
+// read could have found. It is served while the store is away.
+type finding interface{ isFinding() }
+
 type pendingWrite struct {
 	decide func(draft *Snapshot) ([]change, error)
-	err    error
-	done   chan struct{}
+	// needsLock asks for a state that no other node can change during decide.
+	needsLock bool
+	err       error
+	done      chan struct{}
 }
 
 // write decides a request against the published snapshot and, if it changes
@@ -31,19 +40,24 @@ type pendingWrite struct {
 func write[Answer any](ctx context.Context, r *Registry, subject Name, decide decision[Answer]) (Answer, error) {
 	work := r.newWorkbench(ctx)
 	var answer Answer
-	for hasTurn := false; ; {
+	inWriter := func(draft *Snapshot) (changes []change, err error) {
+		answer, changes, err = decide(draft, work)
+		return changes, err
+	}
+	for hasTurn, losses := false, 0; ; {
 		work.recallOnly = false
 		var changes []change
 		var err error
-		if answer, changes, err = decide(r.Snapshot(), work); err != nil || len(changes) == 0 {
+		if answer, changes, err = prepare(ctx, r, work, decide); err != nil || len(changes) == 0 {
 			return answer, err
 		}
 		if hasTurn || !r.turns.contended(subject) {
-			work.recallOnly = true
-			err = r.submit(func(draft *Snapshot) (changes []change, err error) {
-				answer, changes, err = decide(draft, work)
-				return changes, err
-			})
+			if losses < mostLosses {
+				work.recallOnly = true
+				err = r.submit(inWriter)
+			} else {
+				err = r.insist(inWriter)
+			}
 			if !errors.Is(err, errStale) {
 				return answer, err
 			}
@@ -54,41 +68,101 @@ func write[Answer any](ctx context.Context, r *Registry, subject Name, decide de
 		if !hasTurn {
 			hasTurn = true
 			defer r.turns.take(subject)()
+		} else if r.shared {
+			losses++
 		}
 	}
 }
 
-// submit waits for the outcome even if the client has left, since a write
-// cannot be called back.
+// prepare decides in the caller. Changes need no fresh snapshot, since their
+// commit is the check; any other outcome does.
+func prepare[Answer any](ctx context.Context, r *Registry, work *workbench, decide decision[Answer]) (Answer, []change, error) {
+	s := r.Snapshot()
+	answer, changes, err := decide(s, work)
+	if !r.shared || err == nil && len(changes) > 0 {
+		return answer, changes, err
+	}
+	fresh, doubt := r.Fresh(ctx)
+	if doubt != nil {
+		if _, found := any(answer).(finding); found && err == nil {
+			return answer, nil, nil
+		}
+		return answer, nil, doubt
+	}
+	if fresh != s {
+		return decide(fresh, work)
+	}
+	return answer, changes, err
+}
+
 func (r *Registry) submit(decide func(*Snapshot) ([]change, error)) error {
-	pending := &pendingWrite{decide: decide, done: make(chan struct{})}
+	return r.enqueue(&pendingWrite{decide: decide})
+}
+
+// insist is the last resort of a request that other nodes keep overtaking: it
+// does what slow work is left while the writer holds the store's lock.
+func (r *Registry) insist(decide func(*Snapshot) ([]change, error)) error {
+	return r.enqueue(&pendingWrite{needsLock: true, decide: func(draft *Snapshot) (_ []change, err error) {
+		defer func() {
+			// A checker's fault must fail one request, as it does in the caller.
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("panic: %v", cause)
+			}
+		}()
+		return decide(draft)
+	}})
+}
+
+// enqueue waits for the outcome even if the client has left, since a write
+// cannot be called back.
+func (r *Registry) enqueue(pending *pendingWrite) error {
+	if r.StoreIsAway() {
+		return errAway
+	}
+	pending.done = make(chan struct{})
 	select {
 	case r.queue <- pending:
 		<-pending.done
 		return pending.err
 	case <-r.closing:
-		return refuse(Unavailable, "The registry is shutting down.")
+		return errClosing
 	}
 }
 
 func (r *Registry) runWriter() {
 	defer close(r.closed)
-	ctx := context.Background()
 	purges := time.NewTicker(tombstoneAge)
 	defer purges.Stop()
 	agedRevision := r.Snapshot().head.Revision
 	for {
 		select {
 		case first := <-r.queue:
-			r.answer(ctx, r.batchFrom(first))
+			r.answer(r.batchFrom(first))
+		case <-r.counterBehind:
+			// Every commit brings the counter up, even that of no request.
+			r.answer(nil)
 		case <-purges.C:
-			if err := r.store.Purge(ctx, agedRevision); err != nil {
-				r.log.Error("purging tombstones failed", "error", err)
-			}
+			r.purgeTombstones(agedRevision)
 			agedRevision = r.Snapshot().head.Revision
 		case <-r.closing:
 			return
 		}
+	}
+}
+
+// writing returns the context for a change to the store.
+func (r *Registry) writing() (context.Context, context.CancelFunc) {
+	if !r.shared {
+		return context.Background(), func() {}
+	}
+	return context.WithTimeout(r.checker.contact.Load().Context, commitTimeout)
+}
+
+func (r *Registry) purgeTombstones(upTo int64) {
+	ctx, cancel := r.writing()
+	defer cancel()
+	if err := r.store.Purge(ctx, upTo); err != nil {
+		r.log.Error("purging tombstones failed", "error", err)
 	}
 }
 
@@ -105,54 +179,4 @@ func (r *Registry) batchFrom(first *pendingWrite) []*pendingWrite {
 		}
 	}
 	return batch
-}
-
-// answer commits a batch before it answers any of it: a refusal, too, may rest
-// on an earlier write of the same batch.
-func (r *Registry) answer(ctx context.Context, batch []*pendingWrite) {
-	err := r.commit(ctx, batch)
-	for errors.Is(err, store.ErrStale) {
-		if err = r.catchUp(ctx); err == nil {
-			err = r.commit(ctx, batch)
-		}
-	}
-	if err != nil {
-		r.log.Error("a write to the store failed", "error", err)
-	}
-	for _, pending := range batch {
-		if err != nil {
-			pending.err = refuse(Unavailable, "The write could not be stored; the registry's log has the cause.")
-		}
-		close(pending.done)
-	}
-}
-
-func (r *Registry) commit(ctx context.Context, batch []*pendingWrite) (err error) {
-	draft := r.Snapshot().fork()
-	counted := draft.counters
-	var encoded []store.Change
-	for _, pending := range batch {
-		var changes []change
-		if changes, pending.err = pending.decide(draft); pending.err != nil {
-			continue
-		}
-		for _, c := range changes {
-			c.applyTo(draft)
-			if _, isCounters := c.(setCounters); !isCounters {
-				encoded = append(encoded, c.encode())
-			}
-		}
-	}
-	if draft.counters != counted {
-		// Once for the batch, since only the last value would last.
-		encoded = append(encoded, setCounters(draft.counters).encode())
-	}
-	if len(encoded) == 0 {
-		return nil
-	}
-	if draft.head, err = r.store.Commit(ctx, draft.head, encoded); err != nil {
-		return err
-	}
-	r.publish(draft)
-	return nil
 }

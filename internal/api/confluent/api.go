@@ -41,7 +41,7 @@ func New(r *registry.Registry, options Options) *API {
 const requestIDHeader = "X-Request-Id"
 
 func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	c := &call{API: a, writer: w, request: r, snapshot: a.registry.Snapshot()}
+	c := &call{API: a, writer: w, request: r}
 	requestID := r.Header[requestIDHeader]
 	if len(requestID) == 0 {
 		requestID = []string{uuid.NewString()}

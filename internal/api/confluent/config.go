@@ -42,10 +42,7 @@ func (p *configPatch) applyTo(config *registry.Config) {
 }
 
 func (c *call) config() error {
-	if c.flag("defaultToGlobal") {
-		return reply(c, c.snapshot.EffectiveConfig(c.subject()))
-	}
-	config, err := c.snapshot.Config(c.subject())
+	config, err := c.view().Config(c.subject(), c.flag("defaultToGlobal"))
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,7 @@ import (
 
 func (c *call) contexts() error {
 	prefix := c.query.Get("contextPrefix")
-	names := slices.DeleteFunc(slices.Collect(c.snapshot.Contexts()), func(name string) bool { return !strings.HasPrefix(name, prefix) })
+	names := slices.DeleteFunc(slices.Collect(c.view().Contexts()), func(name string) bool { return !strings.HasPrefix(name, prefix) })
 	return replyPage(c, slices.Values(names))
 }
 

@@ -37,7 +37,6 @@ var (
 )
 
 const (
-	codeSchemaNotFound = 40403
 	codeInvalidVersion = 42202
 	codeInvalidMode    = 42204
 )
@@ -45,7 +44,7 @@ const (
 var codes = map[registry.Kind]int{
 	registry.SubjectNotFound:       40401,
 	registry.VersionNotFound:       40402,
-	registry.SchemaNotFound:        codeSchemaNotFound,
+	registry.SchemaNotFound:        40403,
 	registry.SubjectAlreadyDeleted: 40404,
 	registry.SubjectStillLive:      40405,
 	registry.VersionAlreadyDeleted: 40406,
@@ -67,6 +66,7 @@ var codes = map[registry.Kind]int{
 }
 
 func (c *call) fail(err error) {
+	err = c.seen.Vouch(err)
 	body, isBody := errors.AsType[*errorBody](err)
 	if refusal, isRefusal := errors.AsType[*registry.Error](err); isRefusal {
 		body = refusalBody(refusal)

@@ -14,10 +14,7 @@ func (c *call) replyMode(mode registry.Mode, err error) error {
 }
 
 func (c *call) mode() error {
-	if c.flag("defaultToGlobal") {
-		return reply(c, modeBody{c.snapshot.EffectiveMode(c.subject())})
-	}
-	return c.replyMode(c.snapshot.Mode(c.subject()))
+	return c.replyMode(c.view().Mode(c.subject(), c.flag("defaultToGlobal")))
 }
 
 func (c *call) setMode() error {

@@ -18,7 +18,8 @@ const (
 
 // repeats spares the quoting and unquoting of schema texts, which is most of the
 // work when clients send and fetch the same ones again. Both caches hold pure
-// functions of their keys, so nothing in them goes stale.
+// functions of their keys, so nothing in them goes stale: a schema is named by its
+// address, never by an id, which a store that was put back may have lost.
 type repeats struct {
 	seed     maphash.Seed
 	requests *otter.Cache[uint64, *decodedRequest]

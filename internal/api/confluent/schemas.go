@@ -20,7 +20,7 @@ func (c *call) searchSchemas() error {
 	if (lifecycle != "" || c.query.Has("resourceType") || c.query.Has("associationType")) && !strings.EqualFold(lifecycle, "NONE") {
 		return c.associations()
 	}
-	found := c.snapshot.Search(registry.Search{
+	found := c.view().Search(registry.Search{
 		Prefix: c.qualify(c.query.Get("subjectPrefix")), Visibility: c.visibility(),
 		NewestOnly: c.flag("latestOnly"), Aliases: c.flag("aliases"), RuleType: c.query.Get("ruleType"),
 	})
@@ -31,17 +31,23 @@ func (c *call) searchSchemas() error {
 	})
 }
 
-// holder returns a version that holds the id in the path.
-func (c *call) holder() (*registry.Version, error) {
+// holder returns a version that holds the id in the path. An answer that has only
+// the schema's content cannot change, and so needs no fresh view.
+func (c *call) holder(contentOnly bool) (v *registry.Version, err error) {
 	id, err := strconv.Atoi(c.params[0])
 	if err != nil {
 		return nil, errNoRoute
 	}
-	return c.snapshot.ByID(id, registry.ParseName(c.qualify(c.query.Get("subject"))))
+	hint := registry.ParseName(c.qualify(c.query.Get("subject")))
+	if !contentOnly {
+		return c.view().ByID(id, hint)
+	}
+	c.seen, v, err = c.registry.ViewOfID(c.request.Context(), id, hint)
+	return v, err
 }
 
 func (c *call) schemaByID() error {
-	v, err := c.holder()
+	v, err := c.holder(!c.flag("fetchMaxId"))
 	if err != nil {
 		return err
 	}
@@ -52,12 +58,12 @@ func (c *call) schemaByID() error {
 		body.ID = nil
 	}
 	if c.flag("fetchMaxId") {
-		body.MaxID = new(c.snapshot.HighestID(v.Subject.Context))
+		body.MaxID = new(c.view().HighestID(v.Subject.Context))
 	}
 	return c.replySchema(v.Schema, body)
 }
 
-func (c *call) textByID() error { return c.replyText(c.holder()) }
+func (c *call) textByID() error { return c.replyText(c.holder(true)) }
 
 func (c *call) replyText(v *registry.Version, err error) error {
 	if err != nil {
@@ -83,11 +89,11 @@ func (c *call) versionsByID() error {
 }
 
 func replyHolders[Body any](c *call, shape func(*registry.Version) Body) error {
-	v, err := c.holder()
+	v, err := c.holder(false)
 	if err != nil {
 		return err
 	}
-	return replyPageAs(c, slices.Values(c.snapshot.Holders(v.Schema, c.visibility())), shape)
+	return replyPageAs(c, slices.Values(c.view().Holders(v.Schema, c.visibility())), shape)
 }
 
 func (c *call) withGUID() []*registry.Schema {
@@ -95,15 +101,18 @@ func (c *call) withGUID() []*registry.Schema {
 	if err != nil {
 		return nil
 	}
-	return c.snapshot.ByGUID(guid)
+	return c.view().ByGUID(guid)
 }
 
 func (c *call) schemaByGUID() error {
+	if guid, err := uuid.Parse(c.params[0]); err == nil {
+		c.seen = c.registry.ViewOfGUID(c.request.Context(), guid)
+	}
 	found := c.withGUID()
 	if len(found) == 0 {
-		return &errorBody{Code: codeSchemaNotFound, Message: fmt.Sprintf("Schema %.100s not found", c.params[0])}
+		return &registry.Error{Kind: registry.SchemaNotFound, Message: fmt.Sprintf("Schema %.100s not found", c.params[0])}
 	}
-	v, err := c.snapshot.ByID(found[0].ID, registry.Name{Context: found[0].Context})
+	v, err := c.view().ByID(found[0].ID, registry.Name{Context: found[0].Context})
 	if err != nil {
 		return err
 	}

@@ -107,7 +107,7 @@ func (c *call) formatted(stored *registry.Schema) (string, error) {
 	if !style.AppliesTo(stored.Format) {
 		return stored.Text, nil
 	}
-	parsed, err := c.registry.Parsed(c.request.Context(), c.snapshot, stored)
+	parsed, err := c.registry.Parsed(c.request.Context(), c.view().Snapshot, stored)
 	if err != nil {
 		return "", err
 	}
@@ -119,7 +119,7 @@ func (c *call) formatted(stored *registry.Schema) (string, error) {
 }
 
 func (c *call) findTags(stored *registry.Schema, wanted []string) ([]schemaTags, error) {
-	parsed, err := c.registry.Parsed(c.request.Context(), c.snapshot, stored)
+	parsed, err := c.registry.Parsed(c.request.Context(), c.view().Snapshot, stored)
 	if err != nil {
 		return nil, err
 	}

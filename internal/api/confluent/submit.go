@@ -24,7 +24,7 @@ func (c *call) register() error {
 		return err
 	}
 	// Another format is rendered from the references, which may be newer than the request.
-	c.snapshot = c.registry.Snapshot()
+	c.seen.Snapshot = c.registry.Snapshot()
 	answer := matchBody(registered.Match)
 	answer.Subject, answer.Findings = "", registered.Warnings
 	return c.replySchema(registered.Schema, answer)
@@ -35,7 +35,7 @@ func (c *call) lookup() error {
 	if err != nil {
 		return err
 	}
-	match, err := c.registry.Lookup(c.request.Context(), c.snapshot, registry.Lookup{
+	match, err := c.registry.Lookup(c.request.Context(), c.view().Snapshot, registry.Lookup{
 		Subject: c.subject(), Content: body.content(), Digest: body.digest, Normalize: c.flag("normalize"), Visibility: c.visibility(),
 	})
 	if err != nil {

@@ -1,0 +1,177 @@
+package registry
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/stempel-registry/stempel/internal/store"
+)
+
+const (
+	// followDelay lets this node's own commits be published before their echo is
+	// looked at, and gathers those of other nodes.
+	followDelay = 20 * time.Millisecond
+	// stallLimit is how long a read of the log may go without an entry.
+	stallLimit = 5 * time.Second
+)
+
+// published is the newest snapshot. The writer and the checker both advance it,
+// so that reads need not wait for a commit.
+type published struct {
+	atomic.Pointer[Snapshot]
+	mu sync.Mutex
+	// changed is closed, and replaced, with each new snapshot.
+	changed chan struct{}
+	// highestID is the highest that this process has seen in the store, which may
+	// since have been put back.
+	highestID int
+}
+
+// Snapshot returns this node's newest state. It holds every write that this node
+// has acknowledged, but may lag behind other nodes: see [Registry.View].
+func (r *Registry) Snapshot() *Snapshot { return r.current.Load() }
+
+// Revision is that of the last change that the snapshot holds.
+func (s *Snapshot) Revision() int64 { return s.head.Revision }
+
+// Await returns the first published snapshot whose revision is not the given
+// one. A lower revision means that the store was put back.
+func (r *Registry) Await(ctx context.Context, revision int64) (*Snapshot, error) {
+	for {
+		r.current.mu.Lock()
+		s, changed := r.Snapshot(), r.current.changed
+		r.current.mu.Unlock()
+		if s.head.Revision != revision {
+			return s, nil
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-r.closing:
+			return nil, errClosing
+		}
+	}
+}
+
+// draft forks the newest state.
+func (r *Registry) draft() *Snapshot {
+	r.current.mu.Lock()
+	defer r.current.mu.Unlock()
+	return r.Snapshot().fork()
+}
+
+// publish makes a draft the newest state, unless it has been overtaken.
+func (r *Registry) publish(draft *Snapshot) {
+	p := &r.current
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.highestID = max(p.highestID, draft.counters.lastID)
+	if old := p.Load(); old != nil {
+		if draft.epoch < old.epoch || draft.epoch == old.epoch && draft.head.Revision <= old.head.Revision {
+			return
+		}
+		close(p.changed)
+	}
+	p.Store(draft)
+	p.changed = make(chan struct{})
+}
+
+func (r *Registry) highestID() int {
+	r.current.mu.Lock()
+	defer r.current.mu.Unlock()
+	return r.current.highestID
+}
+
+// load publishes a snapshot that is read afresh from the store. Once the
+// registry runs, only the checker may call it.
+func (r *Registry) load(ctx context.Context) (err error) {
+	draft, previous := emptySnapshot(&r.settings), r.Snapshot()
+	ctx, visit, stop := watched(ctx, draft.replay)
+	defer stop()
+	if draft.head, err = r.store.Read(ctx, store.Range{To: firstUnloaded}, visit); err != nil {
+		return fmt.Errorf("loading the store: %w", err)
+	}
+	if previous != nil {
+		draft.epoch = previous.epoch + 1
+		r.log.Warn("loaded the store afresh: it was put back to an older state, or this node was too far behind",
+			"revisionBefore", previous.head.Revision, "revision", draft.head.Revision,
+			"highestIdBefore", r.highestID(), "highestId", draft.counters.lastID)
+	}
+	r.publish(draft)
+	return nil
+}
+
+// catchUp publishes what the store holds beyond the current snapshot.
+func (r *Registry) catchUp(ctx context.Context) (err error) {
+	draft := r.draft()
+	reading, visit, stop := watched(ctx, draft.replay)
+	draft.head, err = r.store.Changes(reading, draft.head, visit)
+	stop()
+	if errors.Is(err, store.ErrCannotFollow) {
+		return r.load(ctx)
+	}
+	if err == nil {
+		r.publish(draft)
+	}
+	return err
+}
+
+// watched ends a read that stalls, but not one that is merely long.
+func watched(ctx context.Context, visit store.Visitor) (_ context.Context, _ store.Visitor, stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var moved atomic.Bool
+	go func() {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(stallLimit):
+				if !moved.Swap(false) {
+					cancel()
+				}
+			}
+		}
+	}()
+	return ctx, func(entry store.Entry) error {
+		moved.Store(true)
+		return visit(entry)
+	}, cancel
+}
+
+// follow keeps up with other nodes while no request asks for that.
+func (r *Registry) follow(ctx context.Context) {
+	for {
+		head, err := r.store.Wait(ctx, r.Snapshot().head)
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(followDelay):
+		}
+		if err == nil && head == r.Snapshot().head {
+			continue
+		}
+		if r.check(ctx) != nil || err != nil {
+			select {
+			case <-ctx.Done():
+			case <-time.After(probeInterval):
+			}
+		}
+	}
+}
+
+func (s *Snapshot) replay(entry store.Entry) error {
+	if entry.Key >= firstUnloaded {
+		return nil
+	}
+	decoded, err := decodeChange(s, entry.Change)
+	if err != nil {
+		return fmt.Errorf("record %q is damaged: %w", entry.Key, err)
+	}
+	decoded.applyTo(s)
+	return nil
+}
