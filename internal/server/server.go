@@ -85,7 +85,7 @@ func Open(ctx context.Context, config Config, log *slog.Logger) (*Server, error)
 	s := &Server{
 		listener: listener, registry: core, store: data,
 		http: &http.Server{
-			Handler: withHealth(own.Before(api)), ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+			Handler: withHealth(core, own.Before(api)), ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 			ReadHeaderTimeout: headerTimeout, ReadTimeout: readTimeout, IdleTimeout: idleTimeout,
 		},
 	}
@@ -111,17 +111,4 @@ func (s *Server) Run(ctx context.Context) (err error) {
 	}
 	s.registry.Close()
 	return errors.Join(err, s.store.Close())
-}
-
-// withHealth answers the probes. The port only opens once the data is loaded,
-// so a server that answers is ready.
-func withHealth(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path != "/health/live" && r.URL.Path != "/health/ready" {
-			next.ServeHTTP(w, r)
-			return
-		}
-		w.Header().Set("Content-Type", "application/json")
-		_, _ = w.Write([]byte(`{"status":"up"}`))
-	})
 }

@@ -1,4 +1,5 @@
-// Package servertest runs the real server in process, on a temporary store.
+// Package servertest runs the real server in process, on a temporary store:
+// SQLite, or PostgreSQL if the variable TEST_STORE is "postgres".
 package servertest
 
 import (
@@ -6,12 +7,14 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/stempel-registry/stempel/internal/server"
+	"github.com/stempel-registry/stempel/internal/store/postgrestest"
 )
 
 // Server is a running server that stops when its test ends.
@@ -30,12 +33,32 @@ func Start(t testing.TB, adjust ...func(*server.Config)) *Server {
 	t.Helper()
 	const racingClients = 64
 	s := &Server{t: t, config: server.DefaultConfig(), client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: racingClients}}}
-	s.config.Listen, s.config.Store = "127.0.0.1:0", filepath.Join(t.TempDir(), "stempel.db")
+	s.config.Listen, s.config.Store = "127.0.0.1:0", ""
 	for _, change := range adjust {
 		change(&s.config)
 	}
+	if s.config.Store == "" {
+		s.config.Store = newStore(t)
+	}
 	s.start()
 	return s
+}
+
+// On has a server use the store at an address.
+func On(address string) func(*server.Config) {
+	return func(config *server.Config) { config.Store = address }
+}
+
+func newStore(t testing.TB) string {
+	t.Helper()
+	switch kind := os.Getenv("TEST_STORE"); kind {
+	case "postgres":
+		return postgrestest.URL(t)
+	case "", "sqlite":
+	default:
+		t.Fatalf("TEST_STORE is %q: use sqlite or postgres", kind)
+	}
+	return filepath.Join(t.TempDir(), "stempel.db")
 }
 
 // Restart starts the server again on the same store, at a new URL.
