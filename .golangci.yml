@@ -79,6 +79,7 @@ linters:
             - github.com/stempel-registry/stempel/client
             # For the shape of a verdict, which `check --format json` shares.
             - github.com/stempel-registry/stempel/internal/api/confluent$
+            - github.com/stempel-registry/stempel/internal/backup
             - github.com/stempel-registry/stempel/internal/cli
             - github.com/stempel-registry/stempel/internal/registry
             - github.com/stempel-registry/stempel/internal/server
@@ -123,6 +124,7 @@ linters:
           list-mode: lax
           files: ["${base-path}/internal/registry/**", "!$test"]
           allow:
+            - github.com/stempel-registry/stempel/internal/backup
             - github.com/stempel-registry/stempel/internal/registry
             - github.com/stempel-registry/stempel/internal/store$
             - github.com/stempel-registry/stempel/schema
@@ -140,7 +142,7 @@ linters:
               desc: the registry knows no SQL
         store:
           list-mode: lax
-          files: ["${base-path}/internal/store/**", "!$test"]
+          files: ["${base-path}/internal/store/**", "${base-path}/internal/backup/**", "!$test"]
           allow:
             - github.com/stempel-registry/stempel/internal/store
           deny:

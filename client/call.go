@@ -22,6 +22,8 @@ type call struct {
 	body  []byte
 	// repeatable is set if doing it twice leaves and answers the same as doing it once.
 	repeatable bool
+	// transfer is set for a backup or a restore.
+	transfer *transfer
 }
 
 func get(query url.Values, path ...string) call {

@@ -6,6 +6,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"net"
 	"net/http"
@@ -67,9 +68,16 @@ func (c *Client) attempt(ctx context.Context, to node, call call, target string,
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	if call.transfer != nil {
+		return c.attemptTransfer(ctx, to, call, target, read)
+	}
 	ctx, cancel := context.WithTimeout(ctx, c.options.Timeout)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, call.method, to.base+target, bytes.NewReader(call.body))
+	return c.send(ctx, to, call, target, bytes.NewReader(call.body), read)
+}
+
+func (c *Client) send(ctx context.Context, to node, call call, target string, content io.Reader, read func(*http.Response) error) error {
+	request, err := http.NewRequestWithContext(ctx, call.method, to.base+target, content)
 	if err != nil {
 		return err
 	}
@@ -78,6 +86,8 @@ func (c *Client) attempt(ctx context.Context, to node, call call, target string,
 	request.Header.Set("Confluent-Accept-Unknown-Properties", "true")
 	if call.body != nil {
 		request.Header.Set("Content-Type", mediaType)
+	} else if call.transfer != nil && content != nil {
+		request.Header.Set("Content-Type", "application/octet-stream")
 	}
 	for name, values := range c.options.Header {
 		request.Header[http.CanonicalHeaderKey(name)] = values

@@ -35,6 +35,12 @@ func Read(from io.Reader, visit func(store.Change) error) (Summary, error) {
 	return r.summary, nil
 }
 
+// IsForeign reports whether a file starts as no backup does, whole or cut.
+func IsForeign(file io.Reader) (bool, error) {
+	start, err := io.ReadAll(io.LimitReader(file, int64(len(signature))))
+	return !strings.HasPrefix(signature, string(start)), err
+}
+
 type reader struct {
 	in      *bufio.Reader
 	sum     hash.Hash

@@ -30,6 +30,12 @@ const (
 	Referenced
 	SchemaTooLarge
 	ContextNotEmpty
+	// FeedBehind and FeedDiverged tell a reader of changes to start over.
+	FeedBehind
+	FeedDiverged
+	// InvalidBackup and NotEmpty refuse a restore.
+	InvalidBackup
+	NotEmpty
 	// Unavailable means that the store failed. The write may have been made.
 	Unavailable
 )

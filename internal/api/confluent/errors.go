@@ -52,6 +52,8 @@ var codes = map[registry.Kind]int{
 	registry.ConfigNotSet:          40408,
 	registry.ModeNotSet:            40409,
 	registry.Incompatible:          40901,
+	registry.FeedBehind:            41001,
+	registry.FeedDiverged:          41002,
 	registry.InvalidSchema:         42201,
 	registry.InvalidLevel:          42203,
 	registry.InvalidPolicy:         42203,
@@ -62,6 +64,8 @@ var codes = map[registry.Kind]int{
 	registry.SchemaTooLarge:        42209,
 	registry.InvalidRules:          42210,
 	registry.ContextNotEmpty:       42211,
+	registry.InvalidBackup:         42290,
+	registry.NotEmpty:              40990,
 	registry.Unavailable:           50301,
 }
 

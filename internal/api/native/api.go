@@ -10,6 +10,8 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -20,6 +22,8 @@ import (
 // Options are what the API needs beside a registry.
 type Options struct {
 	Log *slog.Logger
+	// Stall is how long a backup or restore waits for its peer, if not the default.
+	Stall time.Duration
 }
 
 // API answers the requests under /stempel/v1.
@@ -29,6 +33,8 @@ type API struct {
 	// serving ends when the server starts to shut down.
 	serving context.Context
 	stop    context.CancelFunc
+	// transfers counts the backups and restores in hand.
+	transfers atomic.Int32
 }
 
 // New returns the API over a registry.

@@ -6,6 +6,102 @@ info:
 servers:
   - url: /stempel/v1
 paths:
+  /changes:
+    get:
+      operationId: changes
+      summary: Read a page of the change feed
+      description: Only the newest change to each version, config, mode and context is kept.
+      parameters:
+        - name: since
+          in: query
+          description: The `next` of an earlier page, a revision, or `now`. With 0 the present state is listed first.
+          schema: {type: string, default: "0"}
+        - name: limit
+          in: query
+          description: The most events on the page.
+          schema: {type: integer, minimum: 1, maximum: 10000, default: 1000}
+        - name: wait
+          in: query
+          description: Seconds to wait for an event if there is none.
+          schema: {type: number, minimum: 0, maximum: 60, default: 0}
+      responses:
+        "200":
+          description: A page, which may be empty.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Changes"}
+        "410":
+          description: The changes are no longer kept (41001), or the position is not in this registry's history (41002). Start over since 0.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Error"}
+        "400": {$ref: "#/components/responses/Error"}
+        5XX: {$ref: "#/components/responses/Error"}
+  /subjects/{subject}/undelete:
+    post:
+      operationId: undeleteSubject
+      summary: Bring back all soft-deleted versions of a subject, or none
+      parameters:
+        - $ref: "#/components/parameters/Subject"
+        - $ref: "#/components/parameters/Force"
+      responses:
+        "200": {$ref: "#/components/responses/Undeleted"}
+        4XX: {$ref: "#/components/responses/Error"}
+        5XX: {$ref: "#/components/responses/Error"}
+  /subjects/{subject}/versions/{version}/undelete:
+    post:
+      operationId: undeleteVersion
+      summary: Bring back a soft-deleted version
+      parameters:
+        - $ref: "#/components/parameters/Subject"
+        - name: version
+          in: path
+          required: true
+          schema: {type: integer, format: int32, minimum: 1}
+        - $ref: "#/components/parameters/Force"
+      responses:
+        "200": {$ref: "#/components/responses/Undeleted"}
+        4XX: {$ref: "#/components/responses/Error"}
+        5XX: {$ref: "#/components/responses/Error"}
+  /backup:
+    get:
+      operationId: backup
+      summary: Download one consistent moment of all data
+      responses:
+        "200":
+          description: The backup file.
+          content:
+            application/octet-stream:
+              schema: {type: string, format: binary}
+        4XX: {$ref: "#/components/responses/Error"}
+        5XX: {$ref: "#/components/responses/Error"}
+  /restore:
+    post:
+      operationId: restore
+      summary: Put a backup into an empty registry, all or nothing
+      description: The request limit does not apply. Refused if the registry is not empty (40990), or if the file is cut, damaged, foreign or newer (42290).
+      requestBody:
+        required: true
+        content:
+          application/octet-stream:
+            schema: {type: string, format: binary}
+      responses:
+        "200":
+          description: What was restored.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [taken, subjects, versions, schemas, records]
+                additionalProperties: false
+                properties:
+                  taken: {type: string, format: date-time, description: When the backup was made.}
+                  subjects: {type: integer}
+                  versions: {type: integer}
+                  schemas: {type: integer}
+                  records: {type: integer, format: int64}
+        4XX: {$ref: "#/components/responses/Error"}
+        5XX: {$ref: "#/components/responses/Error"}
   /openapi.yaml:
     get:
       operationId: describe
@@ -17,7 +113,40 @@ paths:
             application/yaml:
               schema: {type: object}
 components:
+  parameters:
+    Subject:
+      name: subject
+      in: path
+      required: true
+      description: A name, or one in a context as `:.context:name`.
+      schema: {type: string}
+    Force:
+      name: force
+      in: query
+      description: Skips the compatibility check.
+      schema: {type: boolean, default: false}
   responses:
+    Undeleted:
+      description: The versions that are live again, oldest first.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [subject, versions]
+            additionalProperties: false
+            properties:
+              subject: {type: string}
+              versions:
+                type: array
+                minItems: 1
+                items:
+                  type: object
+                  required: [version, id, uuid]
+                  additionalProperties: false
+                  properties:
+                    version: {type: integer}
+                    id: {type: integer}
+                    uuid: {type: string, format: uuid}
     Error:
       description: A refusal or a failure.
       content:
@@ -31,3 +160,67 @@ components:
       properties:
         error_code: {type: integer, description: "The HTTP status, or that and two more digits."}
         message: {type: string}
+        findings:
+          description: Why a change is incompatible (40901).
+          type: array
+          items: {$ref: "#/components/schemas/Finding"}
+    Finding:
+      type: object
+      required: [rule, severity, path, message]
+      additionalProperties: false
+      properties:
+        rule: {type: string}
+        severity: {type: string, enum: [error, warning]}
+        direction: {type: string, enum: [backward, forward]}
+        version: {type: integer, description: The earlier version of the pair.}
+        path: {type: string}
+        line: {type: integer}
+        column: {type: integer}
+        message: {type: string}
+        advice: {type: string}
+        witness:
+          description: A message that the reader fails on or misreads.
+          type: object
+          required: [value, outcome]
+          additionalProperties: false
+          properties:
+            type: {type: string, description: The full name of a Protobuf message.}
+            value: {nullable: true, description: The message as JSON.}
+            bytes: {type: string, format: byte}
+            outcome: {type: string}
+    Changes:
+      type: object
+      required: [events, next, more]
+      additionalProperties: false
+      properties:
+        events:
+          type: array
+          items: {$ref: "#/components/schemas/Event"}
+        next: {type: string, description: "The `since` of the next request, to any node. Treat it as opaque."}
+        more: {type: boolean, description: Whether the reader has yet to catch up. The page may be empty even so.}
+    Event:
+      type: object
+      required: [type, subject]
+      additionalProperties: false
+      properties:
+        revision: {type: integer, format: int64, description: Left out in a listing of the present state.}
+        type:
+          type: string
+          enum:
+            - version.registered
+            - version.deleted
+            - version.undeleted
+            - version.purged
+            - config.set
+            - config.removed
+            - mode.set
+            - mode.removed
+            - context.created
+            - context.removed
+        subject: {type: string, minLength: 1, description: "A qualified name, or a context as `:.context:`. The default context is `:.:`."}
+        version: {type: integer}
+        id: {type: integer}
+        uuid: {type: string, format: uuid, description: The version's.}
+        schemaType: {type: string, enum: [AVRO, PROTOBUF, JSON]}
+        config: {type: object, description: "The whole record, with the fields of the Confluent API's `GET /config`."}
+        mode: {type: string, enum: [READWRITE, READONLY, READONLY_OVERRIDE, IMPORT, FORWARD]}

@@ -17,6 +17,11 @@ type route struct {
 // them; both are legal names here.
 var routes = []route{
 	{http.MethodGet, "/openapi.yaml", (*call).describe},
+	{http.MethodGet, "/backup", (*call).backup},
+	{http.MethodPost, "/restore", (*call).restore},
+	{http.MethodGet, "/changes", (*call).changes},
+	{http.MethodPost, "/subjects/{subject}/undelete", (*call).undeleteSubject},
+	{http.MethodPost, "/subjects/{subject}/versions/{version}/undelete", (*call).undeleteVersion},
 }
 
 // match returns the segments that stand for the path's {names}.

@@ -1,0 +1,101 @@
+package native
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"net/http"
+	"strconv"
+	"time"
+)
+
+const (
+	defaultStall = time.Minute
+	// mostTransfers bounds the temporary files, each of which has the store's size.
+	mostTransfers = 4
+)
+
+func (c *call) backup() error {
+	peer, err := c.beginTransfer()
+	if err != nil {
+		return err
+	}
+	defer c.transfers.Add(-1)
+	spool, err := c.registry.Backup(c.request.Context())
+	if err != nil {
+		return err
+	}
+	defer spool.Discard()
+	content := spool.Content()
+	c.writer.Header().Set("Content-Type", "application/octet-stream")
+	c.writer.Header().Set("Content-Length", strconv.FormatInt(content.Size(), 10))
+	c.writer.Header().Set("Cache-Control", "no-store")
+	if _, err := io.Copy(peer, content); err != nil {
+		c.options.Log.Warn("a backup was not delivered", "error", err)
+		panic(http.ErrAbortHandler)
+	}
+	return nil
+}
+
+type restoredBody struct {
+	Taken    time.Time `json:"taken"`
+	Subjects int       `json:"subjects"`
+	Versions int       `json:"versions"`
+	Schemas  int       `json:"schemas"`
+	Records  int64     `json:"records"`
+}
+
+func (c *call) restore() error {
+	peer, err := c.beginTransfer()
+	if err != nil {
+		return err
+	}
+	defer c.transfers.Add(-1)
+	restored, err := c.registry.Restore(c.request.Context(), peer)
+	if err != nil {
+		return err
+	}
+	return reply(c, restoredBody{restored.Taken.UTC(), restored.Subjects, restored.Versions, restored.Schemas, restored.Records})
+}
+
+// beginTransfer counts a transfer, which the caller takes off again.
+func (c *call) beginTransfer() (*steadyPeer, error) {
+	if c.context != "" {
+		return nil, httpError(http.StatusBadRequest, "A backup holds all contexts: leave /contexts/NAME out of the URL.")
+	}
+	if c.transfers.Add(1) > mostTransfers {
+		c.transfers.Add(-1)
+		c.writer.Header().Set("Retry-After", "5")
+		return nil, httpError(http.StatusTooManyRequests, "This node is busy with "+strconv.Itoa(mostTransfers)+" backups or restores.")
+	}
+	return &steadyPeer{c, http.NewResponseController(c.writer), cmp.Or(c.options.Stall, defaultStall)}, nil
+}
+
+// steadyPeer trades the server's deadline for a whole request for one on each piece.
+type steadyPeer struct {
+	call    *call
+	control *http.ResponseController
+	stall   time.Duration
+}
+
+func (p *steadyPeer) Write(piece []byte) (int, error) {
+	if err := p.control.SetWriteDeadline(time.Now().Add(p.stall)); err != nil {
+		return 0, err
+	}
+	return p.call.writer.Write(piece)
+}
+
+func (p *steadyPeer) Read(piece []byte) (int, error) {
+	if err := p.control.SetReadDeadline(time.Now().Add(p.stall)); err != nil {
+		return 0, err
+	}
+	n, err := p.call.request.Body.Read(piece)
+	switch {
+	case errors.Is(err, io.EOF):
+		// A deadline that passed while the store works would cancel the request.
+		_ = p.control.SetReadDeadline(time.Time{})
+	case err != nil:
+		err = errors.New("the upload stalled or broke off")
+	}
+	return n, err
+}

@@ -1,0 +1,38 @@
+package registry
+
+import (
+	"context"
+	"time"
+
+	"github.com/stempel-registry/stempel/internal/backup"
+	"github.com/stempel-registry/stempel/internal/store"
+)
+
+// Backup copies one moment of the store, with records of every kind, into a
+// temporary file. The caller discards it.
+func (r *Registry) Backup(ctx context.Context) (*backup.Spool, error) {
+	spool, err := backup.NewSpool()
+	if err != nil {
+		return nil, r.transferFailed(ctx, noTemporaryFile, err)
+	}
+	file := backup.NewWriter(spool, time.Now())
+	head, err := r.store.Read(ctx, store.Range{}, func(entry store.Entry) error { return file.Add(entry.Change) })
+	if err == nil {
+		_, err = file.Finish(head.Revision)
+	}
+	if err != nil {
+		spool.Discard()
+		return nil, r.transferFailed(ctx, "The store could not be copied to the server's temporary directory", err)
+	}
+	return spool, nil
+}
+
+const noTemporaryFile = "The server cannot hold the backup in its temporary directory (TMPDIR)"
+
+// transferFailed keeps the cause, which may name hosts and paths, for the log.
+func (r *Registry) transferFailed(ctx context.Context, what string, cause error) error {
+	if ctx.Err() == nil {
+		r.log.Error("a backup or restore failed", "error", cause)
+	}
+	return refuse(Unavailable, "%s; the registry's log has the cause.", what)
+}

@@ -1,0 +1,145 @@
+package registry
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"iter"
+
+	"github.com/stempel-registry/stempel/internal/backup"
+	"github.com/stempel-registry/stempel/internal/store"
+)
+
+// Restored tells what a restore brought in.
+type Restored struct {
+	backup.Summary
+	Subjects, Versions, Schemas int
+}
+
+// Restore puts a backup into an empty registry, all or nothing. The store is not
+// touched until the whole file has arrived and is known to load.
+func (r *Registry) Restore(ctx context.Context, file io.Reader) (Restored, error) {
+	// This check only spares the upload; the one that counts comes with the commit.
+	target, err := r.Fresh(ctx)
+	if err == nil {
+		err = target.requireEmpty()
+	}
+	if err != nil {
+		return Restored{}, err
+	}
+	spool, err := backup.NewSpool()
+	if err != nil {
+		return Restored{}, r.transferFailed(ctx, noTemporaryFile, err)
+	}
+	defer spool.Discard()
+	summary, err := backup.Verify(io.TeeReader(file, spool))
+	if _, isDisk := errors.AsType[*fs.PathError](err); isDisk {
+		return Restored{}, r.transferFailed(ctx, noTemporaryFile, err)
+	} else if err != nil {
+		return Restored{}, invalidBackup(err)
+	}
+	trial, err := r.tryLoading(ctx, spool)
+	if err != nil {
+		return Restored{}, err
+	}
+	restored := Restored{summary, trial.subjects.Len(), trial.holders.Len(), trial.schemas.Len()}
+	if err := r.commitBackup(ctx, spool, trial); err != nil {
+		return Restored{}, err
+	}
+	r.log.Info("restored a backup", "taken", summary.Taken, "records", summary.Records)
+	return restored, nil
+}
+
+func invalidBackup(cause error) error {
+	return refuse(InvalidBackup, "Nothing was restored: %v.", cause)
+}
+
+// requireEmpty is the rule for what a restore may find in its target. A kind of
+// record that is not listed here may be present, and stays unless the backup has
+// the same key. That suits what a registry needs before it can take a restore,
+// such as an administrator's access key.
+func (s *Snapshot) requireEmpty() error {
+	for _, kind := range []struct {
+		name  string
+		count int
+	}{
+		{"subjects, live or soft-deleted", s.subjects.Len()},
+		{"schemas", s.schemas.Len()},
+		{"config records", s.configs.Len()},
+		{"mode records", s.modes.Len()},
+		{"contexts", s.contexts.Len()},
+	} {
+		if kind.count > 0 {
+			return refuse(NotEmpty, "Nothing was restored: the registry is not empty (%s: %d). Restore into a new store.", kind.name, kind.count)
+		}
+	}
+	return nil
+}
+
+// requireSameIDs refuses a backup in which an id that was used here, and has
+// been deleted since, stands for something else.
+func (s *Snapshot) requireSameIDs(incoming *Snapshot) (err error) {
+	s.retired.Scan(func(key string, meaning digest) bool {
+		other, used := incoming.retired.Get(key)
+		if stored := incoming.schemas.get(key); stored != nil {
+			other, used = stored.meaning(), true
+		}
+		if used && other != meaning {
+			context, id, _ := splitNumberedKey(key)
+			err = refuse(NotEmpty, "Nothing was restored: id %d in context %s belonged to another schema here, since deleted, and messages may still carry it. Restore into a new store.", id, context)
+		}
+		return err == nil
+	})
+	return err
+}
+
+// commitBackup commits on top of the very state that it found empty, so a write
+// that races it, through any node, either stops it or comes after it.
+func (r *Registry) commitBackup(ctx context.Context, spool *backup.Spool, incoming *Snapshot) error {
+	for {
+		if err := r.check(ctx); err != nil {
+			return err
+		}
+		target := r.Snapshot()
+		if err := target.requireEmpty(); err != nil {
+			return err
+		}
+		if err := target.requireSameIDs(incoming); err != nil {
+			return err
+		}
+		highest := counters{max(r.highestID(), incoming.counters.lastID), max(target.counters.sequence, incoming.counters.sequence)}
+		_, err := r.store.CommitStream(ctx, target.head, restoredChanges(spool, highest))
+		switch {
+		case errors.Is(err, store.ErrStale):
+			continue
+		case errors.Is(err, store.ErrUnknownOutcome):
+			return r.transferFailed(ctx, "The store's answer was lost, so the registry holds either all of the backup or none", err)
+		case err != nil:
+			return r.transferFailed(ctx, "Nothing was restored: the store failed", err)
+		}
+		if err := r.check(context.WithoutCancel(ctx)); err != nil {
+			return r.transferFailed(ctx, "The backup is restored, but this node has not loaded it yet", err)
+		}
+		return nil
+	}
+}
+
+// restoredChanges yields a backup's records, with other counters.
+func restoredChanges(spool *backup.Spool, highest counters) iter.Seq2[store.Change, error] {
+	return func(yield func(store.Change, error) bool) {
+		stopped := errors.New("stopped")
+		_, err := backup.Read(spool.Content(), func(record store.Change) error {
+			if record.Key == countersRecord {
+				record = setCounters(highest).encode()
+			}
+			if !yield(record, nil) {
+				return stopped
+			}
+			return nil
+		})
+		if err != nil && !errors.Is(err, stopped) {
+			yield(store.Change{}, err)
+		}
+	}
+}

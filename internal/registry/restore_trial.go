@@ -1,0 +1,187 @@
+package registry
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/stempel-registry/stempel/internal/backup"
+	"github.com/stempel-registry/stempel/internal/store"
+	"github.com/stempel-registry/stempel/schema"
+	"github.com/stempel-registry/stempel/schema/formats"
+)
+
+// Two things take far more room in memory than in a file: JSON objects, and the
+// index entry for each reference of each version. They share an allowance.
+const (
+	allowanceBase    = 128 << 20
+	allowancePerByte = 16
+	objectBytes      = 256
+	indexEntryBytes  = 96
+)
+
+var errSwells = errors.New("it would take memory out of all proportion to the file")
+
+// trial loads a backup as start-up would, and checks what the registry takes for
+// granted in its own store. It parses no schema and applies no limit on requests:
+// what was accepted once stays accepted.
+type trial struct {
+	*Snapshot
+	allowance int64
+}
+
+// tryLoading returns a backup's state, without the texts of its schemas.
+func (r *Registry) tryLoading(ctx context.Context, spool *backup.Spool) (*Snapshot, error) {
+	content := spool.Content()
+	t := trial{emptySnapshot(&r.settings), allowanceBase + allowancePerByte*content.Size()}
+	_, err := backup.Read(content, func(record store.Change) error {
+		if err := t.load(record); err != nil {
+			return invalidBackup(fmt.Errorf("record %.200q of the backup does not load: %.500s", record.Key, err.Error()))
+		}
+		return ctx.Err()
+	})
+	if IsKind(err, InvalidBackup) {
+		return nil, err
+	} else if err != nil {
+		return nil, r.transferFailed(ctx, noTemporaryFile, err)
+	}
+	for stored := range t.schemas.under("") {
+		if err := t.checkReferences(stored); err != nil {
+			return nil, invalidBackup(fmt.Errorf("schema %d in context %.200q of the backup does not load: %w", stored.ID, stored.Context, err))
+		}
+	}
+	return t.Snapshot, nil
+}
+
+func (t *trial) load(record store.Change) error {
+	if record.Key >= firstUnloaded {
+		return nil
+	}
+	if t.chargeObjects(jsonIn(record)); t.allowance < 0 {
+		return errSwells
+	}
+	decoded, err := decodeChange(t.Snapshot, record)
+	if err != nil {
+		return err
+	}
+	if c, isSchema := decoded.(setSchema); isSchema {
+		c.schema.Text = ""
+	}
+	// Under a second spelling of its key, a record would outlive its deletion.
+	if again := decoded.encode(); again.Key != record.Key || again.Value == nil {
+		return errMalformed
+	}
+	if err := t.check(decoded); err != nil {
+		return err
+	}
+	decoded.applyTo(t.Snapshot)
+	return nil
+}
+
+func (t *trial) check(decoded change) error {
+	switch c := decoded.(type) {
+	case setCounters:
+		if c.lastID < 0 || c.lastID > math.MaxInt32 || c.sequence < 0 {
+			return errors.New("a counter is out of range")
+		}
+	case setConfig:
+		return cmp.Or(spelt(c.config.Level, schema.ParseLevel), spelt(c.config.Policy, schema.ParsePolicy))
+	case scopedMode:
+		return spelt(c.mode, ParseMode)
+	case retireID:
+		_, id, numbered := splitNumberedKey(c.key)
+		if !numbered {
+			return errMalformed
+		}
+		return t.requireCounted(id)
+	case setSchema:
+		if !slices.Contains(formats.All(), c.schema.Format) {
+			return fmt.Errorf("its format %.40q is unknown", c.schema.Format)
+		}
+		if retired, ok := t.retired.Get(c.key); ok && retired != c.schema.meaning() {
+			return errors.New("its id belonged to another schema")
+		}
+		return t.requireCounted(c.schema.ID)
+	case setVersion:
+		if c.number < 1 || c.number > math.MaxInt32 {
+			return errors.New("its number is out of range")
+		}
+		for _, reference := range c.version.Schema.References {
+			t.allowance -= int64(indexEntryBytes + len(reference.Subject) + 3*len(c.subject.Context) + len(c.subject.Subject))
+		}
+		if t.allowance < 0 {
+			return errSwells
+		}
+	}
+	return nil
+}
+
+// spelt requires a name, unless it is empty, to be just as it would be stored.
+func spelt[Word ~string](word Word, parse func(string) (Word, error)) error {
+	if parsed, err := parse(string(word)); word != "" && (err != nil || parsed != word) {
+		return fmt.Errorf("%.40q is unknown", word)
+	}
+	return nil
+}
+
+// requireCounted relies on the counters' key sorting first.
+func (t *trial) requireCounted(id int) error {
+	if id > t.counters.lastID {
+		return fmt.Errorf("its id %d is past the id counter, and would be given out again", id)
+	}
+	return nil
+}
+
+// checkReferences also rules out a cycle, whose digests could not agree.
+func (t *trial) checkReferences(stored *Schema) error {
+	for _, reference := range stored.References {
+		if _, err := t.target(stored.Context, reference); err != nil || reference.Version == Latest {
+			return fmt.Errorf("it refers to version %d of %.200q, which is missing", reference.Version, reference.Subject)
+		}
+	}
+	if t.closureOf(stored.Context, stored.Format, stored.prints.canonical, stored.References) != stored.closure {
+		return errors.New("it does not match the versions that it refers to")
+	}
+	return nil
+}
+
+// chargeObjects leaves faults in the JSON to its decoding.
+func (t *trial) chargeObjects(encoded []byte) {
+	if len(encoded) == 0 {
+		return
+	}
+	for tokens := jsontext.NewDecoder(bytes.NewBuffer(encoded)); t.allowance >= 0; {
+		token, err := tokens.ReadToken()
+		if err != nil {
+			return
+		}
+		// A null in a list of objects decodes to one, too.
+		if kind := token.Kind(); kind == '{' || kind == 'n' {
+			t.allowance -= objectBytes
+		}
+	}
+}
+
+// jsonIn returns the part of a record that is JSON, if any.
+func jsonIn(record store.Change) []byte {
+	switch record.Key[:1] {
+	case configRecord:
+		return record.Value
+	case schemaRecord:
+		const digests = 5
+		row := rowReader{rest: record.Value}
+		row.bytes()
+		row.number()
+		for range digests {
+			row.bytes()
+		}
+		return row.bytes()
+	}
+	return nil
+}
