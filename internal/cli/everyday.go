@@ -26,6 +26,7 @@ func everydayCommands(env Environment) []*cobra.Command {
 	var commands []*cobra.Command
 	for _, build := range []func(*everyday) *cobra.Command{
 		subjectsCommand, versionsCommand, getCommand, registerCommand, diffCommand, configCommand, modeCommand, deleteCommand,
+		undeleteCommand, watchCommand,
 	} {
 		e := &everyday{Environment: env, output: textOutput}
 		command := build(e)

@@ -1,0 +1,49 @@
+package native
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/google/uuid"
+
+	"github.com/stempel-registry/stempel/internal/registry"
+)
+
+const codeInvalidVersion = 42202
+
+type undeletedBody struct {
+	Subject  string             `json:"subject"`
+	Versions []undeletedVersion `json:"versions"`
+}
+
+type undeletedVersion struct {
+	Version int       `json:"version"`
+	ID      int       `json:"id"`
+	UUID    uuid.UUID `json:"uuid"`
+}
+
+func (c *call) undeleteSubject() error { return c.undelete(0) }
+
+func (c *call) undeleteVersion() error {
+	number, err := strconv.ParseUint(c.params["version"], 10, 31)
+	if err != nil || number == 0 {
+		return httpError(codeInvalidVersion, fmt.Sprintf("%.100q is not a version: give the number of a soft-deleted one.", c.params["version"]))
+	}
+	return c.undelete(int(number))
+}
+
+func (c *call) undelete(number int) error {
+	force, err := c.flag("force")
+	if err != nil {
+		return err
+	}
+	revived, err := c.registry.Undelete(c.request.Context(), registry.Undeletion{Subject: c.subject(), Version: number, Force: force})
+	if err != nil {
+		return err
+	}
+	body := undeletedBody{Subject: revived[0].Subject.String()}
+	for _, v := range revived {
+		body.Versions = append(body.Versions, undeletedVersion{v.Number, v.Schema.ID, v.UUID})
+	}
+	return reply(c, body)
+}

@@ -1,0 +1,142 @@
+package registry
+
+import (
+	"fmt"
+	"iter"
+	"strings"
+
+	"github.com/stempel-registry/stempel/internal/store"
+)
+
+// EventType says what became of a version, a config, a mode or a context.
+type EventType string
+
+// The types of event.
+const (
+	VersionRegistered EventType = "version.registered"
+	VersionDeleted    EventType = "version.deleted"
+	VersionUndeleted  EventType = "version.undeleted"
+	VersionPurged     EventType = "version.purged"
+	ConfigSet         EventType = "config.set"
+	ConfigRemoved     EventType = "config.removed"
+	ModeSet           EventType = "mode.set"
+	ModeRemoved       EventType = "mode.removed"
+	ContextCreated    EventType = "context.created"
+	ContextRemoved    EventType = "context.removed"
+)
+
+// Event is the newest change to one thing; the log forgets earlier ones.
+type Event struct {
+	Type EventType
+	// Revision is 0 in a listing of the present state.
+	Revision int64
+	// Subject is what the event is about, which may be a context.
+	Subject Name
+	// Number is set for all events of a version, and Version unless it is purged.
+	Number  int
+	Version *Version
+	Config  *Config
+	Mode    Mode
+}
+
+// eventOf reports false for the registry's internal records.
+func eventOf(c change) (Event, bool) {
+	switch c := c.(type) {
+	case setVersion:
+		event := Event{Type: VersionRegistered, Subject: c.subject, Number: c.number, Version: c.version}
+		switch v := c.version; {
+		case v == nil:
+			event.Type = VersionPurged
+		case v.Deleted:
+			event.Type = VersionDeleted
+		case v.Updated != v.Created:
+			event.Type = VersionUndeleted
+		}
+		return event, true
+	case setConfig:
+		if c.config == nil {
+			return Event{Type: ConfigRemoved, Subject: c.scope}, true
+		}
+		return Event{Type: ConfigSet, Subject: c.scope, Config: c.config}, true
+	case scopedMode:
+		if c.mode == "" {
+			return Event{Type: ModeRemoved, Subject: c.scope}, true
+		}
+		return Event{Type: ModeSet, Subject: c.scope, Mode: c.mode}, true
+	case setContext:
+		if !c.listed {
+			return Event{Type: ContextRemoved, Subject: Name{Context: c.name}}, true
+		}
+		return Event{Type: ContextCreated, Subject: Name{Context: c.name}}, true
+	}
+	return Event{}, false
+}
+
+// eventAt decodes an entry that the snapshot holds, if it is of a kind that the feed shows.
+func (s *Snapshot) eventAt(entry store.Entry) (Event, bool, error) {
+	switch entry.Key[:min(1, len(entry.Key))] {
+	case versionRecord, configRecord, modeRecord, contextRecord:
+	default:
+		return Event{}, false, nil
+	}
+	decoded, err := decodeChange(s, entry.Change)
+	if err != nil {
+		return Event{}, false, fmt.Errorf("record %q: %w", entry.Key, err)
+	}
+	event, shown := eventOf(decoded)
+	event.Revision = entry.Revision
+	return event, shown, nil
+}
+
+// The sections of a listing, in order. A mark is one of them and a key in it.
+const (
+	contextSection = "1"
+	configSection  = "2"
+	modeSection    = "3"
+	versionSection = "4"
+)
+
+// present yields the changes that would build the snapshot, each with its mark,
+// from a mark on.
+func (s *Snapshot) present(from string) iter.Seq2[string, change] {
+	return func(yield func(string, change) bool) {
+		going := true
+		emit := func(mark string, c change) bool {
+			going = going && yield(mark, c)
+			return going
+		}
+		// enters reports whether any of a section is left, and from which key.
+		enters := func(section string) (string, bool) {
+			if key, inside := strings.CutPrefix(from, section); inside {
+				return key, going
+			}
+			return "", going && from < section
+		}
+		if key, ok := enters(contextSection); ok {
+			s.contexts.Ascend(key, func(key, name string) bool { return emit(contextSection+key, setContext{name, true}) })
+		}
+		if key, ok := enters(configSection); ok {
+			s.configs.Ascend(key, func(key string, config *Config) bool {
+				return emit(configSection+key, setConfig{ParseName(key), config})
+			})
+		}
+		if key, ok := enters(modeSection); ok {
+			s.modes.Ascend(key, func(key string, mode scopedMode) bool { return emit(modeSection+key, mode) })
+		}
+		if key, ok := enters(versionSection); ok {
+			first, number, _ := splitNumberedKey(key)
+			s.subjects.Ascend(first, func(name string, held *subject) bool {
+				start := 0
+				if name == first {
+					start, _ = held.search(number)
+				}
+				for _, v := range held.versions[start:] {
+					if !emit(versionSection+v.key(), putVersion(v)) {
+						break
+					}
+				}
+				return going
+			})
+		}
+	}
+}
