@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stempel-registry/stempel/internal/server"
+	"github.com/stempel-registry/stempel/internal/server/servertest"
+)
+
+func TestTheExamplesInTheStempelAPIDoc(t *testing.T) {
+	doc := contentOf(t, "../../docs/stempel-api.md")
+	tree := files{}
+	for _, file := range regexp.MustCompile("(?s)`([^`\n]+)`:\n\n```\\w+\n(.*?)```").FindAllStringSubmatch(doc, -1) {
+		tree[file[1]] = file[2]
+	}
+	registry, ran := servertest.Start(t), 0
+	enter(t, tree)
+	for _, block := range regexp.MustCompile("(?s)```console\n(.*?)```").FindAllStringSubmatch(doc, -1) {
+		for _, example := range strings.Split(block[1], "$ ")[1:] {
+			command, shown, _ := strings.Cut(example, "\n")
+			var printed string
+			if path, isCurl := strings.CutPrefix(command, "curl 'http://127.0.0.1:8081"); isCurl {
+				_, printed = registry.Send("GET", strings.TrimSuffix(path, "'"), "")
+				printed += "\n"
+			} else {
+				got := against(t, registry.URL)(strings.Fields(command)[1:]...)
+				if printed = got.stdout + got.stderr; got.status == exitCouldNotRun {
+					t.Errorf("%s: %s", command, got.stderr)
+				}
+			}
+			if !regexp.MustCompile("(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(shown), "…", ".*") + "$").MatchString(printed) {
+				t.Errorf("%s prints:\n%s", command, printed)
+			}
+			ran++
+		}
+	}
+	if want := strings.Count(doc, "\n$ "); ran == 0 || ran != want {
+		t.Errorf("ran %d of %d examples", ran, want)
+	}
+	stempel := against(t, registry.URL)
+	stempel("undelete", "orders-value", "1", "--format", "json").expect(t, exitIncompatible, `"witness"`)
+	stempel("undelete", "orders-value", "latest").expect(t, exitCouldNotRun, "give its number")
+	stempel("undelete", "orders-value", "1", "--force", "--format", "json").expect(t, exitFine, `"uuid"`)
+}
+
+func TestWatchMissesNothingInAnOutage(t *testing.T) {
+	store := servertest.On(filepath.Join(t.TempDir(), "stempel.db"))
+	registry := servertest.Start(t, store)
+	register := func(on *servertest.Server, subject string) {
+		on.Send("POST", "/subjects/"+subject+"/versions", `{"schema": "\"int\""}`)
+	}
+	register(registry, "before")
+
+	ctx, interrupt := context.WithTimeout(t.Context(), time.Minute)
+	defer interrupt()
+	output, terminal := io.Pipe()
+	status := make(chan int, 1)
+	go func() {
+		status <- Run(ctx, []string{"watch", "--url", registry.URL}, Environment{Stdout: terminal, Stderr: terminal, Getenv: func(string) string { return "" }})
+		terminal.Close()
+	}()
+	defer output.Close()
+	lines := bufio.NewScanner(output)
+	next := func(want string) {
+		t.Helper()
+		if lines.Scan(); !strings.Contains(lines.Text(), want) {
+			t.Fatalf("printed %q, want %q", lines.Text(), want)
+		}
+	}
+	next("Watching")
+	register(registry, "first%E2%80%AE")
+	next(`version.registered  first\u202e  version 1, id 1`)
+
+	registry.Stop()
+	elsewhere := servertest.Start(t, store)
+	register(elsewhere, "unseen")
+	elsewhere.Stop()
+	next("Trying again")
+	servertest.Start(t, store, func(c *server.Config) { c.Listen = strings.TrimPrefix(registry.URL, "http://") })
+	next("is back")
+	next("version.registered  unseen")
+
+	interrupt()
+	next("Go on with --since ")
+	if got := <-status; got != exitFine {
+		t.Errorf("status %d", got)
+	}
+}
+
+func TestWatchOnce(t *testing.T) {
+	registry := servertest.Start(t)
+	stempel := against(t, registry.URL)
+	registry.Send("PUT", "/config/a%E2%80%AE", `{"compatibility": "FULL"}`)
+	listed := stempel("watch", "--since", "0", "--once", "--format", "json")
+	listed.prints(t, `{"type":"config.set","subject":"a\u202e","config":{"compatibilityLevel":"FULL"}}`+"\n")
+
+	registry.Send("PUT", "/mode", `{"mode": "READONLY"}`)
+	since := strings.Fields(listed.stderr)[4]
+	stempel("watch", "--since", since, "--once").prints(t, "2  mode.set            :.:  READONLY\n")
+	stempel("watch", "--since", "99").expect(t, exitCouldNotRun, "41002", "--since 0")
+	stempel("watch", "--since", "soon").expect(t, exitCouldNotRun, "since must be")
+	stempel("watch", "--since", "").expect(t, exitCouldNotRun, "--since")
+
+	other := httptest.NewServer(http.NotFoundHandler())
+	defer other.Close()
+	against(t, other.URL)("watch").expect(t, exitCouldNotRun, "needs a Stempel registry")
+}
