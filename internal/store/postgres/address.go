@@ -6,7 +6,6 @@ import (
 	"net"
 	"regexp"
 	"strconv"
-	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -19,7 +18,8 @@ var (
 	// With any other @, a part of the password would be taken for a host or a
 	// database, and errors would show it.
 	unambiguous = regexp.MustCompile(`^([^@/?]*@)?[^@]*$`)
-	secrets     = regexp.MustCompile(`^[^@]*@|(?is:password=.*)`)
+	// secrets also finds a password that stands where a port should, for lack of a host.
+	secrets = regexp.MustCompile(`(?is)^[^@]*@|[?&](ssl)?password=.*|:\d*[^\d/?,:\]].*`)
 )
 
 // IsURL reports whether a store's location names PostgreSQL and not a file.
@@ -37,17 +37,11 @@ func parseAddress(address string) (*pgxpool.Config, error) {
 		return config, nil
 	}
 	// The parser's errors quote their input, so the cause is sought without secrets.
-	if strings.Contains(rest, "@") || !strings.Contains(rest, ":") || hasPort.MatchString(rest) {
-		bare := strings.TrimRight(secrets.ReplaceAllString(strings.ReplaceAll(rest, "sslpassword=", "password="), ""), "?&")
-		if _, err := pgxpool.ParseConfig("postgres://" + bare); err != nil {
-			return nil, fmt.Errorf("the PostgreSQL URL is not valid: %w", err)
-		}
+	if _, err := pgxpool.ParseConfig("postgres://" + secrets.ReplaceAllString(rest, "")); err != nil {
+		return nil, fmt.Errorf("the PostgreSQL URL is not valid: %w", err)
 	}
 	return nil, errors.New("the PostgreSQL URL is not valid: its form is postgres://USER:PASSWORD@HOST:PORT/DATABASE, and " + escapeAdvice)
 }
-
-// hasPort tells host:port from a user:password that lacks its host.
-var hasPort = regexp.MustCompile(`^[^/?]*:\d+([/?]|$)`)
 
 func describe(config *pgx.ConnConfig) string {
 	return fmt.Sprintf("postgres://%s@%s/%s", config.User, net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port))), config.Database)

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -20,14 +21,16 @@ import (
 // ErrStandby refuses a replica, which takes no writes and may be behind.
 var ErrStandby = errors.New("the server is a standby, and Stempel needs the primary")
 
-const poolSize = 4
+// poolSize bounds each of the two pools, unless the URL has pool_max_conns.
+const poolSize = 6
 
 // Store is a [store.Store] in PostgreSQL. Reads and commits do not wait for each
 // other.
 type Store struct {
 	name string
 	sql  *queries
-	// A scan lasts as long as its visitor likes, so scans have a pool of their own.
+	// A read lasts as long as its visitor likes. In a pool of their own, reads cannot
+	// keep a node from writing or following.
 	pool, scans *pgxpool.Pool
 	listener    *listener
 	closeOnce   sync.Once
@@ -66,12 +69,18 @@ func (s *Store) connect(ctx context.Context, config *pgxpool.Config) (err error)
 	config.ConnConfig.OnNotification = func(*pgconn.PgConn, *pgconn.Notification) {}
 	// A connection that died while idle is found by using it, and the call repeated.
 	config.ShouldPing = func(context.Context, pgxpool.ShouldPingParams) bool { return false }
-	config.MaxConns = poolSize
+	if !strings.Contains(config.ConnString(), "pool_max_conns=") {
+		config.MaxConns = poolSize
+	}
 
 	if s.pool, err = pgxpool.NewWithConfig(context.WithoutCancel(ctx), config); err != nil {
 		return err
 	}
 	if s.scans, err = pgxpool.NewWithConfig(context.WithoutCancel(ctx), config.Copy()); err != nil {
+		return err
+	}
+	// The first connection may take all the time that the URL allows.
+	if err := s.pool.AcquireFunc(ctx, func(*pgxpool.Conn) error { return nil }); err != nil {
 		return err
 	}
 	if err := s.setUp(ctx, searchPath); err != nil {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/jackc/pgx/v5/pgxpool"
+
 	"github.com/stempel-registry/stempel/internal/store"
 )
 
@@ -71,11 +73,11 @@ func (sc *scan) visiting(ctx context.Context, visit store.Visitor) func(row) err
 }
 
 // view runs statements at one moment, in one round trip.
-func (s *Store) view(ctx context.Context, sc *scan, statements ...statement) error {
+func (s *Store) view(ctx context.Context, pool *pgxpool.Pool, sc *scan, statements ...statement) error {
 	statements = append([]statement{{sql: beginRead}, {sql: scanSettings}}, append(statements, statement{sql: "COMMIT"})...)
-	err := exchangeOnce(ctx, s.scans, readSilence, statements...)
+	err := exchangeOnce(ctx, pool, readSilence, statements...)
 	if wasCut(err) && !sc.visited {
-		err = exchangeOnce(ctx, s.scans, readSilence, statements...)
+		err = exchangeOnce(ctx, pool, readSilence, statements...)
 	}
 	return s.failed("read", sc.check(err))
 }
@@ -87,7 +89,7 @@ func (s *Store) Read(ctx context.Context, keys store.Range, visit store.Visitor)
 	if keys.To != "" {
 		entries.sql, entries.arguments = s.sql.between, append(entries.arguments, bytea(keys.To))
 	}
-	if err := s.view(ctx, &sc, s.readState(&sc.state), entries); err != nil {
+	if err := s.view(ctx, s.scans, &sc, s.readState(&sc.state), entries); err != nil {
 		return store.Head{}, err
 	}
 	return sc.Head, nil
@@ -96,7 +98,7 @@ func (s *Store) Read(ctx context.Context, keys store.Range, visit store.Visitor)
 // Changes implements [store.Store].
 func (s *Store) Changes(ctx context.Context, since store.Head, visit store.Visitor) (store.Head, error) {
 	var sc scan
-	if err := s.view(ctx, &sc, s.follow(ctx, &sc, since, visit)...); err != nil {
+	if err := s.view(ctx, s.pool, &sc, s.follow(ctx, &sc, since, visit)...); err != nil {
 		return store.Head{}, err
 	}
 	return sc.Head, nil
@@ -119,7 +121,7 @@ func (s *Store) follow(ctx context.Context, sc *scan, since store.Head, visit st
 func (s *Store) Page(ctx context.Context, after int64, limit int, visit store.Visitor) (store.Extent, error) {
 	var sc scan
 	readState := s.readState(&sc.state)
-	err := s.view(ctx, &sc,
+	err := s.view(ctx, s.scans, &sc,
 		statement{sql: readState.sql, each: func(r row) error {
 			if err := readState.each(r); err != nil || sc.Holds(after) {
 				return err

@@ -152,6 +152,9 @@ func (d *daemon) launch(address, program string, arguments ...string) error {
 	return fmt.Errorf("%s does not answer: %w\n%s", program, err, d.Log())
 }
 
+// PID returns the process id of the running server.
+func (d *daemon) PID() int { return d.process.Pid }
+
 // Log returns what the server has logged.
 func (d *daemon) Log() string {
 	log, _ := os.ReadFile(d.path("log")) // there is none before the first start

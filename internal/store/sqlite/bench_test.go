@@ -9,27 +9,13 @@ import (
 	"time"
 
 	"github.com/stempel-registry/stempel/internal/store"
+	"github.com/stempel-registry/stempel/internal/store/storetest"
 )
-
-var kilobyte = filler("", 1000).Value
-
-// registrations returns the changes of n new schemas, spread over 1,000 subjects.
-func registrations(first, n int) (changes []store.Change) {
-	for id := first; id < first+n; id++ {
-		version := fmt.Sprintf("orders-%d-value/%08d", id*7919%1000, id/1000)
-		changes = append(changes,
-			store.Change{Key: fmt.Sprintf("s/%08d", id), Value: kilobyte},
-			store.Change{Key: "t/" + version, Value: kilobyte},
-			store.Change{Key: "v/" + version, Value: kilobyte[:60]},
-			store.Change{Key: "counter", Value: kilobyte[:8]})
-	}
-	return changes
-}
 
 func filled(b *testing.B, schemas int) *Store {
 	s := open(b, newPath(b))
 	for id := 0; id < schemas; id += 1000 {
-		commit(b, s, registrations(id, 1000)...)
+		commit(b, s, storetest.Registrations(id, 1000)...)
 	}
 	return s
 }
@@ -55,7 +41,7 @@ func BenchmarkCommit(b *testing.B) {
 			id := 10_000
 			s := filled(b, id)
 			measure(b, batch, "schema", func() {
-				commit(b, s, registrations(id, batch)...)
+				commit(b, s, storetest.Registrations(id, batch)...)
 				id += batch
 			})
 		})

@@ -3,6 +3,8 @@ package storetest
 import (
 	"context"
 	"errors"
+	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"github.com/stempel-registry/stempel/internal/store"
@@ -36,6 +38,54 @@ func testRanges(l *log) {
 		}
 	}
 	l.wantRead(store.Only("absent"))
+}
+
+// Keys that do not compress, and that differ only past what a B-tree can hold.
+func testLongKeys(l *log) {
+	noise := make([]byte, 20_000)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	var keys []string
+	for _, length := range []int{1999, 2000, 2001, 2705, 9000, len(noise)} {
+		for _, end := range []string{"", "\x00", "a", "\xff"} {
+			keys = append(keys, string(noise[:length])+end)
+		}
+	}
+	slices.Sort(keys)
+	keys = slices.Compact(keys)
+	entries := make([]store.Entry, len(keys))
+	for i, key := range slices.Backward(keys) {
+		l.commit(set(key, "old"))
+		entries[i] = at(l.commit(set(key, "new")).Revision, set(key, "new"))
+	}
+	for i, key := range keys {
+		l.wantRead(store.Only(key), entries[i])
+		l.wantRead(store.Range{From: key}, entries[i:]...)
+		l.wantRead(store.Range{To: key}, entries[:i]...)
+	}
+}
+
+func testPage(l *log) {
+	l.commit(set("c", "1"), set("b", "1"), set("a", "1"))
+	l.commit(remove("b"), set("d", "1"))
+	wantPage := func(after int64, limit int, floor int64, wantErr error, want ...store.Entry) {
+		l.Helper()
+		var got []store.Entry
+		extent, err := l.store.Page(l.Context(), after, limit, collect(&got))
+		l.wantError(err, wantErr)
+		l.compare(extent.Head, got, want)
+		if extent.Floor != floor {
+			l.Fatalf("got floor %d, want %d", extent.Floor, floor)
+		}
+	}
+	wantPage(0, 2, 0, nil, at(1, set("c", "1")), at(3, set("a", "1")))
+	wantPage(1, 2, 0, nil, at(3, set("a", "1")), at(4, remove("b")))
+	wantPage(4, 2, 0, nil, at(5, set("d", "1")))
+	wantPage(5, 2, 0, nil)
+	wantPage(0, 0, 0, nil)
+	wantPage(6, 2, 0, store.ErrCannotFollow)
+	l.must(l.store.Purge(l.Context(), 4))
+	wantPage(3, 2, 4, store.ErrCannotFollow)
+	wantPage(4, 2, 4, nil, at(5, set("d", "1")))
 }
 
 func testValues(l *log) {
@@ -129,6 +179,14 @@ func testCancelled(l *log) {
 	l.wantError(err, context.Canceled)
 	_, err = l.store.Changes(ctx, store.Head{}, ignore)
 	l.wantError(err, context.Canceled)
+	_, err = l.store.Head(ctx)
+	l.wantError(err, context.Canceled)
+	_, err = l.store.Page(ctx, 0, 1, ignore)
+	l.wantError(err, context.Canceled)
+	_, err = l.store.CommitStream(ctx, l.head, streamOf(nil, set("a", "2")))
+	l.wantError(err, context.Canceled)
+	_, err = l.store.CommitLocked(ctx, l.head, ignore, deciding(set("a", "2")))
+	l.wantError(err, context.Canceled)
 	l.wantError(l.store.Purge(ctx, 1), context.Canceled)
 	l.wantChanges(store.Head{}, at(1, set("a", "1")))
 }
@@ -140,6 +198,9 @@ func testClosed(l *log) {
 	}
 	if _, err := l.store.Read(l.Context(), everything, ignore); err == nil {
 		l.Error("a closed store was read")
+	}
+	if _, err := l.store.Wait(l.Context(), l.head); err == nil {
+		l.Error("a closed store was waited for")
 	}
 	l.reopen()
 	l.wantRead(everything)

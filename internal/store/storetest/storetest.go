@@ -27,6 +27,13 @@ func Run(t *testing.T, newLog func(*testing.T) Opener) {
 		{"Changes", testChanges},
 		{"ForeignHead", testForeignHead},
 		{"Purge", testPurge},
+		{"Page", testPage},
+		{"LongKeys", testLongKeys},
+		{"Stream", testStream},
+		{"FailedStream", testFailedStream},
+		{"Locked", testLocked},
+		{"LockedWritersNeverLose", testLockedWritersNeverLose},
+		{"Wait", testWait},
 		{"VisitorError", testVisitorError},
 		{"Cancelled", testCancelled},
 		{"Closed", testClosed},
@@ -83,7 +90,15 @@ func (l *log) commit(changes ...store.Change) store.Head {
 		l.Fatalf("revision %d after the commit, want %d", head.Revision, want)
 	}
 	l.head = head
+	l.wantHead()
 	return head
+}
+
+func (l *log) wantHead() {
+	l.Helper()
+	head, err := l.store.Head(l.Context())
+	l.must(err)
+	l.compare(head, nil, nil)
 }
 
 func (l *log) wantRead(keys store.Range, want ...store.Entry) {
