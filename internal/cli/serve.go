@@ -23,6 +23,7 @@ Each flag can also be given as a variable, such as STEMPEL_DEFAULT_LEVEL, or as
 a key of the config file. A flag beats a variable, and a variable the file.`,
 		Example: `  stempel serve
   stempel serve --listen 127.0.0.1:9000 --store /var/lib/stempel/stempel.db
+  PGPASSWORD=... stempel serve --store postgres://stempel@db.example.com/stempel
   STEMPEL_DEFAULT_LEVEL=FULL stempel serve --config stempel.yml`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -31,7 +32,7 @@ a key of the config file. A flag beats a variable, and a variable the file.`,
 			if err != nil {
 				return err
 			}
-			log.Info("serving", "url", opened.URL(), "store", config.Store)
+			log.Info("serving", "url", opened.URL(), "store", opened.StoreName())
 			defer log.Info("stopped")
 			return opened.Run(command.Context())
 		},
@@ -39,7 +40,7 @@ a key of the config file. A flag beats a variable, and a variable the file.`,
 	declareSettings(command, func(flags *pflag.FlagSet) {
 		core, limits := &config.Registry, &config.Registry.Limits
 		flags.StringVar(&config.Listen, "listen", config.Listen, "`address` to listen on")
-		flags.StringVar(&config.Store, "store", config.Store, "SQLite `file` that holds the data")
+		flags.StringVar(&config.Store, "store", config.Store, "SQLite `file` that holds the data, or a postgres:// URL")
 		flags.Var(levelValue(&core.Level), "default-level", "compatibility level where no config sets one")
 		flags.Var(policyValue(&core.Policy), "default-policy", "compatibility policy where no config sets one")
 		flags.BoolVar(&core.LockModes, "lock-modes", false, "refuse every change of mode")

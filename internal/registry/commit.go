@@ -29,7 +29,7 @@ func (r *Registry) refusalFor(err error) error {
 	}
 	r.log.Error("a write to the store failed", "error", err)
 	if errors.Is(err, store.ErrUnknownOutcome) {
-		return refuse(Unavailable, "The store's answer was lost, so the write may or may not have been made. Try again.")
+		return errOutcomeUnknown
 	}
 	return refuse(Unavailable, "The write could not be stored; the registry's log has the cause.")
 }
@@ -91,7 +91,7 @@ func (r *Registry) decideAll(draft *Snapshot, batch []*pendingWrite) (encoded []
 	draft.counters.lastID = max(stored.lastID, r.highestID())
 	for _, pending := range batch {
 		var changes []change
-		if changes, pending.err = pending.decide(draft); pending.err != nil {
+		if changes, pending.err = pending.decideUnlessLeft(draft); pending.err != nil {
 			continue
 		}
 		for _, c := range changes {

@@ -80,6 +80,7 @@ type question struct {
 type judgement struct {
 	grounds
 	result schema.Result
+	latest *Version
 }
 
 type grounds struct {
@@ -159,7 +160,7 @@ func (w *workbench) check(s *Snapshot, on grounds, only *Version) (schema.Result
 	if failure != nil {
 		return schema.Result{}, fmt.Errorf("reading the subject's history: %w", failure)
 	}
-	w.judged = &judgement{on, result}
+	w.judged = &judgement{on, result, on.history.version(Latest)}
 	return result, nil
 }
 

@@ -51,8 +51,9 @@ type Error struct {
 func (e *Error) Error() string { return e.Message }
 
 var (
-	errClosing = refuse(Unavailable, "The registry is shutting down.")
-	errAway    = refuse(Unavailable, "The registry cannot reach its store, and can only serve what it already holds. Try again.")
+	errClosing        = refuse(Unavailable, "The registry is shutting down.")
+	errAway           = refuse(Unavailable, "The registry cannot reach its store, and can only serve what it already holds. Try again.")
+	errOutcomeUnknown = refuse(Unavailable, "The store's answer was lost, so the write may or may not have been made. Try again.")
 )
 
 // IsKind reports whether err is a refusal of the kind.

@@ -81,6 +81,16 @@ func (p *parser) forComparing(ctx context.Context, s *Snapshot, stored *Schema) 
 	return p.parseStored(ctx, s, stored)
 }
 
+// keepLatest holds a new version ready for the comparison with the next. The one
+// before it makes room, unless checks go further back: left to the cache, versions
+// that were once in demand would keep out those that will be.
+func (p *parser) keepLatest(stored *Schema, parsed parsedSchema, judged *judgement) {
+	if _, readsLineage := parsed.Schema.(schema.Lineage); judged != nil && !readsLineage && !judged.options.Level.Transitive() {
+		p.parsed.Invalidate(judged.latest.Schema.closure)
+	}
+	p.parsed.Set(stored.closure, parsed)
+}
+
 // DeepestNesting is the highest that the limit on nesting can be set.
 const DeepestNesting = 4096
 

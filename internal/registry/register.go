@@ -41,17 +41,17 @@ func (r *Registry) Register(ctx context.Context, request Registration) (Register
 		return Registered{}, err
 	}
 	var added *analysis
+	var judged *judgement
 	registered, err := write(ctx, r, request.Subject, func(s *Snapshot, work *workbench) (Registered, []change, error) {
 		work.digested = cmp.Or(work.digested, request.Digest)
 		answer, changes, err := s.register(request, work)
 		if added = nil; len(changes) > 0 {
-			added = work.analysis
+			added, judged = work.analysis, work.judged
 		}
 		return answer, changes, err
 	})
 	if err == nil && added != nil {
-		// The subject's next version will be compared with this one.
-		r.parser.parsed.Set(registered.Schema.closure, added.parsed)
+		r.parser.keepLatest(registered.Schema, added.parsed, judged)
 	}
 	return registered, err
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"sync"
 	"time"
 )
 
@@ -33,6 +34,25 @@ type pendingWrite struct {
 	needsLock bool
 	err       error
 	done      chan struct{}
+
+	// mu keeps the caller from leaving while decide uses its variables.
+	mu   sync.Mutex
+	left bool
+}
+
+func (p *pendingWrite) decideUnlessLeft(draft *Snapshot) ([]change, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.left {
+		return nil, nil
+	}
+	return p.decide(draft)
+}
+
+func (p *pendingWrite) leave() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.left = true
 }
 
 // write decides a request against the published snapshot and, if it changes
@@ -114,18 +134,26 @@ func (r *Registry) insist(decide func(*Snapshot) ([]change, error)) error {
 }
 
 // enqueue waits for the outcome even if the client has left, since a write
-// cannot be called back.
+// cannot be called back; but not once the store is found away.
 func (r *Registry) enqueue(pending *pendingWrite) error {
-	if r.StoreIsAway() {
+	contact := r.checker.contact.Load()
+	if contact.Err() != nil {
 		return errAway
 	}
 	pending.done = make(chan struct{})
 	select {
 	case r.queue <- pending:
-		<-pending.done
-		return pending.err
+	case <-contact.Done():
+		return errAway
 	case <-r.closing:
 		return errClosing
+	}
+	select {
+	case <-pending.done:
+		return pending.err
+	case <-contact.Done():
+		pending.leave()
+		return errOutcomeUnknown
 	}
 }
 

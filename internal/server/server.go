@@ -8,14 +8,12 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/stempel-registry/stempel/internal/api/confluent"
 	"github.com/stempel-registry/stempel/internal/api/native"
 	"github.com/stempel-registry/stempel/internal/registry"
 	"github.com/stempel-registry/stempel/internal/store"
-	"github.com/stempel-registry/stempel/internal/store/sqlite"
 )
 
 const (
@@ -40,25 +38,20 @@ func DefaultConfig() Config {
 }
 
 func (c Config) validate() error {
-	switch {
-	case c.Listen == "":
+	if c.Listen == "" {
 		// Go would take it for every interface, and it is more likely an unset shell variable.
 		return errors.New("listen is empty: give an address such as 127.0.0.1:8081")
-	case c.Store == "":
-		return errors.New("store is empty: give the path of a SQLite file")
-	case strings.Contains(c.Store, "://"):
-		// A URL is not quoted, since it may hold a password.
-		return errors.New("store is a URL: give the path of a SQLite file")
 	}
-	return nil
+	return validateStore(c.Store)
 }
 
 // Server is a registry that has loaded its data and holds its port.
 type Server struct {
-	listener net.Listener
-	http     *http.Server
-	registry *registry.Registry
-	store    store.Store
+	listener  net.Listener
+	http      *http.Server
+	registry  *registry.Registry
+	store     store.Store
+	storeName string
 }
 
 // Open gets a server ready. Call [Server.Run] next, which also closes it.
@@ -66,13 +59,13 @@ func Open(ctx context.Context, config Config, log *slog.Logger) (*Server, error)
 	if err := config.validate(); err != nil {
 		return nil, err
 	}
-	data, err := sqlite.Open(ctx, config.Store)
+	data, name, err := openStore(ctx, config.Store)
 	if err != nil {
 		return nil, err
 	}
 	core, err := registry.Open(ctx, data, config.Registry, log)
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w", config.Store, err), data.Close())
+		return nil, errors.Join(fmt.Errorf("%s: %w", name, err), data.Close())
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", config.Listen)
 	if err != nil {
@@ -83,7 +76,7 @@ func Open(ctx context.Context, config Config, log *slog.Logger) (*Server, error)
 	api := confluent.New(core, confluent.Options{MaxRequestBytes: config.MaxRequestBytes, Version: build.Version, Commit: build.Commit, Log: log})
 	own := native.New(core, native.Options{Log: log})
 	s := &Server{
-		listener: listener, registry: core, store: data,
+		listener: listener, registry: core, store: data, storeName: name,
 		http: &http.Server{
 			Handler: withHealth(core, own.Before(api)), ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 			ReadHeaderTimeout: headerTimeout, ReadTimeout: readTimeout, IdleTimeout: idleTimeout,
@@ -95,6 +88,9 @@ func Open(ctx context.Context, config Config, log *slog.Logger) (*Server, error)
 
 // URL is where the server listens.
 func (s *Server) URL() string { return "http://" + s.listener.Addr().String() }
+
+// StoreName names the store without its password.
+func (s *Server) StoreName() string { return s.storeName }
 
 // Run serves until ctx ends, lets the requests in hand finish, and closes the store.
 func (s *Server) Run(ctx context.Context) (err error) {
