@@ -13,20 +13,48 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/stempel-registry/stempel/internal/store/postgrestest"
 )
 
-func TestFullDisk(t *testing.T) {
-	folder := t.TempDir()
+// smallDisk mounts a file system that the test can fill to the last byte.
+func smallDisk(t *testing.T) (folder string, fill, free func()) {
+	// PostgreSQL's user could not enter the test's own temporary folder.
+	folder, err := os.MkdirTemp("", "stempel-disk")
+	must(t, err)
+	t.Cleanup(func() { must(t, os.Remove(folder)) })
 	if err := unix.Mount("tmpfs", folder, "tmpfs", 0, "size=8m"); err != nil {
-		t.Skipf("only TestFileSizeLimit runs, since no small disk can be mounted: %v", err)
+		t.Skipf("TestFileSizeLimit stands in, since no disk can be mounted: %v", err)
 	}
-	t.Cleanup(func() { must(t, unix.Unmount(folder, 0)) })
+	t.Cleanup(func() { must(t, unix.Unmount(folder, unix.MNT_DETACH)) })
 	ballast := filepath.Join(folder, "ballast")
-	testNoRoom(t, startNode(t, stempel, filepath.Join(folder, "stempel.db")), func() {
+	return folder, func() {
 		if err := os.WriteFile(ballast, make([]byte, 8<<20), 0o600); !errors.Is(err, syscall.ENOSPC) {
 			t.Fatalf("the disk is not full: %v", err)
 		}
-	}, func() { must(t, os.Remove(ballast)) })
+	}, func() { must(t, os.Remove(ballast)) }
+}
+
+func TestFullDiskOnSQLite(t *testing.T) {
+	folder, fill, free := smallDisk(t)
+	testNoRoom(t, startNode(t, stempel, filepath.Join(folder, "stempel.db")), fill, free)
+}
+
+// The tables are on the full disk. With its WAL there PostgreSQL would stop, which is an outage.
+func TestFullDiskOnPostgreSQL(t *testing.T) {
+	folder, fill, free := smallDisk(t)
+	cluster := postgrestest.New(t)
+	store := cluster.URL(t)
+	for _, statement := range []string{
+		// The server makes the folder, since it must own it.
+		`COPY (SELECT WHERE false) TO PROGRAM 'mkdir ` + folder + `/tables'`,
+		`CREATE TABLESPACE small LOCATION '` + folder + `/tables'`,
+		`GRANT CREATE ON TABLESPACE small TO PUBLIC`,
+		`ALTER DATABASE postgres SET default_tablespace = small`,
+	} {
+		postgrestest.Exec(t, cluster.AdminURL(), statement)
+	}
+	testNoRoom(t, startNode(t, stempel, store), fill, free)
 }
 
 func TestFileSizeLimit(t *testing.T) {
@@ -73,7 +101,7 @@ func testNoRoom(t *testing.T, n *node, fill, free func()) {
 	holdsAll()
 	n.expect(http.StatusNotFound, n.get("/subjects/"+refused+"/versions"))
 	n.expect(http.StatusOK, n.get("/health/live"))
-	n.expect(http.StatusOK, n.get("/health/ready"))
+	n.expect(http.StatusOK, n.get("/health/ready?strict=true"))
 
 	free()
 	ids[refused] = n.expect(http.StatusOK, n.register(refused, schemaOf(refused))).ID

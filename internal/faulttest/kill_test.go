@@ -12,9 +12,13 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+
+	"github.com/stempel-registry/stempel/internal/store/postgrestest"
 )
 
 func TestKillOnSQLite(t *testing.T) { testKills(t, filepath.Join(t.TempDir(), "stempel.db")) }
+
+func TestKillOnPostgreSQL(t *testing.T) { testKills(t, postgrestest.URL(t)) }
 
 // fate is what the acknowledged writes say of a subject with one version.
 type fate int

@@ -36,9 +36,15 @@ type answer struct {
 
 func (a answer) ok() bool { return a.status == http.StatusOK }
 
-// unknown reports whether a write with this answer may or may not have happened.
+// failed reports whether the registry gave no verdict on the request.
+func (a answer) failed() bool {
+	return a.status == notSent || a.status == noReply || a.status == http.StatusServiceUnavailable
+}
+
+// unknown reports whether a write with this answer may have happened. Any other
+// that failed must have changed nothing.
 func (a answer) unknown() bool {
-	return a.status == noReply || a.status == http.StatusServiceUnavailable
+	return a.status == noReply || a.failed() && strings.Contains(a.body, "may or may not")
 }
 
 func (a answer) String() string { return fmt.Sprintf("%d %.300s", a.status, a.body) }
