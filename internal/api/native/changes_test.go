@@ -14,6 +14,7 @@ import (
 
 	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/internal/server/servertest"
+	"github.com/stempel-registry/stempel/internal/store/postgrestest"
 	"github.com/stempel-registry/stempel/internal/store/sqlite"
 )
 
@@ -144,8 +145,8 @@ func TestALongPollEndsWithAChangeItsTimeOrAShutdown(t *testing.T) {
 			ended <- err
 		}()
 		select {
-		case <-ended:
-			t.Fatal("the poll did not wait")
+		case err := <-ended:
+			t.Fatalf("the poll did not wait: %v", err)
 		case <-time.After(200 * time.Millisecond):
 		}
 		started := time.Now()
@@ -219,5 +220,27 @@ func TestAReaderOfAStoreThatWasPutBackIsTold(t *testing.T) {
 	}
 	if events, _ := d.drain(shared, 0); len(events) != 2 {
 		t.Errorf("from before the fork: %s", summary(events))
+	}
+}
+
+func TestAReaderMayChangeNodes(t *testing.T) {
+	database := servertest.On(postgrestest.URL(t))
+	one, other := startDescribed(t, database), startDescribed(t, database)
+	one.add("s", "int")
+	since := one.page("now", 0).Next
+	var polled client.Changes
+	ended := make(chan error, 1)
+	go func() {
+		var err error
+		polled, err = other.Changes(t.Context(), client.ChangesRequest{Since: since, Wait: time.Minute})
+		ended <- err
+	}()
+	one.do("DELETE", "/subjects/s", "")
+	if err := <-ended; err != nil || summary(polled.Events) != "version.deleted s 1" {
+		t.Fatalf("the other node tells of %q: %v", summary(polled.Events), err)
+	}
+	got(other.UndeleteSubject(t.Context(), client.UndeleteSubjectRequest{Subject: "s"}))(t)
+	if events := one.page(polled.Next, 0).Events; summary(events) != "version.undeleted s 1" {
+		t.Errorf("the first node tells of %q", summary(events))
 	}
 }
