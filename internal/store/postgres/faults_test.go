@@ -161,7 +161,8 @@ func testCutOffInRequest(t *testing.T, address string) {
 	s, other := open(t, p.address), open(t, address)
 	wantOvertaken(t, other, func(stall func()) error {
 		p.set(func(c *proxied, request []byte) {
-			_, _ = c.server.Write(request[:bytes.Index(request, []byte(bait))])
+			part, _, _ := bytes.Cut(request, []byte(bait))
+			_, _ = c.server.Write(part)
 			time.Sleep(lockAttempt / 2) // for the server to take the lock
 			stall()
 			_ = c.server.Close()
