@@ -86,8 +86,14 @@ func softDelete(v *Version, updated int64) change {
 // deleteForGood purges versions of a subject; its config and mode go with the last.
 func (s *Snapshot) deleteForGood(held *subject, going []*Version) []change {
 	changes := s.purge(going)
-	if len(going) == len(held.versions) && !held.name.isContext() {
-		changes = append(changes, setConfig{scope: held.name}, scopedMode{scope: held.name})
+	if len(going) < len(held.versions) || held.name.isContext() {
+		return changes
+	}
+	if _, set := s.configs.Get(held.name.String()); set {
+		changes = append(changes, setConfig{scope: held.name})
+	}
+	if _, set := s.modes.Get(held.name.String()); set {
+		changes = append(changes, scopedMode{scope: held.name})
 	}
 	return changes
 }
