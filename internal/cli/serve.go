@@ -2,6 +2,7 @@ package cli
 
 import (
 	"log/slog"
+	"os"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -31,6 +32,9 @@ a key of the config file. A flag beats a variable, and a variable the file.`,
 			opened, err := server.Open(command.Context(), config, log)
 			if err != nil {
 				return err
+			}
+			if os.Getenv("GOGC") == "" {
+				go paceCollector(command.Context())
 			}
 			log.Info("serving", "url", opened.URL(), "store", opened.StoreName())
 			defer log.Info("stopped")
