@@ -7,6 +7,7 @@ import (
 	"io"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -55,7 +56,7 @@ func TestTheLayoutIsAsDocumented(t *testing.T) {
 }
 
 func TestRecordsComeBackAsWritten(t *testing.T) {
-	want := append(sample[:3:3], store.Change{Key: "zz", Value: bytes.Repeat([]byte("large"), bufferSize)})
+	want := slices.Concat(sample, []store.Change{{Key: "zz", Value: bytes.Repeat([]byte("large"), bufferSize)}})
 	about := Summary{Taken: time.UnixMilli(1234), Revision: 9, Records: 4}
 	file := fileOf(t, about, want...)
 	about.Bytes = int64(len(file))

@@ -9,6 +9,8 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -31,6 +33,30 @@ func TestBackupReplacesAnEarlierOneThroughALink(t *testing.T) {
 	}
 	if info, err := os.Stat("earlier"); err != nil || runtime.GOOS != "windows" && info.Mode() != 0o600 {
 		t.Errorf("the file is %v, %v", info, err)
+	}
+}
+
+// A restore refuses a version without its schema, and an id past the counter.
+func TestABackupAmidWritesIsOneMoment(t *testing.T) {
+	s := servertest.Start(t)
+	var writer sync.WaitGroup
+	var acknowledged atomic.Int64
+	var enough atomic.Bool
+	writer.Go(func() {
+		for ; !enough.Load(); acknowledged.Add(1) {
+			n := strconv.FormatInt(acknowledged.Load(), 10)
+			s.Send(http.MethodPost, "/subjects/s"+n+"/versions", `{"schema": "{\"type\": \"fixed\", \"size\": 1, \"name\": \"F`+n+`\"}"}`)
+		}
+	})
+	defer writer.Wait()
+	defer enough.Store(true)
+	for range 5 {
+		target := servertest.Start(t)
+		before := acknowledged.Load()
+		restoreInto(t, target.URL, backupOf(t, s)).expect(t, exitFine)
+		if _, subjects := target.Send(http.MethodGet, "/subjects", ""); int64(strings.Count(subjects, "s")) < before {
+			t.Errorf("%d were acknowledged, and the backup has %s", before, subjects)
+		}
 	}
 }
 

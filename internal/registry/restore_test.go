@@ -174,7 +174,7 @@ func TestAWriteDuringTheCommitComesAfterTheRestore(t *testing.T) {
 			if registered, err := registerLong(t.Context(), r); err != nil {
 				outcome <- err.Error()
 			} else {
-				outcome <- fmt.Sprint("id ", registered.Version.Schema.ID)
+				outcome <- fmt.Sprint("id ", registered.Schema.ID)
 			}
 		}()
 		time.Sleep(50 * time.Millisecond)
