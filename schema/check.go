@@ -14,6 +14,9 @@ type Version struct {
 	// Label is what findings call it, such as a file's name.
 	Label  string
 	Schema Schema
+	// Ceiling, if set, may return one that holds for this version and all before
+	// it, so that a check can often leave them unread.
+	Ceiling func() Ceiling
 }
 
 // String returns the label, or else "version" and the number.

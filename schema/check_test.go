@@ -90,6 +90,31 @@ func TestASuggestedNumberIsNewToTheWholeHistory(t *testing.T) {
 	}
 }
 
+func TestACeilingSparesTheHistory(t *testing.T) {
+	message := func(body string) schema.Schema {
+		return parse(t, schema.Protobuf, schema.Source{Text: `syntax = "proto3"; message M { ` + body + " }"})
+	}
+	newestFirst := []schema.Schema{message("int32 a = 1;"), message("int32 a = 1; int64 user_id = 2;")}
+	ceiling := schema.Ceiling{}
+	for _, old := range newestFirst {
+		old.(schema.Lineage).Raise(ceiling)
+	}
+	for added, readsOldest := range map[string]bool{"int64 balance = 2;": true, "int64 balance = 3;": false} {
+		read := 0
+		history := func(yield func(schema.Version) bool) {
+			for i, old := range newestFirst {
+				if read = max(read, i); !yield(schema.Version{Number: 2 - i, Schema: old, Ceiling: func() schema.Ceiling { return ceiling }}) {
+					return
+				}
+			}
+		}
+		got := schema.Check(message("int32 a = 1;"+added), history, schema.Options{})
+		if (read == 1) != readsOldest || (len(got.Findings) == 1) != readsOldest {
+			t.Errorf("%s: read %d older versions, and got %+v", added, read, got)
+		}
+	}
+}
+
 func TestNothingIsExplainedUnasked(t *testing.T) {
 	for format, r := range records {
 		if got := check(t, format, schema.Options{}, r.plain, r.withRequired); got.Suggestion != "" || got.Findings[0].Witness != nil {

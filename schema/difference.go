@@ -42,7 +42,12 @@ type Lineage interface {
 	// that the level covers and earlier the rest of the history, both newest
 	// first; earlier parses as it goes, so read no further than needed.
 	CompareLineage(compared []Version, earlier iter.Seq[Version]) []LineageDifference
+	// Raise lifts a ceiling to the numbers that this schema uses or reserves.
+	Raise(Ceiling)
 }
+
+// Ceiling holds, for each Protobuf type, a number that none in a history exceeds.
+type Ceiling map[string]int64
 
 // LineageDifference is a difference from one version in a subject's history.
 type LineageDifference struct {

@@ -145,13 +145,14 @@ func (w *workbench) check(s *Snapshot, on grounds, only *Version) (schema.Result
 		}
 	}
 	var failure error
+	ceiling := func() schema.Ceiling { return w.parser.ceilingOf(w.ctx, s, on.history) }
 	history := func(yield func(schema.Version) bool) {
 		for v := range versions {
 			if groupOf(on.group.property, v.Schema.Metadata) != on.group {
 				continue
 			}
 			parsed, err := w.parser.forComparing(w.ctx, s, v.Schema)
-			if failure = cmp.Or(failure, err, w.ctx.Err()); failure != nil || !yield(schema.Version{Number: v.Number, Schema: parsed}) {
+			if failure = cmp.Or(failure, err, w.ctx.Err()); failure != nil || !yield(schema.Version{Number: v.Number, Schema: parsed, Ceiling: ceiling}) {
 				return
 			}
 		}

@@ -26,8 +26,9 @@ type parser struct {
 	// parsed is keyed by a stored schema's closure.
 	parsed *otter.Cache[digest, parsedSchema]
 	// prints is keyed by a submission's digest.
-	prints *otter.Cache[digest, fingerprints]
-	large  *semaphore.Weighted
+	prints   *otter.Cache[digest, fingerprints]
+	ceilings *otter.Cache[Name, ceiling]
+	large    *semaphore.Weighted
 }
 
 type parsedSchema struct {
@@ -43,8 +44,9 @@ func newParser(settings Settings) *parser {
 				return uint32(min(int64(p.textBytes)*parsedBytesPerTextByte+1024, math.MaxUint32))
 			},
 		}),
-		prints: otter.Must(&otter.Options[digest, fingerprints]{MaximumSize: rememberedSubmissions}),
-		large:  semaphore.NewWeighted(largeTextsAtOnce),
+		prints:   otter.Must(&otter.Options[digest, fingerprints]{MaximumSize: rememberedSubmissions}),
+		ceilings: newCeilings(),
+		large:    semaphore.NewWeighted(largeTextsAtOnce),
 	}
 }
 
@@ -85,7 +87,7 @@ func (p *parser) forComparing(ctx context.Context, s *Snapshot, stored *Schema) 
 // before it makes room, unless checks go further back: left to the cache, versions
 // that were once in demand would keep out those that will be.
 func (p *parser) keepLatest(stored *Schema, parsed parsedSchema, judged *judgement) {
-	if _, readsLineage := parsed.Schema.(schema.Lineage); judged != nil && !readsLineage && !judged.options.Level.Transitive() {
+	if judged != nil && !judged.options.Level.Transitive() {
 		p.parsed.Invalidate(judged.latest.Schema.closure)
 	}
 	p.parsed.Set(stored.closure, parsed)

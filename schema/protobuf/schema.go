@@ -157,6 +157,9 @@ func (s *Schema) CompareLineage(compared []schema.Version, earlier iter.Seq[sche
 	return compat.CompareLineage(fileOf(s), compared, earlier, fileOf)
 }
 
+// Raise lifts a ceiling to the numbers of this schema.
+func (s *Schema) Raise(ceiling schema.Ceiling) { fileOf(s).Raise(ceiling) }
+
 func fileOf(parsed schema.Schema) compat.File {
 	s := parsed.(*Schema)
 	return compat.File{Descriptor: s.descriptor, Text: s.source.Text, Tree: s.tree, Scopes: &s.scopes}

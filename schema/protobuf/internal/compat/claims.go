@@ -91,6 +91,18 @@ func (l *lineage) hasOpenClaims() bool {
 	return slices.ContainsFunc(l.claims, func(t *claims) bool { return t.open > 0 })
 }
 
+// claimsAreNew reports whether the open claims lie above all of the history's numbers.
+func (l *lineage) claimsAreNew(latest schema.Version) bool {
+	if latest.Ceiling == nil {
+		return false
+	}
+	ceiling := latest.Ceiling()
+	return ceiling != nil && !slices.ContainsFunc(l.claims, func(t *claims) bool {
+		highest, known := ceiling[t.key.String()]
+		return t.open > 0 && known && highest >= int64(t.least)
+	})
+}
+
 // trace looks in one more version for what the claimed numbers used to mean.
 func (l *lineage) trace(version schema.Version, covered bool, file File) {
 	if !l.hasOpenClaims() {

@@ -40,7 +40,7 @@ func CompareLineage(candidate File, compared []schema.Version, earlier iter.Seq[
 			l.trace(version, true, old)
 		}
 	}
-	if l.hasOpenClaims() {
+	if l.hasOpenClaims() && !l.claimsAreNew(compared[0]) {
 		for version := range earlier {
 			if l.trace(version, false, fileOf(version.Schema)); !l.hasOpenClaims() {
 				break

@@ -2,11 +2,14 @@ package compat
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"sync"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/stempel-registry/stempel/schema"
 )
 
 // scope is a message or enum: something within which numbers have a meaning.
@@ -24,6 +27,8 @@ type scopeKey struct {
 	name             string
 	isEnum, imported bool
 }
+
+func (k scopeKey) String() string { return fmt.Sprintf("%s %t %t", k.name, k.isEnum, k.imported) }
 
 func keyOf(d protoreflect.Descriptor, file protoreflect.FileDescriptor) scopeKey {
 	_, isEnum := d.(protoreflect.EnumDescriptor)
@@ -118,6 +123,16 @@ func (f File) scopes() map[scopeKey]numberedScope {
 		}
 	})
 	return f.Scopes.byKey
+}
+
+// Raise lifts a ceiling to the file's numbers.
+func (f File) Raise(ceiling schema.Ceiling) {
+	for key, s := range f.scopes() {
+		name := key.String()
+		if highest, known := ceiling[name]; !known || highest < s.highest {
+			ceiling[name] = s.highest
+		}
+	}
 }
 
 // numberRange holds both its ends.

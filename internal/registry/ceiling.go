@@ -1,0 +1,58 @@
+package registry
+
+import (
+	"context"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/maypok86/otter/v2"
+
+	"github.com/stempel-registry/stempel/schema"
+)
+
+const ceilingCacheBytes = 16 << 20
+
+// ceiling is the highest field numbers in a subject's history, which spares a
+// check the parsing of every old version. One that is too high only costs time,
+// so a delete need not lower it.
+type ceiling struct {
+	schema.Ceiling
+	// counted is the subject's versions when it was worked out.
+	counted []*Version
+}
+
+func newCeilings() *otter.Cache[Name, ceiling] {
+	return otter.Must(&otter.Options[Name, ceiling]{
+		MaximumWeight: ceilingCacheBytes,
+		Weigher: func(_ Name, c ceiling) uint32 {
+			return uint32(min(256+96*int64(len(c.Ceiling))+8*int64(len(c.counted)), math.MaxInt32))
+		},
+	})
+}
+
+// ceilingOf parses only the versions that are new since it was last asked. It
+// returns nil if one cannot be read.
+func (p *parser) ceilingOf(ctx context.Context, s *Snapshot, held *subject) schema.Ceiling {
+	known, _ := p.ceilings.GetIfPresent(held.name)
+	if slices.Equal(known.counted, held.versions) {
+		return known.Ceiling
+	}
+	raised := schema.Ceiling{}
+	maps.Copy(raised, known.Ceiling)
+	for _, v := range held.versions {
+		for len(known.counted) > 0 && known.counted[0].Number < v.Number {
+			known.counted = known.counted[1:]
+		}
+		if v.Deleted || v.Schema.Format != schema.Protobuf || len(known.counted) > 0 && known.counted[0] == v {
+			continue
+		}
+		parsed, err := p.forComparing(ctx, s, v.Schema)
+		if err != nil {
+			return nil
+		}
+		parsed.(schema.Lineage).Raise(raised)
+	}
+	p.ceilings.Set(held.name, ceiling{raised, slices.Clone(held.versions)})
+	return raised
+}
