@@ -26,6 +26,7 @@ type queries struct {
 	from, between, after                    string
 	lock, evict, commit, put, claim, listen string
 	purge                                   string
+	keyIndex                                string
 }
 
 const (
@@ -78,6 +79,8 @@ func newQueries(schema string) *queries {
 		format:  expand(`SELECT stempel_format::bigint FROM {schema}.stempel_store`),
 		state:   expand(`SELECT revision, token, floor, stempel_format, pg_is_in_recovery() FROM {schema}.stempel_store, ` + head),
 		isState: expand(`SELECT EXISTS (SELECT FROM {schema}.stempel_commits WHERE revision = $1 AND token = $2)`),
+
+		keyIndex: expand(`{schema}.stempel_entries_key`),
 
 		from:    expand(live + `ORDER BY key, key_rest`),
 		between: expand(live + `AND key <= substr($2, 1, {indexed}) AND key || key_rest < $2 ORDER BY key, key_rest`),

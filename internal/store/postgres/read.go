@@ -72,9 +72,21 @@ func (sc *scan) visiting(ctx context.Context, visit store.Visitor) func(row) err
 	}
 }
 
+// requireWhole refuses tables that a dump is still being loaded into, where the head
+// may arrive before the entries. An index is made only after its table's rows.
+func (s *Store) requireWhole() statement {
+	const indexExists = `SELECT EXISTS (SELECT FROM pg_index WHERE indexrelid = to_regclass($1))`
+	return statement{indexExists, []argument{text(s.sql.keyIndex)}, func(r row) error {
+		if !r.boolean(0) {
+			return fmt.Errorf("%w: index %s is missing, as it is until a dump has been loaded in full", store.ErrNotAStore, s.sql.keyIndex)
+		}
+		return nil
+	}}
+}
+
 // view runs statements at one moment, in one round trip.
 func (s *Store) view(ctx context.Context, pool *pgxpool.Pool, sc *scan, statements ...statement) error {
-	statements = append([]statement{{sql: beginRead}, {sql: scanSettings}}, append(statements, statement{sql: "COMMIT"})...)
+	statements = append([]statement{{sql: beginRead}, {sql: scanSettings}, s.requireWhole()}, append(statements, statement{sql: "COMMIT"})...)
 	err := exchangeOnce(ctx, pool, readSilence, statements...)
 	if wasCut(err) && !sc.visited {
 		err = exchangeOnce(ctx, pool, readSilence, statements...)
