@@ -97,7 +97,8 @@ func (r *Registry) load(ctx context.Context) (err error) {
 		return fmt.Errorf("loading the store: %w", err)
 	}
 	if previous != nil {
-		draft.epoch = previous.epoch + 1
+		// The writer may have published more during the read.
+		draft.epoch, draft.forgotten = previous.epoch+1, r.Snapshot().forgottenIn(draft)
 		r.log.Warn("loaded the store afresh: it was put back to an older state, or this node was too far behind",
 			"revisionBefore", previous.head.Revision, "revision", draft.head.Revision,
 			"highestIdBefore", r.highestID(), "highestId", draft.counters.lastID)

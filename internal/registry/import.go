@@ -22,6 +22,9 @@ func (s *Snapshot) importVersion(request Registration, work *workbench) (Registe
 	var changes []change
 	if stored == nil {
 		stored, changes = s.addSchema(sub, id, a.prints, work)
+		if err := s.requireRemembered(key, stored.meaning()); err != nil {
+			return Registered{}, nil, err
+		}
 	}
 	if retired, ok := s.retired.Get(key); ok && retired != stored.meaning() {
 		return Registered{}, nil, refuse(NotPermitted,

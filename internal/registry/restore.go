@@ -78,14 +78,17 @@ func (s *Snapshot) requireEmpty() error {
 }
 
 // requireSameIDs refuses a backup in which an id that was used here, and has
-// been deleted since, stands for something else.
+// been deleted or lost since, stands for something else.
 func (s *Snapshot) requireSameIDs(incoming *Snapshot) (err error) {
-	s.retired.Scan(func(key string, meaning digest) bool {
-		other, used := incoming.retired.Get(key)
-		if stored := incoming.schemas.get(key); stored != nil {
-			other, used = stored.meaning(), true
+	for key := range s.forgotten {
+		if meaning, used := incoming.meaningOf(key); used {
+			if err := s.requireRemembered(key, meaning); err != nil {
+				return refuse(NotEmpty, "Nothing was restored. %v", err)
+			}
 		}
-		if used && other != meaning {
+	}
+	s.retired.Scan(func(key string, meaning digest) bool {
+		if other, used := incoming.meaningOf(key); used && other != meaning {
 			context, id, _ := splitNumberedKey(key)
 			err = refuse(NotEmpty, "Nothing was restored: id %d in context %s belonged to another schema here, since deleted, and messages may still carry it. Restore into a new store.", id, context)
 		}

@@ -26,6 +26,8 @@ type Snapshot struct {
 	schemas index[*Schema]
 	// retired holds the meaning of ids whose last version is gone for good.
 	retired index[digest]
+	// forgotten is not stored, and changes only with the epoch.
+	forgotten forgottenIDs
 
 	// The rest is derived. Each key ends in that of its value.
 	bySameness index[*Schema]
@@ -60,7 +62,7 @@ func (s *Snapshot) fork() *Snapshot {
 	return &Snapshot{
 		settings: s.settings, head: s.head, generation: s.generation + 1, epoch: s.epoch, counters: s.counters,
 		subjects: s.subjects.fork(), configs: s.configs.fork(), modes: s.modes.fork(),
-		contexts: s.contexts.fork(), schemas: s.schemas.fork(), retired: s.retired.fork(),
+		contexts: s.contexts.fork(), schemas: s.schemas.fork(), retired: s.retired.fork(), forgotten: s.forgotten,
 		bySameness: s.bySameness.fork(), byGUID: s.byGUID.fork(),
 		holders: s.holders.fork(), referrers: s.referrers.fork(), byDigest: s.byDigest.fork(),
 	}
