@@ -2,6 +2,8 @@ package registry
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"time"
 
 	"github.com/stempel-registry/stempel/internal/backup"
@@ -22,7 +24,10 @@ func (r *Registry) Backup(ctx context.Context) (*backup.Spool, error) {
 	}
 	if err != nil {
 		spool.Discard()
-		return nil, r.transferFailed(ctx, "The store could not be copied to the server's temporary directory", err)
+		if _, isDisk := errors.AsType[*fs.PathError](err); isDisk {
+			return nil, r.transferFailed(ctx, noTemporaryFile, err)
+		}
+		return nil, r.transferFailed(ctx, "No backup was made: the store could not be read", err)
 	}
 	return spool, nil
 }
