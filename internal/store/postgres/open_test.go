@@ -60,6 +60,16 @@ func TestChoiceOfSchema(t *testing.T) {
 	wantError(t, err, errNoSchema)
 }
 
+func TestAnotherUsersRegistryIsPassedBy(t *testing.T) {
+	theirs, ours := postgrestest.URL(t), postgrestest.URL(t)
+	owner, user := query[string](t, theirs, `SELECT current_user`), query[string](t, ours, `SELECT current_user`)
+	write(t, open(t, theirs), filler("a", 1))
+	postgrestest.Exec(t, theirs, `GRANT USAGE ON SCHEMA `+owner+` TO PUBLIC`)
+	if got := count(t, open(t, ours+"&search_path="+user+","+owner)); got != 0 {
+		t.Errorf("%d entries, want none", got)
+	}
+}
+
 func TestRefusedTablesStayUntouched(t *testing.T) {
 	const contents = `SELECT string_agg(relname || pg_class.xmin || pg_relation_size(oid), ' ' ORDER BY relname)
 		FROM pg_class WHERE relnamespace = current_schema()::regnamespace`

@@ -9,6 +9,7 @@ import (
 )
 
 // selectSchema prefers a schema that has our tables to one that could take them.
+// Tables that the user may not read are another registry's.
 // It looks along the search path and then, unless the URL gave one, at the only
 // schema that an ordinary user owns.
 const selectSchema = `
@@ -17,7 +18,8 @@ WITH owned AS (
 	WHERE rolname = current_user AND NOT rolsuper AND nspname !~ '^pg_'
 ), candidates AS (
 	SELECT nspname, pg_namespace.oid, array_position(current_schemas(false), nspname) AS place,
-		EXISTS (SELECT FROM pg_class WHERE relnamespace = pg_namespace.oid AND relname IN ` + tableNames + `) AS taken
+		EXISTS (SELECT FROM pg_class WHERE relnamespace = pg_namespace.oid AND relname IN ` + tableNames + `
+			AND has_table_privilege(pg_class.oid, 'SELECT')) AS taken
 	FROM pg_namespace
 	WHERE nspname = ANY (current_schemas(false))
 		OR $1 = '' AND nspname IN (TABLE owned) AND (SELECT count(*) FROM owned) = 1
