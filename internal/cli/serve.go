@@ -24,6 +24,7 @@ Each flag can also be given as a variable, such as STEMPEL_DEFAULT_LEVEL, or as
 a key of the config file. A flag beats a variable, and a variable the file.`,
 		Example: `  stempel serve
   stempel serve --listen 127.0.0.1:9000 --store /var/lib/stempel/stempel.db
+  stempel serve --tls-cert cert.pem --tls-key key.pem
   PGPASSWORD=... stempel serve --store postgres://stempel@db.example.com/stempel
   STEMPEL_DEFAULT_LEVEL=FULL stempel serve --config stempel.yml`,
 		Args: cobra.NoArgs,
@@ -45,6 +46,8 @@ a key of the config file. A flag beats a variable, and a variable the file.`,
 		core, limits := &config.Registry, &config.Registry.Limits
 		flags.StringVar(&config.Listen, "listen", config.Listen, "`address` to listen on")
 		flags.StringVar(&config.Store, "store", config.Store, "SQLite `file` that holds the data, or a postgres:// URL")
+		flags.StringVar(&config.TLSCert, "tls-cert", "", "PEM `file` of the certificate and its chain; serves HTTPS instead of HTTP")
+		flags.StringVar(&config.TLSKey, "tls-key", "", "PEM `file` of the certificate's private key")
 		flags.Var(levelValue(&core.Level), "default-level", "compatibility level where no config sets one")
 		flags.Var(policyValue(&core.Policy), "default-policy", "compatibility policy where no config sets one")
 		flags.BoolVar(&core.LockModes, "lock-modes", false, "refuse every change of mode")

@@ -26,8 +26,10 @@ const (
 
 // Config is all that a server can be told.
 type Config struct {
-	Listen          string
-	Store           string
+	Listen string
+	Store  string
+	// TLSCert and TLSKey are PEM files. With them the port speaks HTTPS only.
+	TLSCert, TLSKey string
 	MaxRequestBytes int
 	Registry        registry.Settings
 }
@@ -52,11 +54,16 @@ type Server struct {
 	registry  *registry.Registry
 	store     store.Store
 	storeName string
+	isSecure  bool
 }
 
 // Open gets a server ready. Call [Server.Run] next, which also closes it.
 func Open(ctx context.Context, config Config, log *slog.Logger) (*Server, error) {
 	if err := config.validate(); err != nil {
+		return nil, err
+	}
+	secure, err := config.loadTLS()
+	if err != nil {
 		return nil, err
 	}
 	data, name, err := openStore(ctx, config.Store)
@@ -76,10 +83,10 @@ func Open(ctx context.Context, config Config, log *slog.Logger) (*Server, error)
 	api := confluent.New(core, confluent.Options{MaxRequestBytes: config.MaxRequestBytes, Version: build.Version, Commit: build.Commit, Log: log})
 	own := native.New(core, native.Options{Log: log})
 	s := &Server{
-		listener: listener, registry: core, store: data, storeName: name,
+		listener: listener, registry: core, store: data, storeName: name, isSecure: secure != nil,
 		http: &http.Server{
 			Handler: withHealth(core, own.Before(api)), ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
-			ReadHeaderTimeout: headerTimeout, ReadTimeout: readTimeout, IdleTimeout: idleTimeout,
+			ReadHeaderTimeout: headerTimeout, ReadTimeout: readTimeout, IdleTimeout: idleTimeout, TLSConfig: secure,
 		},
 	}
 	s.http.RegisterOnShutdown(own.StopWaiting)
@@ -87,7 +94,19 @@ func Open(ctx context.Context, config Config, log *slog.Logger) (*Server, error)
 }
 
 // URL is where the server listens.
-func (s *Server) URL() string { return "http://" + s.listener.Addr().String() }
+func (s *Server) URL() string {
+	if s.isSecure {
+		return "https://" + s.listener.Addr().String()
+	}
+	return "http://" + s.listener.Addr().String()
+}
+
+func (s *Server) serve() error {
+	if s.isSecure {
+		return s.http.ServeTLS(s.listener, "", "")
+	}
+	return s.http.Serve(s.listener)
+}
 
 // StoreName names the store without its password.
 func (s *Server) StoreName() string { return s.storeName }
@@ -95,7 +114,7 @@ func (s *Server) StoreName() string { return s.storeName }
 // Run serves until ctx ends, lets the requests in hand finish, and closes the store.
 func (s *Server) Run(ctx context.Context) (err error) {
 	failed := make(chan error, 1)
-	go func() { failed <- s.http.Serve(s.listener) }()
+	go func() { failed <- s.serve() }()
 	select {
 	case err = <-failed:
 	case <-ctx.Done():

@@ -22,17 +22,20 @@ type Server struct {
 	URL string
 	// Stop ends the server and waits for it. It may be called again.
 	Stop func()
+	// CertFile is the PEM file that clients must trust, if the server speaks HTTPS.
+	CertFile string
+	// Client trusts that certificate.
+	Client *http.Client
 
 	t      testing.TB
 	config server.Config
-	client *http.Client
 }
 
 // Start starts a server with default settings, but for what adjust changes.
 func Start(t testing.TB, adjust ...func(*server.Config)) *Server {
 	t.Helper()
 	const racingClients = 64
-	s := &Server{t: t, config: server.DefaultConfig(), client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: racingClients}}}
+	s := &Server{t: t, config: server.DefaultConfig()}
 	s.config.Listen, s.config.Store = "127.0.0.1:0", ""
 	for _, change := range adjust {
 		change(&s.config)
@@ -40,6 +43,8 @@ func Start(t testing.TB, adjust ...func(*server.Config)) *Server {
 	if s.config.Store == "" {
 		s.config.Store = newStore(t)
 	}
+	s.CertFile = s.config.TLSCert
+	s.Client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: racingClients, TLSClientConfig: trusting(t, s.CertFile)}}
 	s.start()
 	return s
 }
@@ -80,7 +85,7 @@ func (s *Server) start() {
 	go func() { ended <- opened.Run(ctx) }()
 	s.URL = opened.URL()
 	s.Stop = sync.OnceFunc(func() {
-		s.client.CloseIdleConnections()
+		s.Client.CloseIdleConnections()
 		cancel()
 		if err := <-ended; err != nil {
 			s.t.Error(err)
@@ -99,7 +104,7 @@ func (s *Server) Send(method, path, body string) (status int, answer string) {
 		return 0, ""
 	}
 	request.Header.Set("Content-Type", "application/vnd.schemaregistry.v1+json")
-	response, err := s.client.Do(request)
+	response, err := s.Client.Do(request)
 	if err != nil {
 		s.t.Error(err)
 		return 0, ""
