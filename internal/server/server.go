@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/stempel-registry/stempel/internal/api/confluent"
+	"github.com/stempel-registry/stempel/internal/api/exchange"
 	"github.com/stempel-registry/stempel/internal/api/native"
 	"github.com/stempel-registry/stempel/internal/registry"
 	"github.com/stempel-registry/stempel/internal/store"
@@ -80,8 +81,9 @@ func Open(ctx context.Context, config Config, log *slog.Logger) (*Server, error)
 		return nil, errors.Join(err, data.Close())
 	}
 	build := CurrentBuild()
-	api := confluent.New(core, confluent.Options{MaxRequestBytes: config.MaxRequestBytes, Version: build.Version, Commit: build.Commit, Log: log})
-	own := native.New(core, native.Options{Log: log})
+	host := exchange.NewHost(core, config.MaxRequestBytes, log)
+	api := confluent.New(host, confluent.Options{Version: build.Version, Commit: build.Commit})
+	own := native.New(host, native.Options{})
 	s := &Server{
 		listener: listener, registry: core, store: data, storeName: name, isSecure: secure != nil,
 		http: &http.Server{

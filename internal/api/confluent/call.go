@@ -11,35 +11,23 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/stempel-registry/stempel/internal/api/exchange"
 	"github.com/stempel-registry/stempel/internal/registry"
 )
 
 // call is one request.
 type call struct {
 	*API
-	writer  http.ResponseWriter
-	request *http.Request
-	// seen is what the request reads from, once it has asked: see [call.view].
-	seen registry.View
+	exchange.Call
 	// context is set by a path that starts with /contexts/NAME.
 	context string
 	// params are the segments that stood for * in the route.
 	params [2]string
 	query  url.Values
-	// roomHeld is this request's share of API.room.
-	roomHeld int64
-}
-
-// view returns the one state that all of a request's reads are answered from.
-func (c *call) view() registry.View {
-	if c.seen.Snapshot == nil {
-		c.seen = c.registry.View(c.request.Context())
-	}
-	return c.seen
 }
 
 func (c *call) parseQuery() (err error) {
-	raw := c.request.URL.RawQuery
+	raw := c.Request.URL.RawQuery
 	if raw == "" {
 		return nil
 	}
@@ -118,7 +106,7 @@ func page[T any](c *call, all iter.Seq[T]) (iter.Seq[T], error) {
 	if limit <= 0 {
 		limit = math.MaxInt
 	}
-	return registry.Listed(c.view(), func(yield func(T) bool) {
+	return registry.Listed(c.View(), func(yield func(T) bool) {
 		position := 0
 		for item := range all {
 			if position++; position > offset && (!yield(item) || position-offset == limit) {

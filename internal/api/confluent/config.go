@@ -42,7 +42,7 @@ func (p *configPatch) applyTo(config *registry.Config) {
 }
 
 func (c *call) config() error {
-	config, err := c.view().Config(c.subject(), c.flag("defaultToGlobal"))
+	config, err := c.View().Config(c.subject(), c.flag("defaultToGlobal"))
 	if err != nil {
 		return err
 	}
@@ -58,7 +58,7 @@ func (c *call) updateConfig() error {
 		// Only null clears the level; this is more likely an unset shell variable.
 		return &registry.Error{Kind: registry.InvalidLevel, Message: "Invalid compatibility level: it is empty."}
 	}
-	config, err := c.registry.UpdateConfig(c.request.Context(), c.subject(), patch.applyTo)
+	config, err := c.Registry.UpdateConfig(c.Request.Context(), c.subject(), patch.applyTo)
 	if err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ func (c *call) updateConfig() error {
 }
 
 func (c *call) deleteConfig() error {
-	previous, err := c.registry.DeleteConfig(c.request.Context(), c.subject())
+	previous, err := c.Registry.DeleteConfig(c.Request.Context(), c.subject())
 	if err != nil {
 		return err
 	}

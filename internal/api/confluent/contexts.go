@@ -8,17 +8,17 @@ import (
 
 func (c *call) contexts() error {
 	prefix := c.query.Get("contextPrefix")
-	names := slices.DeleteFunc(slices.Collect(c.view().Contexts()), func(name string) bool { return !strings.HasPrefix(name, prefix) })
+	names := slices.DeleteFunc(slices.Collect(c.View().Contexts()), func(name string) bool { return !strings.HasPrefix(name, prefix) })
 	return replyPage(c, slices.Values(names))
 }
 
 func (c *call) deleteContext() error {
 	name, err := parseContext(c.params[0])
 	if err == nil {
-		err = c.registry.DeleteContext(c.request.Context(), name)
+		err = c.Registry.DeleteContext(c.Request.Context(), name)
 	}
 	if err == nil {
-		c.writer.WriteHeader(http.StatusNoContent)
+		c.Writer.WriteHeader(http.StatusNoContent)
 	}
 	return err
 }

@@ -3,14 +3,10 @@ package confluent
 import (
 	"errors"
 	"fmt"
-	"net/http"
 	"strconv"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // decodeOptions read JSON as loosely as Jackson does for Confluent, because
@@ -110,55 +106,4 @@ func (o optional[T]) patch(field *T) {
 	if o.given {
 		*field = o.value
 	}
-}
-
-func decodeBody[Body any](c *call) (*Body, error) {
-	raw := borrowBuffer()
-	defer returnBuffer(raw)
-	if err := c.readBody(raw); err != nil {
-		return nil, err
-	}
-	return decodeJSON[Body](c, raw.Bytes())
-}
-
-func decodeJSON[Body any](c *call, raw []byte) (*Body, error) {
-	text := borrowBuffer()
-	defer returnBuffer(text)
-	text.Grow(len(raw))
-	decoded, _, err := transform.Append(unicode.BOMOverride(transform.Nop), text.AvailableBuffer(), raw)
-	var body *Body
-	if err == nil && len(decoded) > 0 {
-		if err := c.checkTokens(decoded); err != nil {
-			return nil, err
-		}
-		err = json.Unmarshal(decoded, &body, decodeOptions)
-	}
-	if err != nil {
-		return nil, httpError(http.StatusBadRequest, "Invalid request body: "+describeJSONError(err))
-	}
-	if body == nil {
-		return nil, httpError(http.StatusUnprocessableEntity, "The request needs a JSON object as its body.")
-	}
-	return body, nil
-}
-
-// describeJSONError words an error without the names of Go types.
-func describeJSONError(err error) string {
-	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		return fmt.Sprintf("%v at byte %d.", syntax.Err, syntax.ByteOffset)
-	}
-	misfit, ok := errors.AsType[*json.SemanticError](err)
-	if !ok {
-		return err.Error()
-	}
-	field := strings.TrimPrefix(string(misfit.JSONPointer), "/")
-	switch {
-	case field == "":
-		return "it must be a JSON object."
-	case field == "schema":
-		return `"schema" must be a string that holds the schema's text.`
-	case misfit.Err != nil:
-		return fmt.Sprintf("%.200q: %v.", field, misfit.Err)
-	}
-	return fmt.Sprintf("%.200q holds the wrong kind of value.", field)
 }

@@ -33,7 +33,6 @@ func httpError(status int, message string) error { return &errorBody{Code: statu
 var (
 	errNoRoute  = httpError(http.StatusNotFound, "HTTP 404 Not Found")
 	errTagEdits = httpError(http.StatusUnprocessableEntity, "Editing and propagating tags is not supported: register the schema with the tags in its text.")
-	errInternal = &errorBody{Code: http.StatusInternalServerError, Message: "Internal error; the registry's log has the cause."}
 )
 
 const (
@@ -70,14 +69,12 @@ var codes = map[registry.Kind]int{
 }
 
 func (c *call) fail(err error) {
-	err = c.seen.Vouch(err)
 	body, isBody := errors.AsType[*errorBody](err)
-	if refusal, isRefusal := errors.AsType[*registry.Error](err); isRefusal {
-		body = refusalBody(refusal)
-	} else if !isBody {
-		body = errInternal
-		if c.request.Context().Err() == nil {
-			c.options.Log.Error("a request failed", "request", c.writer.Header().Get(requestIDHeader), "error", err)
+	if !isBody {
+		if refusal, fault := c.Explain(err); refusal != nil {
+			body = refusalBody(refusal)
+		} else {
+			body = &errorBody{Code: fault.Status, Message: fault.Message}
 		}
 	}
 	if err := replyWithStatus(c, body.status(), body); err != nil {

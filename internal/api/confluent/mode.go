@@ -14,7 +14,7 @@ func (c *call) replyMode(mode registry.Mode, err error) error {
 }
 
 func (c *call) mode() error {
-	return c.replyMode(c.view().Mode(c.subject(), c.flag("defaultToGlobal")))
+	return c.replyMode(c.View().Mode(c.subject(), c.flag("defaultToGlobal")))
 }
 
 func (c *call) setMode() error {
@@ -34,9 +34,9 @@ func (c *call) setMode() error {
 			return err
 		}
 	}
-	return c.replyMode(asSent, c.registry.SetMode(c.request.Context(), c.subject(), mode, c.flag("force")))
+	return c.replyMode(asSent, c.Registry.SetMode(c.Request.Context(), c.subject(), mode, c.flag("force")))
 }
 
 func (c *call) deleteMode() error {
-	return c.replyMode(c.registry.DeleteMode(c.request.Context(), c.subject(), c.flag("recursive")))
+	return c.replyMode(c.Registry.DeleteMode(c.Request.Context(), c.subject(), c.flag("recursive")))
 }

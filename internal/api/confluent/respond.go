@@ -1,16 +1,16 @@
 package confluent
 
 import (
-	"bytes"
 	"iter"
 	"mime"
 	"net/http"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/stempel-registry/stempel/internal/api/exchange"
 )
 
 // mediaTypes is in order of preference.
@@ -37,46 +37,15 @@ func negotiate(accept string) int {
 	return best
 }
 
-// Error messages quote what users sent, which need not be valid UTF-8.
-var encodeOptions = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-
-var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
-func borrowBuffer() *bytes.Buffer { return buffers.Get().(*bytes.Buffer) }
-
-func returnBuffer(buffer *bytes.Buffer) {
-	const largestKept = 256 << 10
-	if buffer.Cap() <= largestKept {
-		buffer.Reset()
-		buffers.Put(buffer)
-	}
+func (c *call) contentType() []string {
+	chosen := negotiate(c.Request.Header.Get("Accept"))
+	return mediaTypes[chosen : chosen+1 : chosen+1]
 }
 
-func (c *call) setContentType() {
-	chosen := negotiate(c.request.Header.Get("Accept"))
-	c.writer.Header()["Content-Type"] = mediaTypes[chosen : chosen+1 : chosen+1]
-}
-
-func (c *call) send(status int, body []byte) {
-	// Up to this size net/http finds the length itself; beyond it, it would chunk.
-	const measuredByServer = 2048
-	if len(body) > measuredByServer {
-		c.writer.Header().Set("Content-Length", strconv.Itoa(len(body)))
-	}
-	c.setContentType()
-	c.writer.WriteHeader(status)
-	// An error here means that the client has left.
-	_, _ = c.writer.Write(body)
-}
+func (c *call) send(status int, body []byte) { c.Send(status, c.contentType(), body) }
 
 func replyWithStatus[Body any](c *call, status int, body *Body) error {
-	buffer := borrowBuffer()
-	defer returnBuffer(buffer)
-	if err := json.MarshalWrite(buffer, body, encodeOptions); err != nil {
-		return err
-	}
-	c.send(status, buffer.Bytes())
-	return nil
+	return exchange.SendJSON(&c.Call, status, c.contentType(), body)
 }
 
 func reply[Body any](c *call, body Body) error { return replyWithStatus(c, http.StatusOK, &body) }
@@ -92,9 +61,9 @@ func replyPageAs[Item, Body any](c *call, all iter.Seq[Item], shape func(Item) B
 	if err != nil {
 		return err
 	}
-	c.setContentType()
+	c.Writer.Header()["Content-Type"] = c.contentType()
 	// An error here means that the client has left.
-	_ = json.MarshalWrite(c.writer, streamedArray(func(e *jsontext.Encoder) error {
+	_ = json.MarshalWrite(c.Writer, streamedArray(func(e *jsontext.Encoder) error {
 		var body Body
 		for item := range items {
 			body = shape(item)
@@ -103,7 +72,7 @@ func replyPageAs[Item, Body any](c *call, all iter.Seq[Item], shape func(Item) B
 			}
 		}
 		return nil
-	}), encodeOptions)
+	}), exchange.EncodeOptions)
 	return nil
 }
 

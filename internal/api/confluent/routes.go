@@ -81,7 +81,7 @@ func (r route) matches(segments []string) bool {
 }
 
 func (c *call) dispatch() error {
-	segments, err := splitPath(make([]string, 0, 8), c.request.URL)
+	segments, err := splitPath(make([]string, 0, 8), c.Request.URL)
 	if err != nil {
 		return err
 	}
@@ -91,7 +91,7 @@ func (c *call) dispatch() error {
 	if err := c.parseQuery(); err != nil {
 		return err
 	}
-	method := c.request.Method
+	method := c.Request.Method
 	if method == http.MethodHead {
 		method = http.MethodGet
 	}
@@ -116,7 +116,7 @@ func (c *call) dispatch() error {
 	if allowed == nil {
 		return errNoRoute
 	}
-	c.writer.Header().Set("Allow", strings.Join(allowed, ", "))
+	c.Writer.Header().Set("Allow", strings.Join(allowed, ", "))
 	return httpError(http.StatusMethodNotAllowed, "HTTP 405 Method Not Allowed")
 }
 

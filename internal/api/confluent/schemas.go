@@ -20,7 +20,7 @@ func (c *call) searchSchemas() error {
 	if (lifecycle != "" || c.query.Has("resourceType") || c.query.Has("associationType")) && !strings.EqualFold(lifecycle, "NONE") {
 		return c.associations()
 	}
-	found := c.view().Search(registry.Search{
+	found := c.View().Search(registry.Search{
 		Prefix: c.qualify(c.query.Get("subjectPrefix")), Visibility: c.visibility(),
 		NewestOnly: c.flag("latestOnly"), Aliases: c.flag("aliases"), RuleType: c.query.Get("ruleType"),
 	})
@@ -40,9 +40,9 @@ func (c *call) holder(contentOnly bool) (v *registry.Version, err error) {
 	}
 	hint := registry.ParseName(c.qualify(c.query.Get("subject")))
 	if !contentOnly {
-		return c.view().ByID(id, hint)
+		return c.View().ByID(id, hint)
 	}
-	c.seen, v, err = c.registry.ViewOfID(c.request.Context(), id, hint)
+	c.Seen, v, err = c.Registry.ViewOfID(c.Request.Context(), id, hint)
 	return v, err
 }
 
@@ -58,7 +58,7 @@ func (c *call) schemaByID() error {
 		body.ID = nil
 	}
 	if c.flag("fetchMaxId") {
-		body.MaxID = new(c.view().HighestID(v.Subject.Context))
+		body.MaxID = new(c.View().HighestID(v.Subject.Context))
 	}
 	return c.replySchema(v.Schema, body)
 }
@@ -93,7 +93,7 @@ func replyHolders[Body any](c *call, shape func(*registry.Version) Body) error {
 	if err != nil {
 		return err
 	}
-	return replyPageAs(c, slices.Values(c.view().Holders(v.Schema, c.visibility())), shape)
+	return replyPageAs(c, slices.Values(c.View().Holders(v.Schema, c.visibility())), shape)
 }
 
 func (c *call) withGUID() []*registry.Schema {
@@ -101,18 +101,18 @@ func (c *call) withGUID() []*registry.Schema {
 	if err != nil {
 		return nil
 	}
-	return c.view().ByGUID(guid)
+	return c.View().ByGUID(guid)
 }
 
 func (c *call) schemaByGUID() error {
 	if guid, err := uuid.Parse(c.params[0]); err == nil {
-		c.seen = c.registry.ViewOfGUID(c.request.Context(), guid)
+		c.Seen = c.Registry.ViewOfGUID(c.Request.Context(), guid)
 	}
 	found := c.withGUID()
 	if len(found) == 0 {
 		return &registry.Error{Kind: registry.SchemaNotFound, Message: fmt.Sprintf("Schema %.100s not found", c.params[0])}
 	}
-	v, err := c.view().ByID(found[0].ID, registry.Name{Context: found[0].Context})
+	v, err := c.View().ByID(found[0].ID, registry.Name{Context: found[0].Context})
 	if err != nil {
 		return err
 	}

@@ -82,7 +82,7 @@ func matchBody(match registry.Match) schemaBody {
 // replySchema answers with body, in the form that the query asks for.
 func (c *call) replySchema(stored *registry.Schema, body schemaBody) (err error) {
 	if body.MaxID == nil && body.Findings == nil && c.query.Get("format") == "" && !c.query.Has("referenceFormat") && !c.query.Has("findTags") {
-		answer, err := c.repeats.plainAnswer(stored, body)
+		answer, err := c.plainAnswer(stored, body)
 		if err == nil {
 			c.send(http.StatusOK, answer)
 		}
@@ -107,7 +107,7 @@ func (c *call) formatted(stored *registry.Schema) (string, error) {
 	if !style.AppliesTo(stored.Format) {
 		return stored.Text, nil
 	}
-	parsed, err := c.registry.Parsed(c.request.Context(), c.view().Snapshot, stored)
+	parsed, err := c.Registry.Parsed(c.Request.Context(), c.View().Snapshot, stored)
 	if err != nil {
 		return "", err
 	}
@@ -119,7 +119,7 @@ func (c *call) formatted(stored *registry.Schema) (string, error) {
 }
 
 func (c *call) findTags(stored *registry.Schema, wanted []string) ([]schemaTags, error) {
-	parsed, err := c.registry.Parsed(c.request.Context(), c.view().Snapshot, stored)
+	parsed, err := c.Registry.Parsed(c.Request.Context(), c.View().Snapshot, stored)
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/stempel-registry/stempel/internal/api/confluent"
+	"github.com/stempel-registry/stempel/internal/api/exchange"
 	"github.com/stempel-registry/stempel/internal/registry"
 	"github.com/stempel-registry/stempel/internal/store/sqlite"
 	"github.com/stempel-registry/stempel/schema"
@@ -37,7 +38,7 @@ func BenchmarkHandler(b *testing.B) {
 		b.Fatal(err)
 	}
 	defer core.Close()
-	api := confluent.New(core, confluent.Options{MaxRequestBytes: 1 << 20, Log: slog.Default()})
+	api := confluent.New(exchange.NewHost(core, 1<<20, slog.Default()), confluent.Options{})
 
 	fields := make([]string, 15)
 	for i := range fields {

@@ -11,12 +11,12 @@ func (c *call) subjects() error {
 	if c.context == "" && !c.query.Has("subjectPrefix") {
 		prefix = registry.EveryContext
 	}
-	return replyPage(c, c.view().Subjects(c.qualify(prefix), c.listVisibility()))
+	return replyPage(c, c.View().Subjects(c.qualify(prefix), c.listVisibility()))
 }
 
 func (c *call) versions() error {
 	shown, negative := c.listVisibility(), c.flag("deletedAsNegative")
-	versions, err := c.view().Versions(c.subject(), min(shown, registry.WithDeleted))
+	versions, err := c.View().Versions(c.subject(), min(shown, registry.WithDeleted))
 	if err != nil {
 		return err
 	}
@@ -37,7 +37,7 @@ func (c *call) versionInPath(visibility registry.Visibility) (*registry.Version,
 	if err != nil {
 		return nil, err
 	}
-	return c.view().Version(c.subject(), number, visibility)
+	return c.View().Version(c.subject(), number, visibility)
 }
 
 func (c *call) replyVersion(v *registry.Version, err error) error {
@@ -56,7 +56,7 @@ func (c *call) referencedBy() error {
 	if err != nil {
 		return err
 	}
-	return replyPage(c, c.view().ReferrerIDs(v, c.visibility()))
+	return replyPage(c, c.View().ReferrerIDs(v, c.visibility()))
 }
 
 func (c *call) latestWithMetadata() error {
@@ -65,11 +65,11 @@ func (c *call) latestWithMetadata() error {
 	for i := range min(len(keys), len(values)) {
 		properties[keys[i]] = values[i]
 	}
-	return c.replyVersion(c.view().LatestWith(c.subject(), properties, c.visibility()))
+	return c.replyVersion(c.View().LatestWith(c.subject(), properties, c.visibility()))
 }
 
 func (c *call) deleteSubject() error {
-	numbers, err := c.registry.DeleteSubject(c.request.Context(), c.subject(), c.flag("permanent"))
+	numbers, err := c.Registry.DeleteSubject(c.Request.Context(), c.subject(), c.flag("permanent"))
 	if err != nil {
 		return err
 	}
@@ -81,7 +81,7 @@ func (c *call) deleteVersion() error {
 	if err != nil {
 		return err
 	}
-	if number, err = c.registry.DeleteVersion(c.request.Context(), c.subject(), number, c.flag("permanent")); err != nil {
+	if number, err = c.Registry.DeleteVersion(c.Request.Context(), c.subject(), number, c.flag("permanent")); err != nil {
 		return err
 	}
 	return reply(c, number)

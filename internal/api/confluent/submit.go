@@ -16,7 +16,7 @@ func (c *call) register() error {
 		// Clients write -1 for no id.
 		body.ID = nil
 	}
-	registered, err := c.registry.Register(c.request.Context(), registry.Registration{
+	registered, err := c.Registry.Register(c.Request.Context(), registry.Registration{
 		Subject: c.subject(), Content: body.content(), Digest: body.digest, Version: body.Version, ID: body.ID,
 		Normalize: c.flag("normalize"), Force: c.flag("force"), Origin: registry.Origin{API: "confluent"},
 	})
@@ -24,7 +24,7 @@ func (c *call) register() error {
 		return err
 	}
 	// Another format is rendered from the references, which may be newer than the request.
-	c.seen.Snapshot = c.registry.Snapshot()
+	c.Seen.Snapshot = c.Registry.Snapshot()
 	answer := matchBody(registered.Match)
 	answer.Subject, answer.Findings = "", registered.Warnings
 	return c.replySchema(registered.Schema, answer)
@@ -35,7 +35,7 @@ func (c *call) lookup() error {
 	if err != nil {
 		return err
 	}
-	match, err := c.registry.Lookup(c.request.Context(), c.view().Snapshot, registry.Lookup{
+	match, err := c.Registry.Lookup(c.Request.Context(), c.View().Snapshot, registry.Lookup{
 		Subject: c.subject(), Content: body.content(), Digest: body.digest, Normalize: c.flag("normalize"), Visibility: c.visibility(),
 	})
 	if err != nil {
@@ -60,7 +60,7 @@ func (c *call) test(version int) error {
 		return err
 	}
 	verbose := c.flag("verbose")
-	verdict, err := c.registry.Test(c.request.Context(), registry.Test{
+	verdict, err := c.Registry.Test(c.Request.Context(), registry.Test{
 		Subject: c.subject(), Content: body.content(), Digest: body.digest, Version: version, Normalize: c.flag("normalize"), Explain: verbose,
 	})
 	switch {

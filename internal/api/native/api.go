@@ -3,33 +3,27 @@
 package native
 
 import (
-	"cmp"
 	"context"
-	"log/slog"
 	"net/http"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
 
-	"github.com/google/uuid"
-
 	"github.com/stempel-registry/stempel/internal/api/confluent"
-	"github.com/stempel-registry/stempel/internal/registry"
+	"github.com/stempel-registry/stempel/internal/api/exchange"
 )
 
 // Options are what the API needs beside a registry.
 type Options struct {
-	Log *slog.Logger
 	// Stall is how long a backup or restore waits for its peer, if not the default.
 	Stall time.Duration
 }
 
 // API answers the requests under /stempel/v1.
 type API struct {
-	registry *registry.Registry
-	options  Options
+	host    *exchange.Host
+	options Options
 	// serving ends when the server starts to shut down.
 	serving context.Context
 	stop    context.CancelFunc
@@ -38,9 +32,9 @@ type API struct {
 }
 
 // New returns the API over a registry.
-func New(r *registry.Registry, options Options) *API {
+func New(host *exchange.Host, options Options) *API {
 	serving, stop := context.WithCancel(context.Background())
-	return &API{registry: r, options: options, serving: serving, stop: stop}
+	return &API{host: host, options: options, serving: serving, stop: stop}
 }
 
 // StopWaiting answers the long polls, which would hold up a shutdown.
@@ -55,7 +49,7 @@ func (a *API) Before(next http.Handler) http.Handler {
 		if strings.Contains(r.URL.Path, "/stempel/v1") {
 			context, segments, err := confluent.SplitPath(r.URL)
 			if err == nil && len(segments) >= len(root) && slices.Equal(segments[:len(root)], root) {
-				a.serve(&call{API: a, writer: w, request: r, context: context}, segments[len(root):])
+				a.serve(&call{API: a, Call: a.host.Begin(w, r, exchange.RequestIDHeader), context: context}, segments[len(root):])
 				return
 			}
 		}
@@ -63,22 +57,8 @@ func (a *API) Before(next http.Handler) http.Handler {
 	})
 }
 
-const requestIDHeader = "X-Request-Id"
-
 func (a *API) serve(c *call, segments []string) {
-	requestID := cmp.Or(c.request.Header.Get(requestIDHeader), uuid.NewString())
-	c.writer.Header().Set(requestIDHeader, requestID)
-	defer func() {
-		switch cause := recover(); cause {
-		case nil:
-		case http.ErrAbortHandler:
-			// A handler cuts off a stream that it cannot finish.
-			panic(cause)
-		default:
-			a.options.Log.Error("a request failed", "request", requestID, "panic", cause, "stack", string(debug.Stack()))
-			c.fail(errInternal)
-		}
-	}()
+	defer c.End(c.fail)
 	if err := c.dispatch(segments); err != nil {
 		c.fail(err)
 	}

@@ -21,17 +21,17 @@ func (c *call) backup() error {
 		return err
 	}
 	defer c.transfers.Add(-1)
-	spool, err := c.registry.Backup(c.request.Context())
+	spool, err := c.Registry.Backup(c.Request.Context())
 	if err != nil {
 		return err
 	}
 	defer spool.Discard()
 	content := spool.Content()
-	c.writer.Header().Set("Content-Type", "application/octet-stream")
-	c.writer.Header().Set("Content-Length", strconv.FormatInt(content.Size(), 10))
-	c.writer.Header().Set("Cache-Control", "no-store")
+	c.Writer.Header().Set("Content-Type", "application/octet-stream")
+	c.Writer.Header().Set("Content-Length", strconv.FormatInt(content.Size(), 10))
+	c.Writer.Header().Set("Cache-Control", "no-store")
 	if _, err := io.Copy(peer, content); err != nil {
-		c.options.Log.Warn("a backup was not delivered", "error", err)
+		c.Log.Warn("a backup was not delivered", "error", err)
 		panic(http.ErrAbortHandler)
 	}
 	return nil
@@ -51,7 +51,7 @@ func (c *call) restore() error {
 		return err
 	}
 	defer c.transfers.Add(-1)
-	restored, err := c.registry.Restore(c.request.Context(), peer)
+	restored, err := c.Registry.Restore(c.Request.Context(), peer)
 	if err != nil {
 		return err
 	}
@@ -65,10 +65,10 @@ func (c *call) beginTransfer() (*steadyPeer, error) {
 	}
 	if c.transfers.Add(1) > mostTransfers {
 		c.transfers.Add(-1)
-		c.writer.Header().Set("Retry-After", "5")
+		c.Writer.Header().Set("Retry-After", "5")
 		return nil, httpError(http.StatusTooManyRequests, "This node is busy with "+strconv.Itoa(mostTransfers)+" backups or restores.")
 	}
-	return &steadyPeer{c, http.NewResponseController(c.writer), cmp.Or(c.options.Stall, defaultStall)}, nil
+	return &steadyPeer{c, http.NewResponseController(c.Writer), cmp.Or(c.options.Stall, defaultStall)}, nil
 }
 
 // steadyPeer trades the server's deadline for a whole request for one on each piece.
@@ -82,14 +82,14 @@ func (p *steadyPeer) Write(piece []byte) (int, error) {
 	if err := p.control.SetWriteDeadline(time.Now().Add(p.stall)); err != nil {
 		return 0, err
 	}
-	return p.call.writer.Write(piece)
+	return p.call.Writer.Write(piece)
 }
 
 func (p *steadyPeer) Read(piece []byte) (int, error) {
 	if err := p.control.SetReadDeadline(time.Now().Add(p.stall)); err != nil {
 		return 0, err
 	}
-	n, err := p.call.request.Body.Read(piece)
+	n, err := p.call.Request.Body.Read(piece)
 	switch {
 	case errors.Is(err, io.EOF):
 		// A deadline that passed while the store works would cancel the request.

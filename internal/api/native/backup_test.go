@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stempel-registry/stempel/internal/api/exchange"
 	"github.com/stempel-registry/stempel/internal/api/native"
 	"github.com/stempel-registry/stempel/internal/registry"
 	"github.com/stempel-registry/stempel/internal/store"
@@ -36,7 +37,7 @@ func startImpatient(t *testing.T, held ...store.Change) impatient {
 	data := got(sqlite.Open(t.Context(), filepath.Join(t.TempDir(), "stempel.db")))(t)
 	got(data.Commit(t.Context(), store.Head{}, held))(t)
 	s := impatient{registry: got(registry.Open(t.Context(), data, registry.DefaultSettings(), log))(t), ended: make(chan struct{}, 16)}
-	api := native.New(s.registry, native.Options{Log: log, Stall: stall}).Before(nil)
+	api := native.New(exchange.NewHost(s.registry, 1<<20, log), native.Options{Stall: stall}).Before(nil)
 	s.Server = httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		defer func() { s.ended <- struct{}{} }()
 		api.ServeHTTP(w, r)

@@ -6,18 +6,15 @@ import (
 	"net/url"
 	"strconv"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/stempel-registry/stempel/internal/api/confluent"
+	"github.com/stempel-registry/stempel/internal/api/exchange"
 	"github.com/stempel-registry/stempel/internal/registry"
 )
 
 // call is one request.
 type call struct {
 	*API
-	writer  http.ResponseWriter
-	request *http.Request
+	exchange.Call
 	// context is set by a path that starts with /contexts/NAME.
 	context string
 	params  map[string]string
@@ -53,19 +50,5 @@ func (c *call) number(name string, fallback, least, most int64) (int64, error) {
 func reply[Body any](c *call, body Body) error { return replyWithStatus(c, http.StatusOK, body) }
 
 func replyWithStatus[Body any](c *call, status int, body Body) error {
-	// Error messages quote what users sent, which need not be valid UTF-8.
-	encoded, err := json.Marshal(body, json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-	if err != nil {
-		return err
-	}
-	c.send(status, "application/json", encoded)
-	return nil
-}
-
-func (c *call) send(status int, contentType string, body []byte) {
-	c.writer.Header().Set("Content-Type", contentType)
-	c.writer.Header().Set("Content-Length", strconv.Itoa(len(body)))
-	c.writer.WriteHeader(status)
-	// An error here means that the client has left.
-	_, _ = c.writer.Write(body)
+	return exchange.SendJSON(&c.Call, status, []string{"application/json"}, &body)
 }

@@ -52,8 +52,8 @@ func (c *call) changes() error {
 	}
 	patience, giveUp := context.WithTimeout(c.serving, wait)
 	defer giveUp()
-	defer context.AfterFunc(c.request.Context(), giveUp)()
-	feed, err := c.registry.Changes(c.request.Context(), patience, since, int(limit))
+	defer context.AfterFunc(c.Request.Context(), giveUp)()
+	feed, err := c.Registry.Changes(c.Request.Context(), patience, since, int(limit))
 	if err != nil {
 		return err
 	}
@@ -61,7 +61,7 @@ func (c *call) changes() error {
 	for i, event := range feed.Events {
 		body.Events[i] = bodyOf(event)
 	}
-	c.writer.Header().Set("Cache-Control", "no-store")
+	c.Writer.Header().Set("Cache-Control", "no-store")
 	return reply(c, body)
 }
 
@@ -90,7 +90,7 @@ func (c *call) since() (registry.Position, error) {
 	case !c.query.Has("since"):
 		return registry.Position{}, nil
 	case strings.EqualFold(text, "now"):
-		s, err := c.registry.Fresh(c.request.Context())
+		s, err := c.Registry.Fresh(c.Request.Context())
 		if err != nil {
 			return registry.Position{}, err
 		}

@@ -9,6 +9,6 @@ import (
 var description []byte
 
 func (c *call) describe() error {
-	c.send(http.StatusOK, "application/yaml", description)
+	c.Send(http.StatusOK, []string{"application/yaml"}, description)
 	return nil
 }

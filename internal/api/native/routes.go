@@ -37,13 +37,13 @@ func (r route) match(segments []string) (params map[string]string, ok bool) {
 }
 
 func (c *call) dispatch(segments []string) (err error) {
-	if c.query, err = url.ParseQuery(c.request.URL.RawQuery); err != nil {
+	if c.query, err = url.ParseQuery(c.Request.URL.RawQuery); err != nil {
 		return httpError(http.StatusBadRequest, "Invalid query: "+err.Error())
 	}
 	var allowed []string
 	for _, r := range routes {
 		params, ok := r.match(segments)
-		if ok && r.method == c.request.Method {
+		if ok && r.method == c.Request.Method {
 			c.params = params
 			return r.handle(c)
 		} else if ok {
@@ -53,6 +53,6 @@ func (c *call) dispatch(segments []string) (err error) {
 	if allowed == nil {
 		return httpError(http.StatusNotFound, "No such path: /stempel/v1/openapi.yaml lists them.")
 	}
-	c.writer.Header().Set("Allow", strings.Join(allowed, ", "))
+	c.Writer.Header().Set("Allow", strings.Join(allowed, ", "))
 	return httpError(http.StatusMethodNotAllowed, "This path takes "+strings.Join(allowed, " or ")+".")
 }

@@ -1,0 +1,84 @@
+// Package exchange holds what every API does with a request, whatever its wire
+// shapes: request ids, panics, bodies within the limits, and caches of repeats.
+package exchange
+
+import (
+	"log/slog"
+	"math"
+	"net/http"
+	"runtime/debug"
+
+	"github.com/google/uuid"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/stempel-registry/stempel/internal/registry"
+)
+
+// Host is what the APIs of one server share.
+type Host struct {
+	Registry *registry.Registry
+	Log      *slog.Logger
+
+	maxRequestBytes int
+	// room is the bytes of large bodies that may be in hand at once.
+	room *semaphore.Weighted
+}
+
+// NewHost bounds each request's body by maxRequestBytes.
+func NewHost(r *registry.Registry, maxRequestBytes int, log *slog.Logger) *Host {
+	room := semaphore.NewWeighted(largestBodiesAtOnce * min(int64(maxRequestBytes), math.MaxInt64/largestBodiesAtOnce))
+	return &Host{Registry: r, Log: log, maxRequestBytes: maxRequestBytes, room: room}
+}
+
+// Call is one request.
+type Call struct {
+	*Host
+	Writer  http.ResponseWriter
+	Request *http.Request
+	// Seen is what the request reads from, once it has asked: see [Call.View].
+	Seen registry.View
+	// ID names the request in its answer and in the log.
+	ID string
+
+	// roomHeld is this request's share of Host.room.
+	roomHeld int64
+}
+
+// RequestIDHeader carries an id that the client or a proxy chose.
+const RequestIDHeader = "X-Request-Id"
+
+// Begin starts a call, and puts its id in the answer's idHeader, which must be
+// in canonical form. Defer [Call.End] next.
+func (h *Host) Begin(w http.ResponseWriter, r *http.Request, idHeader string) Call {
+	id := r.Header[RequestIDHeader]
+	if len(id) == 0 {
+		id = []string{uuid.NewString()}
+	}
+	w.Header()[idHeader] = id[:1]
+	return Call{Host: h, Writer: w, Request: r, ID: id[0]}
+}
+
+// End must be deferred directly. It frees what the call holds; after a panic it
+// logs the cause and hands [ErrInternal] to fail.
+func (c *Call) End(fail func(error)) {
+	if c.roomHeld > 0 {
+		c.room.Release(c.roomHeld)
+	}
+	switch cause := recover(); cause {
+	case nil:
+	case http.ErrAbortHandler:
+		// A handler cuts off a stream that it cannot finish.
+		panic(cause)
+	default:
+		c.Log.Error("a request failed", "request", c.ID, "panic", cause, "stack", string(debug.Stack()))
+		fail(ErrInternal)
+	}
+}
+
+// View returns the one state that all of a request's reads are answered from.
+func (c *Call) View() registry.View {
+	if c.Seen.Snapshot == nil {
+		c.Seen = c.Registry.View(c.Request.Context())
+	}
+	return c.Seen
+}

@@ -1,0 +1,36 @@
+package exchange
+
+import (
+	"strconv"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// EncodeOptions allow for error messages that quote what users sent, which need
+// not be valid UTF-8.
+var EncodeOptions = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+
+// Send answers. contentType is the header's values, which callers can share.
+func (c *Call) Send(status int, contentType []string, body []byte) {
+	// Up to this size net/http finds the length itself; beyond it, it would chunk.
+	const measuredByServer = 2048
+	if len(body) > measuredByServer {
+		c.Writer.Header().Set("Content-Length", strconv.Itoa(len(body)))
+	}
+	c.Writer.Header()["Content-Type"] = contentType
+	c.Writer.WriteHeader(status)
+	// An error here means that the client has left.
+	_, _ = c.Writer.Write(body)
+}
+
+// SendJSON sends nothing if it fails.
+func SendJSON[Body any](c *Call, status int, contentType []string, body *Body) error {
+	buffer := BorrowBuffer()
+	defer ReturnBuffer(buffer)
+	if err := json.MarshalWrite(buffer, body, EncodeOptions); err != nil {
+		return err
+	}
+	c.Send(status, contentType, buffer.Bytes())
+	return nil
+}
