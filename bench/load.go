@@ -102,7 +102,7 @@ func measure(s *settings, w workload, progress io.Writer) (row, error) {
 	for number := range s.rounds + 1 { // round 0 warms up
 		for turn := range s.targets {
 			t := s.targets[(number+turn)%len(s.targets)]
-			if t.isCeiling && w.novelty != nil {
+			if !t.runs(w) {
 				continue
 			}
 			if number == 0 {

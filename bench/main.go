@@ -49,12 +49,8 @@ func run(args []string, results, progress io.Writer) error {
 	if s.serveCeiling != "" {
 		return serveCeiling(s.serveCeiling)
 	}
-	subjects := newSubjects(s)
-	for _, t := range s.targets {
-		fmt.Fprintf(progress, "preparing %s\n", t.name)
-		if err := t.prepare(s, subjects); err != nil {
-			return fmt.Errorf("preparing %s: %w", t.name, err)
-		}
+	if err := prepareAll(s, progress); err != nil {
+		return err
 	}
 	var rows []row
 	for _, w := range s.workloads {
@@ -68,6 +64,18 @@ func run(args []string, results, progress io.Writer) error {
 	return err
 }
 
+func prepareAll(s *settings, progress io.Writer) error {
+	subjects := newSubjects(s)
+	// Backward, since a target with an api stands before its home.
+	for _, t := range slices.Backward(s.targets) {
+		fmt.Fprintf(progress, "preparing %s\n", t.name)
+		if err := t.prepare(s, subjects); err != nil {
+			return fmt.Errorf("preparing %s: %w", t.name, err)
+		}
+	}
+	return nil
+}
+
 func parseSettings(args []string, usage io.Writer) (*settings, error) {
 	s := &settings{}
 	flags := flag.NewFlagSet("bench", flag.ContinueOnError)
@@ -78,6 +86,7 @@ func parseSettings(args []string, usage io.Writer) (*settings, error) {
 	}
 	chosenWorkloads := flags.String("workloads", strings.Join(names(workloads), ","), "the workloads to run")
 	chosenFormats := flags.String("formats", strings.Join(names(formats), ","), "the formats that the subjects take in turn")
+	chosenAPIs := flags.String("apis", "", "also measure the first registry through these APIs: "+strings.Join(names(apis), ","))
 	ceiling := flags.String("ceiling", "", "also measure the ceiling that is served at this `URL`")
 	flags.StringVar(&s.serveCeiling, "serve-ceiling", "", "measure nothing, but serve fixed bytes from net/http at this `host:port`")
 	flags.IntVar(&s.connections, "connections", 32, "connections, each with one request under way")
@@ -109,7 +118,12 @@ func parseSettings(args []string, usage io.Writer) (*settings, error) {
 	s.workloads, errWorkloads = choose(workloads, *chosenWorkloads)
 	s.formats, errFormats = choose(formats, *chosenFormats)
 	s.targets, errTargets = parseTargets(*ceiling, registries)
-	return s, errors.Join(errWorkloads, errFormats, errTargets)
+	if err := errors.Join(errWorkloads, errFormats, errTargets); err != nil || *chosenAPIs == "" {
+		return s, err
+	}
+	others, err := choose(apis, *chosenAPIs)
+	s.targets = withAPIs(s.targets, others)
+	return s, err
 }
 
 func parseTargets(ceiling string, registries []string) ([]*target, error) {

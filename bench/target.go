@@ -22,6 +22,17 @@ type target struct {
 	histories []*history
 	ids       sync.Map     // those that it has given out
 	trials    atomic.Int64 // schemas that it has been asked to test
+	// A target with an api reaches the subjects of home through it.
+	api    *api
+	home   *target
+	apiIDs []string // by history
+}
+
+func (t *target) runs(w workload) bool {
+	if t.api != nil {
+		return t.api.questions[w.name] != nil
+	}
+	return !t.isCeiling || w.novelty == nil
 }
 
 // history is a subject on one server.
@@ -48,9 +59,9 @@ type answer struct {
 type check func(body []byte) error
 
 // expect returns a check that decodes the body for a judge.
-func expect(judge func(answer) error) check {
+func expect[Answer any](judge func(Answer) error) check {
 	return func(body []byte) error {
-		var got answer
+		var got Answer
 		err := json.Unmarshal(body, &got)
 		if err == nil {
 			err = judge(got)
@@ -118,6 +129,9 @@ func (h *history) testPath() string { return "/compatibility" + h.path() + "/ver
 // prepare gives each subject its first version, and makes sure that the server
 // really checks new ones.
 func (t *target) prepare(s *settings, subjects []*subject) error {
+	if t.api != nil {
+		return t.discover(s)
+	}
 	for _, subject := range subjects {
 		t.histories = append(t.histories, &history{subject: subject})
 	}

@@ -47,16 +47,25 @@ func (w workload) step(t *target) step {
 		return w.novelty(t)
 	}
 	requests, checks := make([][]byte, len(t.histories)), make([]check, len(t.histories))
-	for i, h := range t.histories {
-		path, body, judge := w.question(h)
-		requests[i], checks[i] = t.server.request(path, body), remember(expect(judge))
-		if t.isCeiling {
-			checks[i] = checkCeiling
-		}
+	for i := range t.histories {
+		request, check := w.ask(t, i)
+		requests[i], checks[i] = request, remember(check)
 	}
 	return func(c *client, n int) error {
 		return c.ask(requests[n%len(requests)], checks[n%len(requests)])
 	}
+}
+
+// ask returns the workload's question about a target's nth subject.
+func (w workload) ask(t *target, n int) ([]byte, check) {
+	if t.api != nil {
+		return t.api.questions[w.name](t.server, t.histories[n], t.apiIDs[n])
+	}
+	path, body, judge := w.question(t.histories[n])
+	if t.isCeiling {
+		return t.server.request(path, body), checkCeiling
+	}
+	return t.server.request(path, body), expect(judge)
 }
 
 // posts returns, for each subject, a request that carries its first schema.
