@@ -1,7 +1,10 @@
 package registry
 
 import (
+	"cmp"
 	"math"
+
+	"github.com/google/uuid"
 )
 
 // schemaFor returns the schema that holds a submission's content in its
@@ -45,23 +48,38 @@ func (s *Snapshot) addSchema(sub submission, id int, prints fingerprints, work *
 }
 
 // addVersion appends to changes what makes a stored schema a version.
-func (s *Snapshot) addVersion(sub submission, stored *Schema, number int, origin Origin, work *workbench, changes []change) (Registered, []change, error) {
+func (s *Snapshot) addVersion(sub submission, stored *Schema, number int, request Registration, work *workbench, changes []change) (Registered, []change, error) {
 	if number > math.MaxInt32 {
-		return Registered{}, nil, refuse(NotPermitted, "Subject '%s' has reached the highest version number.", sub.subject)
+		return Registered{}, nil, noNumberLeft(sub.subject)
+	}
+	if s.customs.get(sub.subject.String()) != nil {
+		return Registered{}, nil, refuse(WrongFormat, "Subject '%s' holds %s schemas, which only Azure's API serves.", sub.subject, Custom)
+	}
+	if err := s.requireContextTakes(stored.Context, stored.Format); err != nil {
+		return Registered{}, nil, err
 	}
 	stamp := work.stamped()
 	v := &Version{
-		Subject: sub.subject, Number: number, Schema: stored, UUID: stamp.uuid, Origin: origin,
+		Subject: sub.subject, Number: number, Schema: stored, UUID: cmp.Or(request.UUID, stamp.uuid), Origin: request.Origin,
 		Created: stamp.millis, Updated: stamp.millis, submission: sub.digest, hasSource: sub.Text != stored.Text,
 	}
-	if _, listed := s.contexts.Get(stored.Context); !listed && stored.Context != DefaultContext {
-		changes = append(changes, setContext{stored.Context, true})
+	superseded := s.supersededBy(v)
+	if len(superseded) > 0 {
+		v.former = new([]uuid.UUID)
+		for _, old := range superseded {
+			*v.former = append(append(*v.former, old.formerUUIDs()...), old.UUID)
+		}
 	}
+	changes = append(changes, s.enterContext(stored.Context, stamp.millis)...)
 	changes = append(changes, putVersion(v))
 	if v.hasSource {
-		changes = append(changes, setSource{v, sub.Text})
+		changes = append(changes, setSource{sourceKey(v.Created, v.UUID), sub.Text})
 	}
-	return Registered{Match: Match{Version: v, Exact: true}}, append(changes, removeVersions(s.supersededBy(v))...), nil
+	return Registered{Match: Match{Version: v, Exact: true}}, append(changes, s.removeVersions(superseded)...), nil
+}
+
+func noNumberLeft(name Name) error {
+	return refuse(NotPermitted, "Subject '%s' has reached the highest version number.", name)
 }
 
 // supersededBy returns the soft-deleted versions below v in its subject that

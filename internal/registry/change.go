@@ -1,6 +1,10 @@
 package registry
 
-import "github.com/stempel-registry/stempel/internal/store"
+import (
+	"github.com/google/uuid"
+
+	"github.com/stempel-registry/stempel/internal/store"
+)
 
 // change is one record set or removed. A write is decided as a list of them,
 // and start-up replays them from the store.
@@ -13,15 +17,20 @@ type change interface {
 // the versions that point at them, and the kinds from firstUnloaded on stay in
 // the store.
 const (
-	countersRecord = "A"
-	configRecord   = "C"
-	modeRecord     = "M"
-	contextRecord  = "N"
-	retiredRecord  = "R"
-	schemaRecord   = "S"
-	versionRecord  = "V"
-	firstUnloaded  = "a"
-	sourceRecord   = "t"
+	countersRecord       = "A"
+	configRecord         = "C"
+	contextDetailsRecord = "D"
+	failureRecord        = "F"
+	labelsRecord         = "L"
+	modeRecord           = "M"
+	contextRecord        = "N"
+	retiredRecord        = "R"
+	schemaRecord         = "S"
+	subjectDetailsRecord = "U"
+	versionRecord        = "V"
+	customRecord         = "X"
+	firstUnloaded        = "a"
+	sourceRecord         = "t"
 )
 
 type setCounters counters
@@ -113,7 +122,9 @@ type setVersion struct {
 
 func putVersion(v *Version) setVersion { return setVersion{v.Subject, v.Number, v} }
 
-func (c setVersion) applyTo(draft *Snapshot) { draft.setVersion(c.subject, c.number, c.version) }
+func (c setVersion) applyTo(draft *Snapshot) {
+	draft.setVersion(draft.subjects, c.subject, c.number, c.version)
+}
 
 func (c setVersion) encode() store.Change {
 	encoded := store.Change{Key: versionRecord + numberedKey(c.subject.String(), c.number)}
@@ -125,17 +136,16 @@ func (c setVersion) encode() store.Change {
 
 // setSource keeps a version's text as it was submitted; an empty text removes it.
 type setSource struct {
-	version *Version
-	text    string
+	key, text string
 }
 
 func (setSource) applyTo(*Snapshot) {}
 
-func (c setSource) encode() store.Change { return textChange(sourceKey(c.version), c.text) }
+func (c setSource) encode() store.Change { return textChange(c.key, c.text) }
 
 // sourceKey starts with the time, so that new texts go to the end of the index.
-func sourceKey(v *Version) string {
-	return sourceRecord + fourBytes(int(v.Created>>32)) + fourBytes(int(v.Created)) + string(v.UUID[:])
+func sourceKey(created int64, id uuid.UUID) string {
+	return sourceRecord + fourBytes(int(created>>32)) + fourBytes(int(created)) + string(id[:])
 }
 
 func textChange(key, text string) store.Change {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/go-json-experiment/json"
+	"github.com/google/uuid"
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/stempel-registry/stempel/internal/store"
@@ -95,9 +96,16 @@ func decodeSchema(context string, id int, value []byte) (*Schema, error) {
 }
 
 func encodeVersion(v *Version) []byte {
-	return make(rowWriter, 0, 96).
+	row := make(rowWriter, 0, 96).
 		number(int64(v.Schema.ID)).flag(v.Deleted).flag(v.hasSource).number(v.Created).number(v.Updated).
 		text(v.Author).text(v.API).bytes(v.UUID[:]).bytes(v.submission[:])
+	if former := v.formerUUIDs(); len(former) > 0 {
+		row = row.number(int64(len(former)))
+		for _, id := range former {
+			row = row.bytes(id[:])
+		}
+	}
+	return row
 }
 
 func decodeVersion(draft *Snapshot, name Name, number int, value []byte) (*Version, error) {
@@ -110,6 +118,14 @@ func decodeVersion(draft *Snapshot, name Name, number int, value []byte) (*Versi
 	}
 	r.fill(v.UUID[:])
 	r.fill(v.submission[:])
+	if len(r.rest) > 0 {
+		v.former = new([]uuid.UUID)
+		for left := r.number(); left > 0 && r.err == nil; left-- {
+			var former uuid.UUID
+			r.fill(former[:])
+			*v.former = append(*v.former, former)
+		}
+	}
 	if r.err == nil && v.Schema == nil {
 		return nil, fmt.Errorf("its schema %d is missing", id)
 	}
@@ -153,6 +169,19 @@ func decodeChange(draft *Snapshot, stored store.Change) (change, error) {
 			decoded.version, err = decodeVersion(draft, decoded.subject, number, value)
 		}
 		return decoded, err
+	case kind == customRecord && numbered:
+		return decodeCustom(ParseName(name), number, value)
+	case kind == contextDetailsRecord:
+		details, err := decodeJSON[*ContextDetails](value)
+		return setContextDetails{key, details}, err
+	case kind == subjectDetailsRecord:
+		details, err := decodeJSON[*subjectDetails](value)
+		return setSubjectDetails{ParseName(key), details}, err
+	case kind == labelsRecord && len(key) == len(uuid.Nil):
+		labels, err := decodeJSON[[]Label](value)
+		return setLabels{uuid.UUID([]byte(key)), labels}, err
+	case kind == failureRecord && len(key) == len(uuid.Nil):
+		return decodeFailure(uuid.UUID([]byte(key)), value)
 	}
 	return nil, errMalformed
 }

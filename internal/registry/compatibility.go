@@ -86,9 +86,10 @@ type judgement struct {
 type grounds struct {
 	analysis *analysis
 	// history is a subject as of one snapshot: any change makes another value.
-	history *subject
-	options schema.Options
-	group   group
+	history    *subject
+	options    schema.Options
+	group      group
+	checkpoint int
 }
 
 // group is the versions whose metadata has one value for a property, or none.
@@ -114,7 +115,7 @@ func (w *workbench) judge(s *Snapshot, sub submission, config Config, asked ques
 	verdict := &Verdict{Result: schema.Result{Compatible: true}, Format: sub.Format, Level: config.Level, ValidateFields: isOn(config.ValidateFields)}
 	if config.Level != schema.None && held.visible(LiveOnly) {
 		options := schema.Options{Level: config.Level, Policy: cmp.Or(config.Policy, s.settings.Policy), Explain: asked.explain}
-		if verdict.Result, err = w.check(s, grounds{a, held, options, groupOf(config.Group, sub.Metadata)}, asked.only); err != nil {
+		if verdict.Result, err = w.check(s, grounds{a, held, options, groupOf(config.Group, sub.Metadata), s.checkpoint(sub.subject)}, asked.only); err != nil {
 			return nil, err
 		}
 	}
@@ -147,10 +148,15 @@ func (w *workbench) check(s *Snapshot, on grounds, only *Version) (schema.Result
 	var failure error
 	ceiling := func() schema.Ceiling { return w.parser.ceilingOf(w.ctx, s, on.history) }
 	history := func(yield func(schema.Version) bool) {
+		newest := true
 		for v := range versions {
 			if groupOf(on.group.property, v.Schema.Metadata) != on.group {
 				continue
 			}
+			if !newest && v.Number < on.checkpoint && on.options.Level.Transitive() {
+				return
+			}
+			newest = false
 			parsed, err := w.parser.forComparing(w.ctx, s, v.Schema)
 			if failure = cmp.Or(failure, err, w.ctx.Err()); failure != nil || !yield(schema.Version{Number: v.Number, Schema: parsed, Ceiling: ceiling}) {
 				return

@@ -25,6 +25,8 @@ type Config struct {
 	OverrideMetadata   *schema.Metadata `json:"overrideMetadata,omitzero"`
 	DefaultRules       *schema.RuleSet  `json:"defaultRuleSet,omitzero"`
 	OverrideRules      *schema.RuleSet  `json:"overrideRuleSet,omitzero"`
+	// Disabled, on a subject whose Level is NONE, refuses every version after the first.
+	Disabled bool `json:"disabled,omitzero"`
 }
 
 func isOn(flag *bool) bool { return flag != nil && *flag }
@@ -103,14 +105,19 @@ func (s *Snapshot) resolve(name Name) Name {
 }
 
 // UpdateConfig patches a scope's record and returns it as stored. Patch may be
-// called more than once, and must replace values, not change them in place.
+// called more than once, and must replace values, not change them in place. To set
+// a level, even NONE, clears Disabled.
 func (r *Registry) UpdateConfig(ctx context.Context, scope Name, patch func(*Config)) (Config, error) {
 	return write(ctx, r, scope, func(s *Snapshot, _ *workbench) (Config, []change, error) {
 		var config Config
 		if record := s.configs.get(scope.String()); record != nil {
 			config = *record
 		}
+		var named Config
+		patch(&named)
+		disabled := config.Disabled && named.Level == ""
 		patch(&config)
+		config.Disabled = disabled && config.Level == schema.None
 		err := cmp.Or(config.tidy(scope, s.settings.Limits), scope.validateScope(s.settings.Limits), s.requireWritable(scope))
 		return config, []change{setConfig{scope, &config}}, err
 	})

@@ -102,7 +102,7 @@ func (c Content) attachments() []byte {
 }
 
 // mustMarshal is for the registry's own records, whose types always marshal.
-func mustMarshal[Record attachments | Config](record Record) []byte {
+func mustMarshal[Record jsonRecord](record Record) []byte {
 	encoded, err := json.Marshal(record, json.Deterministic(true))
 	if err != nil {
 		panic(err)

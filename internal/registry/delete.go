@@ -89,21 +89,55 @@ func (s *Snapshot) deleteForGood(held *subject, going []*Version) []change {
 	if len(going) < len(held.versions) || held.name.isContext() {
 		return changes
 	}
-	if _, set := s.configs.Get(held.name.String()); set {
-		changes = append(changes, setConfig{scope: held.name})
+	return append(changes, s.removeSettings(held.name)...)
+}
+
+func (s *Snapshot) removeSettings(name Name) (changes []change) {
+	if _, set := s.configs.Get(name.String()); set {
+		changes = append(changes, setConfig{scope: name})
 	}
-	if _, set := s.modes.Get(held.name.String()); set {
-		changes = append(changes, scopedMode{scope: held.name})
+	if _, set := s.modes.Get(name.String()); set {
+		changes = append(changes, scopedMode{scope: name})
 	}
 	return changes
 }
 
-// purge removes versions, and retires the ids that no other version holds.
+// removeDetails removes a subject's record and its failed versions.
+func (s *Snapshot) removeDetails(name Name) []change {
+	changes := removeFailures(s.failuresOf(name))
+	if s.subjectDetails.get(name.String()) != nil {
+		changes = append(changes, setSubjectDetails{name: name})
+	}
+	return changes
+}
+
+// settleDetails removes the details of a subject that loses all its versions. In
+// another, it keeps the checkpoint from lying above numbers that will be used again.
+func (s *Snapshot) settleDetails(held *subject, goes map[*Version]bool) []change {
+	for v := range held.newestFirst(WithDeleted) {
+		if goes[v] {
+			continue
+		}
+		if s.checkpoint(held.name) <= v.Number {
+			return nil
+		}
+		lowered := *s.subjectDetails.get(held.name.String())
+		lowered.Checkpoint = v.Number
+		return []change{setSubjectDetails{held.name, &lowered}}
+	}
+	return s.removeDetails(held.name)
+}
+
+// purge removes versions with what belongs to them, and retires the ids that no
+// other version holds. Those of one subject come together.
 func (s *Snapshot) purge(going []*Version) []change {
-	changes := removeVersions(going)
+	changes := s.removeVersions(going)
 	goes, seen := setOf(going), map[*Schema]bool{}
 schemas:
-	for _, v := range going {
+	for i, v := range going {
+		if i == 0 || v.Subject != going[i-1].Subject {
+			changes = append(changes, s.settleDetails(s.subject(v.Subject), goes)...)
+		}
 		if seen[v.Schema] {
 			continue
 		}
@@ -119,30 +153,17 @@ schemas:
 	return changes
 }
 
-func removeVersions(going []*Version) []change {
+func (s *Snapshot) removeVersions(going []*Version) []change {
 	var changes []change
 	// From the top down, since a subject's last version is the cheapest to take out.
 	for _, v := range slices.Backward(going) {
 		changes = append(changes, setVersion{subject: v.Subject, number: v.Number})
 		if v.hasSource {
-			changes = append(changes, setSource{version: v})
+			changes = append(changes, setSource{key: sourceKey(v.Created, v.UUID)})
+		}
+		if len(s.Labels(v)) > 0 {
+			changes = append(changes, setLabels{version: v.UUID})
 		}
 	}
 	return changes
-}
-
-// DeleteContext stops listing a context that holds no versions. Its config and
-// mode stay.
-func (r *Registry) DeleteContext(ctx context.Context, name string) error {
-	scope := Name{Context: name}
-	_, err := write(ctx, r, scope, func(s *Snapshot, _ *workbench) (Name, []change, error) {
-		for range s.subjectsIn(scope) {
-			return scope, nil, refuse(ContextNotEmpty, "The specified context '%s' is not empty.", name)
-		}
-		if _, listed := s.contexts.Get(name); !listed {
-			return scope, nil, nil
-		}
-		return scope, []change{setContext{name: name}}, nil
-	})
-	return err
 }

@@ -30,6 +30,20 @@ const (
 	Referenced
 	SchemaTooLarge
 	ContextNotEmpty
+	ContextNotFound
+	LabelNotFound
+	AlreadyExists
+	// VersioningDisabled refuses a new version of a subject whose config is Disabled.
+	VersioningDisabled
+	// WrongFormat is a format other than the subject's, or the context's.
+	WrongFormat
+	// NotSelfContained is a version whose references cannot be written in place.
+	NotSelfContained
+	// Protected is something that a cascading delete may not take.
+	Protected
+	// TooMany is a limit on tags, properties or labels; InvalidDetails is about their text.
+	TooMany
+	InvalidDetails
 	// FeedBehind and FeedDiverged tell a reader of changes to start over.
 	FeedBehind
 	FeedDiverged

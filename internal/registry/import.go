@@ -35,7 +35,11 @@ func (s *Snapshot) importVersion(request Registration, work *workbench) (Registe
 	if number <= 0 {
 		number = held.nextNumber()
 	}
-	switch taken := held.version(number); {
+	taken := held.version(number)
+	if err := s.requireOwnUUID(request.UUID, taken); err != nil {
+		return Registered{}, nil, err
+	}
+	switch {
 	case taken == nil:
 	case taken.Schema != stored:
 		return Registered{}, nil, refuse(NotPermitted, "Version %d of subject '%s' holds schema %d, and cannot be overwritten.", number, request.Subject, taken.Schema.ID)
@@ -46,7 +50,7 @@ func (s *Snapshot) importVersion(request Registration, work *workbench) (Registe
 	default:
 		return Registered{Match: Match{Version: taken, Exact: true}}, nil, nil
 	}
-	return s.addVersion(sub, stored, number, request.Origin, work, changes)
+	return s.addVersion(sub, stored, number, request, work, changes)
 }
 
 // meaning is what a retired id stays bound to. Sameness is not enough: once a

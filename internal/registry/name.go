@@ -83,5 +83,23 @@ func (n Name) validateSubject(limits Limits) error {
 	if n.Context == GlobalContext {
 		return refuse(InvalidSubject, "The context %s holds config and modes only.", GlobalContext)
 	}
+	if n.Context == reservedContext {
+		return refuse(InvalidSubject, "The context %s is reserved: that is what Glue's and Azure's clients call the default context.", reservedContext)
+	}
 	return n.validateScope(limits)
+}
+
+// spellable reports whether a name that was put together from parts reads back as itself.
+func (n Name) spellable() bool {
+	if n.Context == DefaultContext {
+		return !IsQualified(n.Subject)
+	}
+	return strings.HasPrefix(n.Context, DefaultContext) && !strings.Contains(n.Context, ":")
+}
+
+func (n Name) requireSpellable() error {
+	if !n.spellable() {
+		return refuse(InvalidSubject, "A context's name cannot hold a colon, and a name in the default context cannot start with %q.", contextMark)
+	}
+	return nil
 }

@@ -26,9 +26,13 @@ type parser struct {
 	// parsed is keyed by a stored schema's closure.
 	parsed *otter.Cache[digest, parsedSchema]
 	// prints is keyed by a submission's digest.
-	prints   *otter.Cache[digest, fingerprints]
-	ceilings *otter.Cache[Name, ceiling]
-	large    *semaphore.Weighted
+	prints *otter.Cache[digest, fingerprints]
+	// forms holds the digests of normalized texts, by a submission's digest or a closure.
+	forms     *otter.Cache[digest, digest]
+	sightings *otter.Cache[sighting, *Version]
+	texts     *otter.Cache[textKey, string]
+	ceilings  *otter.Cache[Name, ceiling]
+	large     *semaphore.Weighted
 }
 
 type parsedSchema struct {
@@ -44,9 +48,12 @@ func newParser(settings Settings) *parser {
 				return uint32(min(int64(p.textBytes)*parsedBytesPerTextByte+1024, math.MaxUint32))
 			},
 		}),
-		prints:   otter.Must(&otter.Options[digest, fingerprints]{MaximumSize: rememberedSubmissions}),
-		ceilings: newCeilings(),
-		large:    semaphore.NewWeighted(largeTextsAtOnce),
+		prints:    otter.Must(&otter.Options[digest, fingerprints]{MaximumSize: rememberedSubmissions}),
+		forms:     otter.Must(&otter.Options[digest, digest]{MaximumSize: rememberedSubmissions}),
+		sightings: otter.Must(&otter.Options[sighting, *Version]{MaximumSize: rememberedSubmissions}),
+		texts:     newTexts(),
+		ceilings:  newCeilings(),
+		large:     semaphore.NewWeighted(largeTextsAtOnce),
 	}
 }
 
@@ -83,27 +90,44 @@ func (p *parser) forComparing(ctx context.Context, s *Snapshot, stored *Schema) 
 	return p.parseStored(ctx, s, stored)
 }
 
+// novelty is the slow work behind a new version. It is zero if a write added none.
+type novelty struct {
+	analysis *analysis
+	judged   *judgement
+}
+
+func (w *workbench) novelty(changes []change) novelty {
+	if len(changes) == 0 {
+		return novelty{}
+	}
+	return novelty{w.analysis, w.judged}
+}
+
 // keepLatest holds a new version ready for the comparison with the next. The one
 // before it makes room, unless checks go further back: left to the cache, versions
 // that were once in demand would keep out those that will be.
-func (p *parser) keepLatest(stored *Schema, parsed parsedSchema, judged *judgement) {
-	if judged != nil && !judged.options.Level.Transitive() {
+func (p *parser) keepLatest(stored *Schema, added novelty) {
+	if added.analysis == nil {
+		return
+	}
+	if judged := added.judged; judged != nil && !judged.options.Level.Transitive() {
 		p.parsed.Invalidate(judged.latest.Schema.closure)
 	}
-	p.parsed.Set(stored.closure, parsed)
+	p.parsed.Set(stored.closure, added.analysis.parsed)
 }
 
 // DeepestNesting is the highest that the limit on nesting can be set.
 const DeepestNesting = 4096
 
-// parseStored does not hold what was accepted once to today's limits.
+// storedOptions do not hold what was accepted once to today's limits.
+var storedOptions = schema.ParseOptions{Strictness: schema.Stored, MaxDepth: DeepestNesting}
+
 func (p *parser) parseStored(ctx context.Context, s *Snapshot, stored *Schema) (schema.Schema, error) {
 	imports, err := s.importsOf(stored.Context, stored.References, Limits{References: math.MaxInt, ClosureBytes: math.MaxInt})
 	if err != nil {
 		return nil, err
 	}
-	options := schema.ParseOptions{Strictness: schema.Stored, MaxDepth: DeepestNesting}
-	parsed, err := p.parse(ctx, stored.Format, schema.Source{Text: stored.Text, Imports: imports}, options)
+	parsed, err := p.parse(ctx, stored.Format, schema.Source{Text: stored.Text, Imports: imports}, storedOptions)
 	if err != nil {
 		return nil, err
 	}
@@ -113,8 +137,12 @@ func (p *parser) parseStored(ctx context.Context, s *Snapshot, stored *Schema) (
 
 // Parsed returns a schema of the snapshot, parsed from its stored text.
 func (r *Registry) Parsed(ctx context.Context, s *Snapshot, stored *Schema) (schema.Schema, error) {
-	if cached, ok := r.parser.parsed.GetIfPresent(stored.closure); ok && cached.Text() == stored.Text {
+	return r.parser.asStored(ctx, s, stored)
+}
+
+func (p *parser) asStored(ctx context.Context, s *Snapshot, stored *Schema) (schema.Schema, error) {
+	if cached, ok := p.parsed.GetIfPresent(stored.closure); ok && cached.Text() == stored.Text {
 		return cached.Schema, nil
 	}
-	return r.parser.parseStored(ctx, s, stored)
+	return p.parseStored(ctx, s, stored)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/google/uuid"
 	"github.com/stempel-registry/stempel/schema"
 )
 
@@ -18,7 +19,9 @@ type Registration struct {
 	// an older one holds it, or else the number that the new version must get.
 	Version int
 	// ID, if set, makes this an import.
-	ID        *int
+	ID *int
+	// UUID, in an import, is the one that the version had elsewhere.
+	UUID      uuid.UUID
 	Normalize bool
 	// Force skips the compatibility check.
 	Force bool
@@ -40,18 +43,15 @@ func (r *Registry) Register(ctx context.Context, request Registration) (Register
 	if request.Content, err = request.tidy(); err != nil {
 		return Registered{}, err
 	}
-	var added *analysis
-	var judged *judgement
+	var added novelty
 	registered, err := write(ctx, r, request.Subject, func(s *Snapshot, work *workbench) (Registered, []change, error) {
 		work.digested = cmp.Or(work.digested, request.Digest)
 		answer, changes, err := s.register(request, work)
-		if added = nil; len(changes) > 0 {
-			added, judged = work.analysis, work.judged
-		}
+		added = work.novelty(changes)
 		return answer, changes, err
 	})
-	if err == nil && added != nil {
-		r.parser.keepLatest(registered.Schema, added.parsed, judged)
+	if err == nil {
+		r.parser.keepLatest(registered.Schema, added)
 	}
 	return registered, err
 }
@@ -94,15 +94,18 @@ func (r Registration) validate(limits Limits) error {
 	if r.ID != nil && (*r.ID < 0 || *r.ID > math.MaxInt32) {
 		return refuse(InvalidSchema, "Invalid id %d: it must be from 0 to %d.", *r.ID, math.MaxInt32)
 	}
+	if r.ID == nil && r.UUID != uuid.Nil {
+		return refuse(InvalidSchema, "A version's UUID can only be given in an import, together with an id.")
+	}
 	return r.Subject.validateSubject(limits)
 }
 
 // satisfying tells which versions would answer the request if they held its content.
 func (s *Snapshot) satisfying(request Registration) func(*Version) bool {
-	name, number, id := request.Subject, request.Version, request.ID
+	name, number, id, versionID := request.Subject, request.Version, request.ID, request.UUID
 	return func(v *Version) bool {
 		switch {
-		case v.Deleted, id != nil && *id != v.Schema.ID:
+		case v.Deleted, id != nil && *id != v.Schema.ID, versionID != uuid.Nil && versionID != v.UUID:
 			return false
 		case number == Latest:
 			return v == s.subject(name).version(Latest)
@@ -143,6 +146,9 @@ func (s *Snapshot) registerNew(request Registration, config Config, work *workbe
 	if known, err := work.match(s, sub, s.satisfying(request)); err != nil || known.Version != nil {
 		return Registered{Match: known}, nil, err
 	}
+	if config.Disabled && latest != nil {
+		return Registered{}, nil, refuse(VersioningDisabled, "Subject '%s' takes no new versions: its compatibility is DISABLED. Set a compatibility level to allow them.", request.Subject)
+	}
 	if stamps {
 		sub.Metadata = withVersion(sub.Metadata, number)
 	}
@@ -162,7 +168,7 @@ func (s *Snapshot) registerNew(request Registration, config Config, work *workbe
 	if err != nil {
 		return Registered{}, nil, err
 	}
-	registered, changes, err := s.addVersion(sub, stored, number, request.Origin, work, changes)
+	registered, changes, err := s.addVersion(sub, stored, number, request, work, changes)
 	registered.Warnings = verdict.Findings
 	return registered, changes, err
 }

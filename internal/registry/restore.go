@@ -44,6 +44,9 @@ func (r *Registry) Restore(ctx context.Context, file io.Reader) (Restored, error
 		return Restored{}, err
 	}
 	restored := Restored{summary, trial.subjects.Len(), trial.holders.Len(), trial.schemas.Len()}
+	for held := range trial.customs.under("") {
+		restored.Subjects, restored.Versions = restored.Subjects+1, restored.Versions+len(held.versions)
+	}
 	if err := r.commitBackup(ctx, spool, trial); err != nil {
 		return Restored{}, err
 	}
@@ -69,10 +72,15 @@ func (s *Snapshot) requireEmpty() error {
 		{"config records", s.configs.Len()},
 		{"mode records", s.modes.Len()},
 		{"contexts", s.contexts.Len()},
+		{"subjects with a description or no version", s.subjectDetails.Len()},
+		{"Custom subjects", s.customs.Len()},
 	} {
 		if kind.count > 0 {
 			return refuse(NotEmpty, "Nothing was restored: the registry is not empty (%s: %d). Restore into a new store.", kind.name, kind.count)
 		}
+	}
+	if !s.contextDetails.get(DefaultContext).bare() {
+		return refuse(NotEmpty, "Nothing was restored: the registry is not empty (the default context has a description or tags). Restore into a new store.")
 	}
 	return nil
 }

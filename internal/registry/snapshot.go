@@ -3,6 +3,8 @@ package registry
 import (
 	"slices"
 
+	"github.com/tidwall/btree"
+
 	"github.com/stempel-registry/stempel/internal/store"
 )
 
@@ -17,11 +19,18 @@ type Snapshot struct {
 	counters counters
 
 	// By qualified name.
-	subjects index[*subject]
-	configs  index[*Config]
-	modes    index[scopedMode]
-	// By name; the default context is not listed.
-	contexts index[string]
+	subjects       index[*subject]
+	configs        index[*Config]
+	modes          index[scopedMode]
+	subjectDetails index[*subjectDetails]
+	// customs holds the subjects whose format is Custom, which are not in subjects.
+	customs index[*subject]
+	// By name; the default context is not listed, but may have details.
+	contexts       index[string]
+	contextDetails index[*ContextDetails]
+	// By UUID.
+	labels   index[[]Label]
+	failures index[*FailedVersion]
 	// By context and id.
 	schemas index[*Schema]
 	// retired holds the meaning of ids whose last version is gone for good.
@@ -37,7 +46,9 @@ type Snapshot struct {
 	// referrers starts with the key of the version referred to.
 	referrers index[*Version]
 	// byDigest is by subject, digest and number: see [Snapshot.bearing].
-	byDigest index[*Version]
+	byDigest                         index[*Version]
+	byUUID                           *btree.BTreeG[uuidEntry]
+	failuresByAge, failuresBySubject index[*FailedVersion]
 }
 
 // counters only rise.
@@ -54,6 +65,9 @@ func emptySnapshot(settings *Settings) *Snapshot {
 		contexts: newIndex[string](), schemas: newIndex[*Schema](), retired: newIndex[digest](),
 		bySameness: newIndex[*Schema](), byGUID: newIndex[*Schema](),
 		holders: newIndex[*Version](), referrers: newIndex[*Version](), byDigest: newIndex[*Version](),
+		subjectDetails: newIndex[*subjectDetails](), customs: newIndex[*subject](), contextDetails: newIndex[*ContextDetails](),
+		labels: newIndex[[]Label](), byUUID: newUUIDIndex(), failures: newIndex[*FailedVersion](),
+		failuresByAge: newIndex[*FailedVersion](), failuresBySubject: newIndex[*FailedVersion](),
 	}
 }
 
@@ -65,6 +79,9 @@ func (s *Snapshot) fork() *Snapshot {
 		contexts: s.contexts.fork(), schemas: s.schemas.fork(), retired: s.retired.fork(), forgotten: s.forgotten,
 		bySameness: s.bySameness.fork(), byGUID: s.byGUID.fork(),
 		holders: s.holders.fork(), referrers: s.referrers.fork(), byDigest: s.byDigest.fork(),
+		subjectDetails: s.subjectDetails.fork(), customs: s.customs.fork(), contextDetails: s.contextDetails.fork(),
+		labels: s.labels.fork(), byUUID: s.byUUID.Copy(), failures: s.failures.fork(),
+		failuresByAge: s.failuresByAge.fork(), failuresBySubject: s.failuresBySubject.fork(),
 	}
 }
 
@@ -86,8 +103,8 @@ func (s *Snapshot) setSchema(key string, stored *Schema) {
 }
 
 // setVersion stores a version in its place, or with nil removes the one there.
-func (s *Snapshot) setVersion(name Name, number int, version *Version) {
-	owned := s.ownSubject(name)
+func (s *Snapshot) setVersion(subjects index[*subject], name Name, number int, version *Version) {
+	owned := s.ownSubject(name, subjects.get(name.String()))
 	i, found := owned.search(number)
 	if found {
 		s.indexVersion(owned.versions[i], false)
@@ -103,12 +120,11 @@ func (s *Snapshot) setVersion(name Name, number int, version *Version) {
 	if version != nil {
 		s.indexVersion(version, true)
 	}
-	s.subjects.put(name.String(), owned, len(owned.versions) > 0)
+	subjects.put(name.String(), owned, len(owned.versions) > 0)
 }
 
 // ownSubject returns a subject that this draft may change in place.
-func (s *Snapshot) ownSubject(name Name) *subject {
-	existing := s.subject(name)
+func (s *Snapshot) ownSubject(name Name, existing *subject) *subject {
 	if existing != nil && existing.generation == s.generation {
 		return existing
 	}
@@ -117,9 +133,13 @@ func (s *Snapshot) ownSubject(name Name) *subject {
 }
 
 func (s *Snapshot) indexVersion(v *Version, present bool) {
+	s.indexUUIDs(v, present)
+	s.indexDigests(v, present)
+	if v.Schema.Format == Custom {
+		return
+	}
 	holding := v.Schema.key() + v.key()
 	s.holders.put(holding, v, present)
-	s.indexDigests(v, present)
 	for _, reference := range v.Schema.References {
 		target := parseNameIn(v.Subject.Context, reference.Subject)
 		s.referrers.put(numberedKey(target.String(), reference.Version)+holding, v, present)

@@ -28,6 +28,8 @@ type Version struct {
 	submission digest
 	// hasSource is set if the store also holds the text as it was submitted.
 	hasSource bool
+	// former is a pointer because few versions have any: see [Version.formerUUIDs].
+	former *[]uuid.UUID
 }
 
 // Origin says who wrote a version, and through which API.
@@ -35,6 +37,13 @@ type Origin struct {
 	Author string
 	API    string
 }
+
+// The APIs that versions come through.
+const (
+	ConfluentAPI = "confluent"
+	GlueAPI      = "glue"
+	AzureAPI     = "azure"
+)
 
 // Visibility says which versions a read takes in.
 type Visibility int

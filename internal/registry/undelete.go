@@ -35,7 +35,7 @@ func (r *Registry) Undelete(ctx context.Context, request Undeletion) ([]*Version
 			return nil, nil, err
 		}
 		config := s.EffectiveConfig(name)
-		on := revival{held, config.Level, cmp.Or(config.Policy, s.settings.Policy), config.Group, isOn(config.ValidateFields)}
+		on := revival{held, config.Level, cmp.Or(config.Policy, s.settings.Policy), config.Group, isOn(config.ValidateFields), s.checkpoint(name)}
 		if !request.Force && on != passed {
 			if work.recallOnly {
 				return nil, nil, errStale
@@ -102,6 +102,7 @@ type revival struct {
 	policy         schema.Policy
 	groupProperty  string
 	validateFields bool
+	checkpoint     int
 }
 
 // checkRevival walks the history as it would be, and checks each pair that the
@@ -156,6 +157,9 @@ func (r *Registry) checkStep(ctx context.Context, s *Snapshot, on revival, step 
 	}
 	result := schema.Check(candidate, func(yield func(schema.Version) bool) {
 		for _, old := range slices.Backward(step.against) {
+			if old != step.previous && old.Number < on.checkpoint && v.Number >= on.checkpoint && on.level.Transitive() {
+				return
+			}
 			parsed, err := r.parser.forComparing(ctx, s, old.Schema)
 			if failure = cmp.Or(failure, err, ctx.Err()); failure != nil || !yield(schema.Version{Number: old.Number, Schema: parsed}) {
 				return

@@ -25,8 +25,10 @@ type workbench struct {
 	digested TextDigest
 	analysis *analysis
 	judged   *judgement
-	hashed   *Schema
-	stamp    *stamp
+	// missed is the last search by definition that found nothing.
+	missed search
+	hashed *Schema
+	stamp  *stamp
 }
 
 func (r *Registry) newWorkbench(ctx context.Context) *workbench {

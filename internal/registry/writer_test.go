@@ -116,7 +116,7 @@ func TestKnownRequestsParseNothingAfterARestart(t *testing.T) {
 		t.Fatalf("got %+v, %v; want %+v", again.Version, err, first)
 	}
 	var source string
-	if _, err := data.Read(t.Context(), store.Only(sourceKey(first)), func(e store.Entry) error {
+	if _, err := data.Read(t.Context(), store.Only(sourceKey(first.Created, first.UUID)), func(e store.Entry) error {
 		source = string(e.Value)
 		return nil
 	}); err != nil || source != request.Text {

@@ -1,0 +1,123 @@
+package registry
+
+import (
+	"context"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/maypok86/otter/v2"
+
+	"github.com/stempel-registry/stempel/internal/store"
+	"github.com/stempel-registry/stempel/schema"
+)
+
+const (
+	textCacheBytes = 32 << 20
+	// sourceTimeout is how long a reader waits for a text that has a stand-in.
+	sourceTimeout = 2 * time.Second
+)
+
+// textKey is a submission's digest or, for an inlined text, a schema's closure.
+type textKey struct {
+	digest
+	inlined bool
+}
+
+func newTexts() *otter.Cache[textKey, string] {
+	return otter.Must(&otter.Options[textKey, string]{
+		MaximumWeight: textCacheBytes,
+		Weigher:       func(_ textKey, text string) uint32 { return uint32(min(int64(len(text))+128, math.MaxUint32)) },
+	})
+}
+
+// Text is a version's schema for a client that knows no references.
+type Text struct {
+	Text string
+	// StandIn is set if the store could not be read, and this is the canonical
+	// text instead of the submitted one. An answer that holds it must not be cached.
+	StandIn bool
+}
+
+// SelfContained returns a version's text as it was submitted or, if it has
+// references, with those written in place. Where that cannot be done, as in
+// Protobuf, it fails as NotSelfContained.
+func (r *Registry) SelfContained(ctx context.Context, s *Snapshot, v *Version) (Text, error) {
+	stored := v.Schema
+	if len(stored.References) > 0 {
+		text, err := r.parser.inlined(ctx, s, stored)
+		if IsKind(err, NotSelfContained) {
+			err = refuse(NotSelfContained, "Version %d of subject '%s' refers to other schemas, which this API cannot express: %v. Read it through the Confluent API.", v.Number, v.Subject, err)
+		}
+		return Text{Text: text}, err
+	}
+	if !v.hasSource {
+		return Text{Text: stored.Text}, nil
+	}
+	key := textKey{digest: v.submission}
+	text, ok := r.parser.texts.GetIfPresent(key)
+	if !ok {
+		if text, ok = r.readSource(ctx, sourceKey(v.Created, v.UUID)); !ok {
+			return Text{Text: stored.Text, StandIn: true}, nil
+		}
+		if !isPlain(stored.Format, text) {
+			text = stored.Text
+		}
+		r.parser.texts.Set(key, text)
+	}
+	return Text{Text: text}, nil
+}
+
+// isPlain reports whether any parser would take a submitted text. Ours also takes
+// JSON with comments, a byte order mark, and a Protobuf descriptor in base64.
+func isPlain(format schema.Format, text string) bool {
+	if format == schema.Protobuf {
+		return strings.ContainsAny(text, ";{") && !strings.HasPrefix(text, "\ufeff")
+	}
+	return jsontext.Value(text).IsValid()
+}
+
+func (r *Registry) readSource(ctx context.Context, key string) (text string, found bool) {
+	if r.StoreIsAway() {
+		return "", false
+	}
+	reading, cancel := context.WithTimeout(ctx, sourceTimeout)
+	defer cancel()
+	_, err := r.store.Read(reading, store.Range{From: key, To: key + separator}, func(entry store.Entry) error {
+		text, found = string(entry.Value), true
+		return nil
+	})
+	if err != nil && ctx.Err() == nil {
+		r.log.Error("reading a submitted text failed", "error", err)
+	}
+	return text, found && err == nil
+}
+
+// bundler is a parsed schema that can take in all that it refers to.
+type bundler interface{ Bundle() (string, error) }
+
+func (p *parser) inlined(ctx context.Context, s *Snapshot, stored *Schema) (string, error) {
+	if stored.Format == schema.Protobuf {
+		return "", refuse(NotSelfContained, "Protobuf imports cannot be written in place")
+	}
+	key := textKey{stored.closure, true}
+	if text, ok := p.texts.GetIfPresent(key); ok {
+		return text, nil
+	}
+	parsed, err := p.asStored(ctx, s, stored)
+	if err != nil {
+		return "", err
+	}
+	var text string
+	if whole, ok := parsed.(bundler); ok {
+		text, err = whole.Bundle()
+	} else {
+		text, err = parsed.Render(schema.Resolved)
+	}
+	if err != nil {
+		return "", refuse(NotSelfContained, "%v", err)
+	}
+	p.texts.Set(key, text)
+	return text, nil
+}
