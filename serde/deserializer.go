@@ -24,6 +24,7 @@ type readKey struct {
 }
 
 type readPlan[T any] struct {
+	format     schema.Format
 	hasIndexes bool
 	decode     Decoder[T]
 }
@@ -37,11 +38,15 @@ func NewDeserializer[T any](c *client.Client, reader Reader[T], options ...Optio
 	if r.choice != autoRegister {
 		return nil, errors.New("a deserializer takes the schema that each message names: LookupOnly and the Use options are for serializers")
 	}
+	if r.framing != Confluent {
+		return nil, errors.New("a deserializer reads every framing: WithFraming is for serializers")
+	}
 	return &Deserializer[T]{registry: r, hasNil: hasNil[T](), reader: reader, plans: newCache[readKey, readPlan[T]](r.limits)}, nil
 }
 
 // Decode reads a record's value, or with [ForKeys] its key. The schema is named
-// by the last header for it, or else by the start of the data. The topic may be
+// by the last header for it, or else by the start of the data, in any [Framing];
+// [ContentType] makes a header of an Event Hubs message's. The topic may be
 // empty. The result shares no memory with the data.
 //
 // Nil data is a tombstone. It gives nil, or [ErrTombstone] if T has no nil.
@@ -64,18 +69,15 @@ func (d *Deserializer[T]) DecodeInto(ctx context.Context, topic string, data []b
 		}
 		return nil
 	}
-	frame, inHeader := data, false
-	for i := range headers {
-		if headers[i].Key == d.headerName() && headers[i].Value != nil {
-			frame, inHeader = headers[i].Value, true
-		}
+	var frame Frame
+	err := frame.read(data, d.isKey, headers)
+	if err == nil && mayBeBeta(data) {
+		err = d.settleBeta(ctx, topic, data, &frame)
 	}
-	id, payload, err := ConsumeID(frame)
-	if err != nil && inHeader {
-		return fmt.Errorf("header %s: %w", d.headerName(), err)
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
+	id := frame.ID
 	var plan *readPlan[T]
 	if e := d.plans.newest(); e != nil && e.key.id == id && e.key.topic == topic {
 		plan = d.plans.use(e)
@@ -84,23 +86,69 @@ func (d *Deserializer[T]) DecodeInto(ctx context.Context, topic string, data []b
 			return err
 		}
 	}
-	var indexes Indexes
+	if frame.Framing != Confluent {
+		return d.decodeVersion(plan, &frame, data, into)
+	}
+	indexes, payload := Indexes(nil), frame.rest
 	if plan.hasIndexes {
 		if indexes, payload, err = ConsumeIndexes(payload); err != nil {
-			return fmt.Errorf("schema %s: %w", id, err)
+			return blame(id, err)
 		}
 	}
-	if inHeader {
+	if frame.InHeader {
 		payload = data
 	}
-	switch err := plan.decode(indexes, payload, into); {
-	case err == nil:
-		return nil
-	case errors.Is(err, ErrMismatch):
-		return fmt.Errorf("schema %s: %w", id, err)
-	default:
-		return fmt.Errorf("schema %s: %w: %w", id, ErrCorrupt, err)
+	if err := plan.decode(indexes, payload, into); err != nil {
+		return blame(id, err)
 	}
+	return nil
+}
+
+// decodeVersion reads the framings that name a version.
+func (d *Deserializer[T]) decodeVersion(plan *readPlan[T], frame *Frame, data []byte, into *T) error {
+	err := frame.Open(data, plan.format, d.mostInflated, func(indexes Indexes, payload []byte) error {
+		return plan.decode(indexes, payload, into)
+	})
+	if err != nil {
+		return blame(frame.ID, err)
+	}
+	return nil
+}
+
+func blame(id SchemaID, err error) error {
+	if errors.Is(err, ErrMismatch) || errors.Is(err, ErrCorrupt) {
+		return fmt.Errorf("schema %s: %w", id, err)
+	}
+	return fmt.Errorf("schema %s: %w: %w", id, ErrCorrupt, err)
+}
+
+// Frame is [ReadFrame] as [Deserializer.Decode] does it, which asks the
+// registry if the data may be [AzureBeta].
+func (d *Deserializer[T]) Frame(ctx context.Context, topic string, data []byte, headers ...Header) (Frame, error) {
+	frame, err := ReadFrame(data, d.isKey, headers...)
+	if err == nil {
+		err = d.settleBeta(ctx, topic, data, &frame)
+	}
+	return frame, err
+}
+
+// settleBeta takes data for Azure's beta form only if the registry has that
+// version: no message of Confluent's spells out 122 random bits by chance.
+func (d *Deserializer[T]) settleBeta(ctx context.Context, topic string, data []byte, frame *Frame) error {
+	beta, ok := betaFrame(data)
+	if !ok || frame.InHeader {
+		return nil
+	}
+	if key := (readKey{beta.ID, topic}); d.plans.get(key) == nil {
+		_, err := d.fill(ctx, key)
+		if _, isRefusal := errors.AsType[*client.Error](err); isRefusal && !errors.Is(err, client.ErrUnavailable) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+	*frame = beta
+	return nil
 }
 
 func (d *Deserializer[T]) fill(ctx context.Context, key readKey) (*readPlan[T], error) {
@@ -125,8 +173,12 @@ func (d *Deserializer[T]) prepare(ctx context.Context, key readKey) (*readPlan[T
 	if binding.Imports, err = d.ownImports(ctx, key.topic); err != nil {
 		return nil, err
 	}
+	subject := d.subjectHint(key.topic)
+	if key.id.kind == byVersion {
+		binding.Framing, subject = Glue, written.Subject
+	}
 	binding.refuseMigration = func(isOwn func(Binding) bool) error {
-		return d.refuseMigration(ctx, written, d.subjectHint(key.topic), func(format schema.Format, source schema.Source) bool {
+		return d.refuseMigration(ctx, written, subject, func(format schema.Format, source schema.Source) bool {
 			return isOwn(Binding{Format: format, Registered: source, Imports: binding.Imports})
 		})
 	}
@@ -134,5 +186,5 @@ func (d *Deserializer[T]) prepare(ctx context.Context, key readKey) (*readPlan[T
 	if err != nil {
 		return nil, err
 	}
-	return &readPlan[T]{hasIndexes: binding.Format == schema.Protobuf, decode: decode}, nil
+	return &readPlan[T]{format: binding.Format, hasIndexes: binding.Format == schema.Protobuf, decode: decode}, nil
 }

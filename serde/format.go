@@ -12,6 +12,9 @@ type Binding struct {
 	// Format and Registered are the schema that the frame names.
 	Format     schema.Format
 	Registered schema.Source
+	// Framing decides how Protobuf's types are numbered, and whether Avro's bare
+	// bytes have a length. A reader is given [Glue] for all that name a version.
+	Framing Framing
 	// Imports holds the texts behind [WithReferences].
 	Imports []schema.Import
 	// IsOwn is set if the registered schema is the one that [Writer.Describe] gave.

@@ -9,11 +9,18 @@ import (
 	"github.com/google/uuid"
 )
 
-// The names of the headers that hold a frame.
+// The names of the headers that hold a frame of Confluent's.
 const (
 	KeyHeader   = "__key_schema_id"
 	ValueHeader = "__value_schema_id"
 )
+
+func confluentHeader(isKey bool) string {
+	if isKey {
+		return KeyHeader
+	}
+	return ValueHeader
+}
 
 // Header is a record's header. It converts to and from those of franz-go,
 // kafka-go and confluent-kafka-go.
@@ -26,11 +33,13 @@ type Header struct {
 type idKind byte
 
 const (
-	byNumber idKind = 0
-	byGUID   idKind = 1
+	byNumber  idKind = 0
+	byGUID    idKind = 1
+	byVersion idKind = glueMagic
 )
 
-// SchemaID is how a frame names its schema: by an id or by a GUID.
+// SchemaID is how a frame names its schema: by an id, by a GUID, or by the
+// UUID of a version that holds it.
 type SchemaID struct {
 	guid   uuid.UUID
 	number int32
@@ -43,27 +52,33 @@ func ID(id int32) SchemaID { return SchemaID{kind: byNumber, number: id} }
 // GUID names a schema by its GUID.
 func GUID(guid [16]byte) SchemaID { return SchemaID{kind: byGUID, guid: guid} }
 
+// VersionUUID names a schema by a version's UUID, which is Glue's and Azure's id.
+func VersionUUID(id [16]byte) SchemaID { return SchemaID{kind: byVersion, guid: id} }
+
 // ID returns the id, if the schema is named by one.
 func (s SchemaID) ID() (id int, ok bool) { return int(s.number), s.kind == byNumber }
 
-// String returns the id in decimal, or the GUID.
+// String returns the id in decimal, or the GUID or UUID.
 func (s SchemaID) String() string {
-	if s.kind == byGUID {
+	if s.kind != byNumber {
 		return s.guid.String()
 	}
 	return strconv.Itoa(int(s.number))
 }
 
-// Append appends the magic byte and the id or GUID.
+// Append appends the magic byte and the id or GUID; for a version's UUID, Glue's header.
 func (s SchemaID) Append(dst []byte) []byte {
+	if s.kind == byVersion {
+		return append(dst, gluePrefix(Glue, s)...)
+	}
 	if dst = append(dst, byte(s.kind)); s.kind == byGUID {
 		return append(dst, s.guid[:]...)
 	}
 	return binary.BigEndian.AppendUint32(dst, uint32(s.number))
 }
 
-// ConsumeID reads the start of a framed message or of a header's value. For
-// Protobuf the rest begins with [Indexes].
+// ConsumeID reads Confluent's prefix, or its header's value. For Protobuf the
+// rest begins with [Indexes]. [ReadFrame] reads every framing.
 func ConsumeID(frame []byte) (id SchemaID, rest []byte, err error) {
 	const numberEnd, guidEnd = 5, 17
 	switch {
@@ -80,12 +95,12 @@ func ConsumeID(frame []byte) (id SchemaID, rest []byte, err error) {
 	case idKind(frame[0]) <= byGUID:
 		return id, nil, fmt.Errorf("%w: truncated within the schema id, after %d bytes", ErrCorrupt, len(frame))
 	default:
-		return id, nil, fmt.Errorf("%w: unknown magic byte 0x%02x, where a registry's serializer writes 0x00 or 0x01", ErrUnframed, frame[0])
+		return id, nil, fmt.Errorf("%w: unknown magic byte 0x%02x, where Confluent's serializers write 0x00 or 0x01", ErrUnframed, frame[0])
 	}
 }
 
 // Indexes locates a Protobuf message type in its file, in the encoding of the
-// frame. It is empty for the other formats.
+// frame: [IndexesOf] for Confluent's, [GlueIndex] for Glue's. It is empty for the other formats.
 type Indexes []byte
 
 // IndexesOf encodes the positions of a message type, from top level to nested.
@@ -100,7 +115,7 @@ func IndexesOf(positions ...int) Indexes {
 	return encoded
 }
 
-// ConsumeIndexes splits the indexes from what follows them.
+// ConsumeIndexes splits Confluent's indexes from what follows them.
 func ConsumeIndexes(data []byte) (indexes Indexes, rest []byte, err error) {
 	if len(data) > 0 && data[0] == 0 {
 		return data[:1], data[1:], nil

@@ -68,17 +68,19 @@ type settings struct {
 	limits
 	isKey, normalize, skipValidation bool
 
-	naming      Naming
-	choice      choice
-	conflict    bool
-	id          SchemaID
-	metadata    map[string]string
-	references  []schema.Reference
-	messageType string
+	naming       Naming
+	choice       choice
+	conflict     bool
+	id           SchemaID
+	metadata     map[string]string
+	references   []schema.Reference
+	messageType  string
+	framing      Framing
+	mostInflated int
 }
 
 func settle(options []Option) (settings, error) {
-	s := settings{naming: TopicName, limits: limits{size: 4096, failureTTL: time.Second}}
+	s := settings{naming: TopicName, mostInflated: 16 << 20, limits: limits{size: 4096, failureTTL: time.Second}}
 	for _, option := range options {
 		option(&s)
 	}
@@ -89,6 +91,10 @@ func settle(options []Option) (settings, error) {
 		return s, errors.New("UseLatestWithMetadata needs at least one property")
 	case s.size < 1:
 		return s, errors.New("CacheSize must be at least 1")
+	case s.framing > AzureBeta:
+		return s, errors.New("WithFraming needs one of the framings")
+	case s.mostInflated < 1:
+		return s, errors.New("MaxInflatedSize must be at least 1")
 	case s.naming == nil:
 		return s, errors.New("WithNaming needs a function")
 	case s.failureTTL < 0 || s.refreshAfter < 0:
@@ -105,12 +111,12 @@ func (s *settings) choose(c choice) {
 	s.choice = c
 }
 
-func (s *settings) headerName() string {
-	if s.isKey {
-		return KeyHeader
-	}
-	return ValueHeader
-}
+// WithFraming sets the framing that a serializer writes. The default is [Confluent].
+func WithFraming(framing Framing) Option { return func(s *settings) { s.framing = framing } }
+
+// MaxInflatedSize bounds the payload of a [GlueZlib] message before compression,
+// for readers and writers alike. The default is 16 MiB.
+func MaxInflatedSize(bytes int) Option { return func(s *settings) { s.mostInflated = bytes } }
 
 // ForKeys is for the keys of records, where the default is their values.
 func ForKeys() Option { return func(s *settings) { s.isKey = true } }
@@ -138,7 +144,7 @@ func UseLatestWithMetadata(properties map[string]string) Option {
 	}
 }
 
-// UseSchema makes a serializer write with one schema, named by [ID] or [GUID].
+// UseSchema makes a serializer write with one schema, named by [ID], [GUID] or [VersionUUID].
 func UseSchema(id SchemaID) Option {
 	return func(s *settings) {
 		s.choose(useID)

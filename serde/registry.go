@@ -1,7 +1,9 @@
 package serde
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 
@@ -22,6 +24,8 @@ type found struct {
 	client.Schema
 	// id goes in a prefix. It is the GUID if no id is known.
 	id, guid SchemaID
+	// version is set if the schema was found by a version's UUID.
+	version SchemaID
 }
 
 func newRegistry(c *client.Client, options []Option) (registry, error) {
@@ -53,6 +57,9 @@ func (r *registry) subjectHint(topic string) string {
 }
 
 func (r *registry) fetch(ctx context.Context, id SchemaID, subject string) (found, error) {
+	if id.kind == byVersion {
+		return r.fetchVersion(ctx, id)
+	}
 	var s client.Schema
 	var err error
 	if id.kind == byGUID {
@@ -72,6 +79,44 @@ func (r *registry) fetch(ctx context.Context, id SchemaID, subject string) (foun
 	f, err := identify(s)
 	f.id = id
 	return f, err
+}
+
+func (r *registry) fetchVersion(ctx context.Context, id SchemaID) (found, error) {
+	version, err := r.client.VersionByUUID(ctx, id.guid)
+	if err != nil {
+		return found{}, needsStempel(err)
+	}
+	f, err := identify(version.Schema)
+	f.version = id
+	return f, err
+}
+
+// frameID returns the name that the serializer's framing gives a schema.
+func (r *registry) frameID(ctx context.Context, subject string, f found) (SchemaID, error) {
+	switch {
+	case r.framing == Confluent:
+		return f.id, nil
+	case f.version.kind == byVersion:
+		return f.version, nil
+	case subject == "":
+		return SchemaID{}, errors.New("this framing names a version, so an id or a GUID needs a subject")
+	}
+	version, err := r.client.VersionWithUUID(ctx, client.VersionRequest{Subject: cmp.Or(f.Subject, subject), Version: f.Version})
+	if err != nil {
+		return SchemaID{}, needsStempel(err)
+	}
+	if version.ID != f.ID {
+		return SchemaID{}, fmt.Errorf("version %d of subject %q was replaced while it was looked up", f.Version, subject)
+	}
+	return VersionUUID(version.UUID), nil
+}
+
+// needsStempel explains the answer of a registry that does not know the path.
+func needsStempel(err error) error {
+	if refusal, ok := errors.AsType[*client.Error](err); ok && errors.Is(err, client.ErrNotFound) && refusal.Code <= client.ErrNotFound {
+		return fmt.Errorf("only Stempel knows the ids of Glue's and Azure's framings: %w", err)
+	}
+	return err
 }
 
 // pick finds the schema that a serializer writes with.
@@ -100,10 +145,10 @@ func (r *registry) pickFixed(ctx context.Context, subject string) (found, error)
 	if err != nil {
 		return f, fmt.Errorf("schema %s: %w", r.id, err)
 	}
-	if r.id.kind != byGUID || subject == "" {
+	// Most readers expect an id or a version in the prefix, and only the subject knows them.
+	if r.id.kind == byVersion || r.id.kind == byNumber && r.framing == Confluent || subject == "" {
 		return f, nil
 	}
-	// Most readers expect an id in the prefix, and only the subject knows it.
 	held, err := r.client.Lookup(ctx, client.LookupRequest{Subject: subject, Content: f.Content})
 	if err != nil {
 		return f, fmt.Errorf("schema %s in subject %q: %w", r.id, subject, err)
@@ -155,5 +200,5 @@ func (r *registry) binding(ctx context.Context, f found, now phase) (Binding, er
 		return Binding{}, err
 	}
 	source, err := r.client.Resolve(ctx, f.Schema)
-	return Binding{Format: f.Format, Registered: source, Validate: !r.skipValidation, MessageType: r.messageType}, err
+	return Binding{Format: f.Format, Registered: source, Framing: r.framing, Validate: !r.skipValidation, MessageType: r.messageType}, err
 }

@@ -1,6 +1,6 @@
 // Package serde puts the id of a schema in front of each message, and on the
-// far side fetches and caches that schema. It writes and reads what Confluent's
-// serializers do, and is tied to no Kafka library.
+// far side fetches and caches that schema. It writes and reads what the serializers
+// of Confluent, AWS Glue and Azure do, and is tied to no Kafka library.
 //
 // Make a [Serializer] or a [Deserializer] with avroserde, protoserde or
 // jsonserde. Both are safe for concurrent use, and call the registry only for
@@ -38,9 +38,11 @@ type writeKey[T any] struct {
 type writePlan[T any] struct {
 	id     SchemaID
 	prefix []byte
-	// header is nil if the registry gives no GUIDs.
-	header []byte
-	append func(dst []byte, value T) ([]byte, error)
+	// header has no key if the framing has none, or the registry gives no GUIDs.
+	header Header
+	// contentType is Azure's.
+	contentType string
+	append      func(dst []byte, value T) ([]byte, error)
 }
 
 var errNoClient = errors.New("the registry's client is nil")
@@ -89,6 +91,9 @@ func (s *Serializer[T]) Append(ctx context.Context, dst []byte, topic string, va
 		return nil, nil
 	}
 	message, err := plan.append(append(dst, plan.prefix...), value)
+	if err == nil && s.framing == GlueZlib {
+		message, err = Deflate(message, len(dst), s.mostInflated)
+	}
 	if err != nil {
 		return dst, plan.refuse(err)
 	}
@@ -96,28 +101,56 @@ func (s *Serializer[T]) Append(ctx context.Context, dst []byte, topic string, va
 }
 
 // AppendWithHeader is like [Serializer.Append], but leaves the payload bare and
-// puts the schema's GUID in a header for the record. The header's value is
-// shared and must not be changed. A tombstone has a header without a key, which
-// is not to be sent.
+// names the schema in a header for the record: [Confluent]'s, with the GUID, or
+// for values [Azure]'s. The header's value is shared and must not be changed. A
+// tombstone has a header without a key, which is not to be sent.
 func (s *Serializer[T]) AppendWithHeader(ctx context.Context, dst []byte, topic string, value T) ([]byte, Header, error) {
+	if s.framing != Confluent && (s.framing != Azure || s.isKey) {
+		return dst, Header{}, errors.New("only Confluent's framing, and for values Azure's, has a header: use Append")
+	}
 	plan, err := s.plan(ctx, topic, value)
 	switch {
 	case err != nil:
 		return dst, Header{}, err
 	case plan == nil:
 		return nil, Header{}, nil
-	case plan.header == nil:
+	case plan.header.Key == "":
 		return dst, Header{}, fmt.Errorf("schema %s: the registry gives no GUID to put in a header", plan.id)
 	}
-	payload, err := plan.append(dst, value)
+	if dst, err = plan.appendBare(dst, value); err != nil {
+		return dst, Header{}, err
+	}
+	return dst, plan.header, nil
+}
+
+// AppendWithContentType is like [Serializer.AppendWithHeader], but returns the
+// content type for an Event Hubs message. It needs the [Azure] framing.
+func (s *Serializer[T]) AppendWithContentType(ctx context.Context, dst []byte, topic string, value T) ([]byte, string, error) {
+	if s.framing != Azure {
+		return dst, "", errors.New("only Azure's framing has a content type: use WithFraming")
+	}
+	plan, err := s.plan(ctx, topic, value)
 	if err != nil {
-		return dst, Header{}, plan.refuse(err)
+		return dst, "", err
+	} else if plan == nil {
+		return nil, "", nil
+	}
+	if dst, err = plan.appendBare(dst, value); err != nil {
+		return dst, "", err
+	}
+	return dst, plan.contentType, nil
+}
+
+func (p *writePlan[T]) appendBare(dst []byte, value T) ([]byte, error) {
+	payload, err := p.append(dst, value)
+	if err != nil {
+		return dst, p.refuse(err)
 	}
 	if payload == nil {
 		// An empty payload must not turn into a tombstone.
 		payload = []byte{}
 	}
-	return payload, Header{s.headerName(), plan.header}, nil
+	return payload, nil
 }
 
 func (p *writePlan[T]) refuse(cause error) error {
@@ -175,6 +208,12 @@ func (s *Serializer[T]) prepare(ctx context.Context, topic string, writer Writer
 	if err != nil && s.choice != useID {
 		return nil, err
 	}
+	if s.framing >= Azure && own.Format != "" {
+		// Nothing is registered for messages that cannot be framed.
+		if _, err := azurePrefix(s.framing, SchemaID{}, own.Format); err != nil {
+			return nil, err
+		}
+	}
 	chosen, err := s.pick(ctx, subject, own)
 	if err != nil {
 		return nil, err
@@ -188,9 +227,28 @@ func (s *Serializer[T]) prepare(ctx context.Context, topic string, writer Writer
 	if err != nil {
 		return nil, fmt.Errorf("schema %s: %w", chosen.id, err)
 	}
-	plan := &writePlan[T]{id: chosen.id, prefix: append(chosen.id.Append(nil), encoder.Indexes...), append: encoder.Append}
-	if chosen.guid.kind == byGUID {
-		plan.header = slices.Clip(append(chosen.guid.Append(nil), encoder.Indexes...))
+	plan, err := s.frame(ctx, subject, chosen, encoder)
+	if err != nil {
+		return nil, fmt.Errorf("schema %s: %w", chosen.id, err)
 	}
 	return plan, nil
+}
+
+func (s *Serializer[T]) frame(ctx context.Context, subject string, chosen found, encoder Encoder[T]) (*writePlan[T], error) {
+	id, err := s.frameID(ctx, subject, chosen)
+	if err != nil {
+		return nil, err
+	}
+	prefix, err := s.framing.Prefix(id, chosen.Format)
+	if err != nil {
+		return nil, err
+	}
+	plan := &writePlan[T]{id: id, prefix: append(prefix, encoder.Indexes...), append: encoder.Append}
+	if s.framing == Azure {
+		plan.contentType, plan.header, err = azureNames(id, chosen.Format)
+	} else if s.framing == Confluent && chosen.guid.kind == byGUID {
+		plan.header = Header{confluentHeader(s.isKey), append(chosen.guid.Append(nil), encoder.Indexes...)}
+	}
+	plan.header.Value = slices.Clip(plan.header.Value)
+	return plan, err
 }

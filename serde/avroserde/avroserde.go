@@ -72,8 +72,10 @@ func compileOwn(text string, imports []schema.Import) (compiled, error) {
 	return own, nil
 }
 
-// isRaw reports whether a payload is the value itself, without a length.
-func (c compiled) isRaw() bool { return c.root.kind == kindBytes }
+// isRaw reports whether a payload is the value itself, without a length, as only Confluent has it.
+func (c compiled) isRaw(b serde.Binding) bool {
+	return c.root.kind == kindBytes && b.Framing == serde.Confluent
+}
 
 // resolve returns a codec that reads what one schema wrote as another.
 func resolve(written, reader compiled) (*library.Schema, error) {

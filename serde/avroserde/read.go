@@ -33,7 +33,7 @@ func bindReader[T any](readerSchema string, b serde.Binding) (serde.Decoder[T], 
 	} else if path := unknownField(reflect.TypeFor[T](), written.root, true); path != "" {
 		return nil, fmt.Errorf("%w: it has no field %s; make that a pointer, or give a reader's schema with a default", serde.ErrMismatch, path)
 	}
-	isRaw, options := written.isRaw(), []library.Opt{library.SkipUnknown()}
+	isRaw, options := written.isRaw(b), []library.Opt{library.SkipUnknown()}
 	isUnbounded := hasFreeItems(written.root, map[*node]bool{}, map[*node]bool{})
 	return func(_ serde.Indexes, payload []byte, into *T) error {
 		if isRaw {

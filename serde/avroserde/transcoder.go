@@ -23,7 +23,7 @@ func (Transcoder) FromJSON(b serde.Binding) (serde.Encoder[serde.JSON], error) {
 		return serde.Encoder[serde.JSON]{}, err
 	}
 	encode := func(dst []byte, text serde.JSON) ([]byte, error) { return appendBinary(dst, c.root, text) }
-	if c.isRaw() {
+	if c.isRaw(b) {
 		encode = withoutLength(encode)
 	}
 	return serde.Encoder[serde.JSON]{Append: encode}, nil
@@ -35,8 +35,9 @@ func (Transcoder) ToJSON(b serde.Binding) (serde.Decoder[serde.JSON], error) {
 	if err != nil {
 		return nil, err
 	}
+	isRaw := c.isRaw(b)
 	return func(_ serde.Indexes, payload []byte, into *serde.JSON) (err error) {
-		if c.isRaw() {
+		if isRaw {
 			*into = appendByteString((*into)[:0], payload)
 			return nil
 		}

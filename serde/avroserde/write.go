@@ -33,7 +33,7 @@ func (w writer[T]) Bind(b serde.Binding) (serde.Encoder[T], error) {
 		return serde.Encoder[T]{}, err
 	}
 	encode, err := w.appenderFor(registered, b)
-	if err == nil && registered.isRaw() {
+	if err == nil && registered.isRaw(b) {
 		encode = withoutLength(encode)
 	}
 	return serde.Encoder[T]{Append: encode}, err

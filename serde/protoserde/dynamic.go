@@ -42,7 +42,7 @@ func newDynamicFile(b serde.Binding) (dynamicFile, error) {
 	}
 	files := new(protoregistry.Files)
 	err = addFile(files, registered.Descriptor())
-	file := dynamicFile{FileDescriptor: registered.Descriptor(), types: resolver{dynamicpb.NewTypes(files)}, locator: locatorOf(registered)}
+	file := dynamicFile{FileDescriptor: registered.Descriptor(), types: resolver{dynamicpb.NewTypes(files)}, locator: locatorOf(registered, b.Framing)}
 	if b.MessageType != "" {
 		// A topic may also hold files without that message.
 		file.told, _ = file.named(b.MessageType)
@@ -89,7 +89,7 @@ func (Transcoder) FromJSON(b serde.Binding) (serde.Encoder[serde.JSON], error) {
 	if err != nil {
 		return serde.Encoder[serde.JSON]{}, err
 	}
-	return serde.Encoder[serde.JSON]{Indexes: indexesOf(descriptor), Append: func(dst []byte, text serde.JSON) ([]byte, error) {
+	return serde.Encoder[serde.JSON]{Indexes: file.locator.indexesOf(descriptor), Append: func(dst []byte, text serde.JSON) ([]byte, error) {
 		message := dynamicpb.NewMessage(descriptor)
 		if err := (protojson.UnmarshalOptions{Resolver: file.types}).Unmarshal(text, message); err != nil {
 			return nil, err

@@ -32,10 +32,24 @@ type locator struct {
 	file protoreflect.FileDescriptor
 	// hasMaps is false if the text spells out every entry, so that all count alike.
 	hasMaps bool
+	// isGlue is set if types are numbered by their place in ranked, which leaves no doubt.
+	isGlue bool
+	ranked []protoreflect.MessageDescriptor
 }
 
-func locatorOf(registered *protobuf.Schema) locator {
-	return locator{registered.Descriptor(), strings.Contains(registered.Canonical(), "map<")}
+func locatorOf(registered *protobuf.Schema, framing serde.Framing) locator {
+	if framing.IsGlue() {
+		return locator{isGlue: true, ranked: rank(registered.Descriptor())}
+	}
+	return locator{file: registered.Descriptor(), hasMaps: strings.Contains(registered.Canonical(), "map<")}
+}
+
+// indexesOf encodes a message of the file for the frame.
+func (l locator) indexesOf(message protoreflect.MessageDescriptor) serde.Indexes {
+	if l.isGlue {
+		return serde.GlueIndex(slices.Index(l.ranked, message))
+	}
+	return indexesOf(message)
 }
 
 // candidates returns at least one message, or an error.
@@ -84,6 +98,9 @@ func isGroup(message, parent protoreflect.MessageDescriptor) bool {
 // messageAt takes the preferred message, which may be nil, if the indexes can
 // stand for it. It does not choose among others.
 func (l locator) messageAt(indexes serde.Indexes, preferred protoreflect.MessageDescriptor) (protoreflect.MessageDescriptor, error) {
+	if l.isGlue {
+		return messageOfRank(l.ranked, indexes.Rank())
+	}
 	found, err := l.candidates(indexes)
 	switch {
 	case err != nil:

@@ -85,7 +85,7 @@ func (w writer[T]) Bind(b serde.Binding) (serde.Encoder[T], error) {
 		}
 	}
 	options := proto.MarshalOptions{AllowPartial: !mayLackRequired(w.message)}
-	return serde.Encoder[T]{Indexes: indexesOf(target), Append: func(dst []byte, message T) ([]byte, error) {
+	return serde.Encoder[T]{Indexes: locatorOf(registered, b.Framing).indexesOf(target), Append: func(dst []byte, message T) ([]byte, error) {
 		return options.MarshalAppend(dst, message)
 	}}, nil
 }
@@ -95,7 +95,7 @@ func bindGenerated[T proto.Message](own protoreflect.MessageType, b serde.Bindin
 	if err != nil {
 		return nil, err
 	}
-	name, locator := own.Descriptor().FullName(), locatorOf(registered)
+	name, locator := own.Descriptor().FullName(), locatorOf(registered, b.Framing)
 	written := findMessage(registered.Descriptor(), name)
 	var expected serde.Indexes
 	if err := b.RefuseMigration(func(version serde.Binding) bool {
@@ -108,7 +108,7 @@ func bindGenerated[T proto.Message](own protoreflect.MessageType, b serde.Bindin
 		if err := checkFit(own.Descriptor(), registered, schema.NewReadsOld); err != nil {
 			return nil, err
 		}
-		expected = indexesOf(written)
+		expected = locator.indexesOf(written)
 	}
 	options := proto.UnmarshalOptions{Merge: true, AllowPartial: !mayLackRequired(own.Descriptor())}
 	var none proto.Message = *new(T)
