@@ -29,6 +29,15 @@ const (
 // such as "avro/binary+" and an id.
 func ContentType(contentType string) Header { return Header{ContentTypeHeader, []byte(contentType)} }
 
+// ContentType returns Azure's content type for a [VersionUUID] and its schema's format.
+func (s SchemaID) ContentType(format schema.Format) (string, error) {
+	if s.kind != byVersion {
+		return "", fmt.Errorf("a content type holds a version's UUID, not schema %s", s)
+	}
+	contentType, _, err := azureNames(s, format)
+	return contentType, err
+}
+
 // azureNames returns a version's content type and its Kafka header.
 func azureNames(id SchemaID, format schema.Format) (string, Header, error) {
 	digits := hex.EncodeToString(id.guid[:])
@@ -100,6 +109,8 @@ func (f *Frame) readAzurePrefix(data []byte) bool {
 	return f.setAzure(schema.JSON, digits)
 }
 
+func isRandom(id uuid.UUID) bool { return id.Version() == 4 && id.Variant() == uuid.RFC4122 }
+
 // mayBeBeta is a quick test for the version digit of a random UUID, at its place in the beta form.
 func mayBeBeta(data []byte) bool {
 	return len(data) >= betaPrefixSize && data[len(betaMagic)+12] == '4' && string(data[:len(betaMagic)]) == betaMagic
@@ -108,7 +119,7 @@ func mayBeBeta(data []byte) bool {
 // betaFrame reads data as [AzureBeta], if it starts with four zero bytes and the
 // digits of a random UUID. So may a message of Confluent's with an id from 48 to 102.
 func betaFrame(data []byte) (f Frame, ok bool) {
-	if !mayBeBeta(data) || !f.setAzure(schema.Avro, data[len(betaMagic):betaPrefixSize]) || f.ID.guid.Variant() != uuid.RFC4122 {
+	if !mayBeBeta(data) || !f.setAzure(schema.Avro, data[len(betaMagic):betaPrefixSize]) || !isRandom(f.ID.guid) {
 		return Frame{}, false
 	}
 	f.Framing, f.rest = AzureBeta, data[betaPrefixSize:]

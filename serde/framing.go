@@ -39,6 +39,8 @@ func (f Framing) Prefix(id SchemaID, format schema.Format) ([]byte, error) {
 		return nil, fmt.Errorf("a prefix of Glue's or Azure's holds a version's UUID, not schema %s", id)
 	case f.IsGlue():
 		return gluePrefix(f, id), nil
+	case f == AzureBeta && !isRandom(id.guid):
+		return nil, fmt.Errorf("version %s has no random UUID, so readers could not tell the beta form from Confluent's", id)
 	}
 	return azurePrefix(f, id, format)
 }

@@ -80,7 +80,7 @@ type settings struct {
 }
 
 func settle(options []Option) (settings, error) {
-	s := settings{naming: TopicName, mostInflated: 16 << 20, limits: limits{size: 4096, failureTTL: time.Second}}
+	s := settings{naming: TopicName, mostInflated: DefaultMaxInflatedSize, limits: limits{size: 4096, failureTTL: time.Second}}
 	for _, option := range options {
 		option(&s)
 	}
@@ -115,7 +115,7 @@ func (s *settings) choose(c choice) {
 func WithFraming(framing Framing) Option { return func(s *settings) { s.framing = framing } }
 
 // MaxInflatedSize bounds the payload of a [GlueZlib] message before compression,
-// for readers and writers alike. The default is 16 MiB.
+// for readers and writers alike. The default is [DefaultMaxInflatedSize].
 func MaxInflatedSize(bytes int) Option { return func(s *settings) { s.mostInflated = bytes } }
 
 // ForKeys is for the keys of records, where the default is their values.

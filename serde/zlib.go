@@ -9,6 +9,9 @@ import (
 	"github.com/klauspost/compress/zlib"
 )
 
+// DefaultMaxInflatedSize is 16 MiB.
+const DefaultMaxInflatedSize = 16 << 20
+
 // mostPooledBytes keeps one huge message from pinning its buffer.
 const mostPooledBytes = 1 << 20
 

@@ -37,6 +37,40 @@ paths:
               schema: {$ref: "#/components/schemas/Error"}
         "400": {$ref: "#/components/responses/Error"}
         5XX: {$ref: "#/components/responses/Error"}
+  /versions/{uuid}:
+    get:
+      operationId: versionByUUID
+      summary: Find a version by its UUID, which is Glue's and Azure's id
+      description: Searches all contexts, and finds soft-deleted versions. An unknown UUID gives 40403.
+      parameters:
+        - name: uuid
+          in: path
+          required: true
+          description: With or without hyphens.
+          schema: {type: string}
+      responses:
+        "200": {$ref: "#/components/responses/Version"}
+        4XX: {$ref: "#/components/responses/Error"}
+        5XX: {$ref: "#/components/responses/Error"}
+  /subjects/{subject}/versions/{version}:
+    get:
+      operationId: versionOfSubject
+      summary: Read a subject's version with its UUID
+      parameters:
+        - $ref: "#/components/parameters/Subject"
+        - name: version
+          in: path
+          required: true
+          description: A number, or `latest`.
+          schema: {type: string}
+        - name: deleted
+          in: query
+          description: Also finds a soft-deleted version.
+          schema: {type: boolean, default: false}
+      responses:
+        "200": {$ref: "#/components/responses/Version"}
+        4XX: {$ref: "#/components/responses/Error"}
+        5XX: {$ref: "#/components/responses/Error"}
   /subjects/{subject}/undelete:
     post:
       operationId: undeleteSubject
@@ -126,6 +160,26 @@ components:
       description: Skips the compatibility check.
       schema: {type: boolean, default: false}
   responses:
+    Version:
+      description: A version and its schema.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [subject, version, uuid, id, guid, schemaType, schema, deleted]
+            additionalProperties: false
+            properties:
+              subject: {type: string}
+              version: {type: integer}
+              uuid: {type: string, format: uuid, description: The version's own.}
+              id: {type: integer}
+              guid: {type: string, description: Shared by all versions with this schema.}
+              schemaType: {type: string, enum: [AVRO, PROTOBUF, JSON]}
+              schema: {type: string}
+              references: {type: array, items: {type: object}, description: As in the Confluent API.}
+              metadata: {type: object, description: As in the Confluent API.}
+              ruleSet: {type: object, description: As in the Confluent API.}
+              deleted: {type: boolean}
     Undeleted:
       description: The versions that are live again, oldest first.
       content:
@@ -222,5 +276,5 @@ components:
         id: {type: integer}
         uuid: {type: string, format: uuid, description: The version's.}
         schemaType: {type: string, enum: [AVRO, PROTOBUF, JSON]}
-        config: {type: object, description: "The whole record, with the fields of the Confluent API's `GET /config`."}
+        config: {type: object, description: "The whole record, with the fields of the Confluent API's `GET /config`, and `disabled: true` for Glue's DISABLED."}
         mode: {type: string, enum: [READWRITE, READONLY, READONLY_OVERRIDE, IMPORT, FORWARD]}

@@ -20,6 +20,8 @@ var routes = []route{
 	{http.MethodGet, "/backup", (*call).backup},
 	{http.MethodPost, "/restore", (*call).restore},
 	{http.MethodGet, "/changes", (*call).changes},
+	{http.MethodGet, "/versions/{uuid}", (*call).versionByUUID},
+	{http.MethodGet, "/subjects/{subject}/versions/{version}", (*call).versionOfSubject},
 	{http.MethodPost, "/subjects/{subject}/undelete", (*call).undeleteSubject},
 	{http.MethodPost, "/subjects/{subject}/versions/{version}/undelete", (*call).undeleteVersion},
 }
