@@ -159,14 +159,19 @@ func (c *consumer) print(ctx context.Context, record *kgo.Record) (err error) {
 		c.writeJSONLine(c.value)
 		return nil
 	}
-	c.headers = showHeaders(c.headers[:0], record.Headers)
 	shown := envelope{
-		Partition: record.Partition, Offset: record.Offset, Timestamp: record.Timestamp.UTC(), Headers: c.headers, Value: jsontext.Value(c.value),
+		Partition: record.Partition, Offset: record.Offset, Timestamp: record.Timestamp.UTC(), Value: jsontext.Value(c.value),
 	}
-	if id, framed := c.schemaOf(record.Value, serde.ValueHeader); framed {
-		c.valueID = appendSchemaID(c.valueID[:0], id)
-		shown.ValueSchema = c.valueID
+	if record.Value != nil {
+		frame, err := c.values.Frame(ctx, record.Topic, record.Value, c.frames...)
+		if err != nil {
+			return err
+		}
+		c.valueID = appendSchemaID(c.valueID[:0], frame.ID)
+		shown.ValueSchema, shown.ValueFraming = c.valueID, versionFramingOf(frame)
 	}
+	c.headers = showHeaders(c.headers[:0], record.Headers, shown.ValueFraming)
+	shown.Headers = c.headers
 	if err := c.showKey(ctx, record, &shown); err != nil {
 		return fmt.Errorf("key (--raw-keys prints it as it is): %w", err)
 	}
@@ -179,13 +184,17 @@ func (c *consumer) print(ctx context.Context, record *kgo.Record) (err error) {
 }
 
 func (c *consumer) showKey(ctx context.Context, record *kgo.Record, shown *envelope) (err error) {
-	switch id, framed := c.schemaOf(record.Key, serde.KeyHeader); {
+	frame, notFramed := serde.ReadFrame(record.Key, true, c.frames...)
+	switch framed := notFramed == nil; {
 	case record.Key == nil:
 	// A 64-bit number below 2²⁴, a common key, looks like a frame with id 0.
-	case framed && !c.rawKeys && id != serde.ID(0):
+	case framed && !c.rawKeys && frame.ID != serde.ID(0):
+		if frame, err = c.keys.Frame(ctx, record.Topic, record.Key, c.frames...); err != nil {
+			return err
+		}
 		err = c.keys.DecodeInto(ctx, record.Topic, record.Key, &c.key, c.frames...)
-		c.keyID = appendSchemaID(c.keyID[:0], id)
-		shown.Key, shown.KeySchema = jsontext.Value(c.key), c.keyID
+		c.keyID = appendSchemaID(c.keyID[:0], frame.ID)
+		shown.Key, shown.KeySchema, shown.KeyFraming = jsontext.Value(c.key), c.keyID, versionFramingOf(frame)
 	case !framed && utf8.Valid(record.Key) && !bytes.Contains(record.Key, []byte{0}):
 		c.key, err = jsontext.AppendQuote(c.key[:0], record.Key)
 		shown.Key = jsontext.Value(c.key)
@@ -193,16 +202,4 @@ func (c *consumer) showKey(ctx context.Context, record *kgo.Record, shown *envel
 		shown.KeyBytes = record.Key
 	}
 	return err
-}
-
-// schemaOf returns the schema that a key or a value names, by the last header for it or else by its start.
-func (c *consumer) schemaOf(data []byte, headerName string) (id serde.SchemaID, framed bool) {
-	frame := data
-	for _, header := range c.frames {
-		if header.Key == headerName && header.Value != nil {
-			frame = header.Value
-		}
-	}
-	id, _, err := serde.ConsumeID(frame)
-	return id, err == nil && data != nil
 }

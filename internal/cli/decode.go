@@ -11,7 +11,6 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/stempel-registry/stempel/schema"
 	"github.com/stempel-registry/stempel/serde"
 )
 
@@ -22,6 +21,9 @@ type decoder struct {
 	schema writerSchema
 	form   binaryForm
 	bare   bool
+	// headers holds contentType, if that is given.
+	contentType string
+	headers     []serde.Header
 }
 
 func decodeCommand(env Environment) *cobra.Command {
@@ -30,7 +32,8 @@ func decodeCommand(env Environment) *cobra.Command {
 		Use:   "decode [FILE]",
 		Short: "Turn framed messages into JSON lines",
 		Long: `Turn each message in FILE, or on standard input, into a line of JSON. A message
-is a line of base64, and starts with the id of its schema.
+is a line of base64, and starts with the id of its schema, in the framing of
+Confluent, Glue or Azure. An Event Hubs message has it in its --content-type.
 
 With --schema no registry is needed: the file must be the schema that the
 messages were written with.`,
@@ -46,6 +49,8 @@ messages were written with.`,
 	d.schema.declareFile(command, "`file` of the schema that the messages were written with")
 	d.form.declare(command)
 	flags.BoolVar(&d.bare, "bare", false, "the messages have no frame")
+	flags.StringVar(&d.contentType, "content-type", "", "Azure's content `type` of the messages: avro/binary+ID or application/json+ID")
+	command.MarkFlagsMutuallyExclusive("bare", "content-type")
 	return command
 }
 
@@ -96,6 +101,12 @@ func (f binaryForm) appendBytes(dst, line []byte) ([]byte, error) {
 }
 
 func (d *decoder) prepare(ctx context.Context) (decodeFunc, error) {
+	if d.contentType != "" {
+		d.headers = []serde.Header{serde.ContentType(d.contentType)}
+		if _, err := serde.ReadFrame(nil, false, d.headers...); err != nil {
+			return nil, fmt.Errorf("--content-type %q is not avro/binary+ or application/json+ and an id of 32 hex digits", d.contentType)
+		}
+	}
 	if d.bare || d.schema.path != "" {
 		return d.prepareOffline(ctx)
 	}
@@ -106,8 +117,14 @@ func (d *decoder) prepare(ctx context.Context) (decodeFunc, error) {
 	deserializer, err := serde.NewJSONDeserializer(registry, transcoders,
 		serde.WithSubject(d.schema.subject), serde.MessageType(d.schema.messageType), serde.SkipValidation())
 	return func(message []byte, into *serde.JSON) error {
-		return blameFrame(deserializer.DecodeInto(ctx, "", message, into))
+		return blameFrame(deserializer.DecodeInto(ctx, "", message, into, d.headers...))
 	}, err
+}
+
+// offlineReader reads one kind of frame: those of Confluent's, or those that name a version.
+type offlineReader struct {
+	decode  serde.Decoder[serde.JSON]
+	firstID *serde.SchemaID
 }
 
 func (d *decoder) prepareOffline(ctx context.Context) (decodeFunc, error) {
@@ -116,8 +133,8 @@ func (d *decoder) prepareOffline(ctx context.Context) (decodeFunc, error) {
 		return nil, err
 	}
 	binding.Validate = false
-	decodePayload, err := transcoder.ToJSON(binding)
-	if err != nil {
+	var byID, byVersion offlineReader
+	if byID.decode, err = transcoder.ToJSON(binding); err != nil {
 		return nil, err
 	}
 	// The encoder knows where the message type stands in its file.
@@ -125,31 +142,33 @@ func (d *decoder) prepareOffline(ctx context.Context) (decodeFunc, error) {
 	if err != nil {
 		return nil, err
 	}
-	var firstID *serde.SchemaID
-	unframe := func(message []byte) (serde.Indexes, []byte, error) {
+	binding.Framing = serde.Glue
+	if byVersion.decode, err = transcoder.ToJSON(binding); err != nil {
+		return nil, err
+	}
+	decode := func(message []byte, into *serde.JSON) error {
 		if d.bare {
-			return named.Indexes, message, nil
+			return byID.decode(named.Indexes, message, into)
 		}
-		id, rest, err := serde.ConsumeID(message)
-		switch {
-		case err != nil:
-			return nil, nil, err
-		case firstID == nil:
-			firstID = &id
-		case id != *firstID:
-			return nil, nil, fmt.Errorf("it has schema %s, and earlier messages have %s: %s cannot be both", id, firstID, d.schema.path)
+		frame, err := serde.ReadFrame(message, false, d.headers...)
+		if err != nil {
+			return err
 		}
-		if binding.Format == schema.Protobuf {
-			return serde.ConsumeIndexes(rest)
+		reader := &byID
+		if frame.Framing != serde.Confluent {
+			reader = &byVersion
 		}
-		return nil, rest, nil
+		if reader.firstID == nil {
+			reader.firstID = new(frame.ID)
+		} else if frame.ID != *reader.firstID {
+			return fmt.Errorf("it has schema %s, and earlier messages have %s: %s cannot be both", frame.ID, reader.firstID, d.schema.path)
+		}
+		return frame.Open(message, binding.Format, serde.DefaultMaxInflatedSize, func(indexes serde.Indexes, payload []byte) error {
+			return reader.decode(indexes, payload, into)
+		})
 	}
 	return func(message []byte, into *serde.JSON) error {
-		indexes, payload, err := unframe(message)
-		if err == nil {
-			err = decodePayload(indexes, payload, into)
-		}
-		if err != nil {
+		if err := decode(message, into); err != nil {
 			return badMessage{err}
 		}
 		return nil

@@ -5,11 +5,13 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"os"
 
 	"github.com/mattn/go-isatty"
 	"github.com/spf13/cobra"
 
+	"github.com/stempel-registry/stempel/schema"
 	"github.com/stempel-registry/stempel/serde"
 )
 
@@ -38,6 +40,8 @@ type encoder struct {
 	schema writerSchema
 	form   binaryForm
 	bare   bool
+	// contentType is the last that was announced.
+	contentType string
 }
 
 func encodeCommand(env Environment) *cobra.Command {
@@ -48,7 +52,8 @@ func encodeCommand(env Environment) *cobra.Command {
 		Long: `Turn each line of JSON in FILE, or on standard input, into a message that starts
 with its schema's id, and print it as a line of base64.
 
-Nothing is registered. With --schema and either --id or --bare, no registry is needed.`,
+Nothing is registered. With --schema and either --id or --bare, no registry is needed.
+With --framing azure the messages are bare, and their content type goes to standard error.`,
 		Example: `  stempel encode --subject orders-value orders.jsonl
   echo '{"id":1}' | stempel encode --id 7 --binary hex
   echo '{"id":1}' | stempel encode --schema order.avsc --bare --binary raw > order.bin`,
@@ -60,6 +65,8 @@ Nothing is registered. With --schema and either --id or --bare, no registry is n
 	e.schema.declare(command, "`subject` whose schema to write with")
 	e.form.declare(command)
 	flags.BoolVar(&e.bare, "bare", false, "leave out the frame")
+	e.schema.framing.declare(command)
+	command.MarkFlagsMutuallyExclusive("bare", "framing")
 	return command
 }
 
@@ -126,9 +133,39 @@ func (e *encoder) prepare(ctx context.Context) (encodeFunc, error) {
 	}
 	serializer, err := e.schema.serializer(ctx, registry)
 	return func(dst []byte, text serde.JSON) ([]byte, error) {
-		message, err := serializer.Append(ctx, dst, "", text)
+		if e.schema.framing != azureFraming {
+			message, err := serializer.Append(ctx, dst, "", text)
+			return message, blameMessage(err)
+		}
+		message, contentType, err := serializer.AppendWithContentType(ctx, dst, "", text)
+		e.announce(contentType)
 		return message, blameMessage(err)
 	}, err
+}
+
+func (e *encoder) announce(contentType string) {
+	if contentType != "" && contentType != e.contentType {
+		e.contentType = contentType
+		_, _ = fmt.Fprintln(e.Stderr, "Content type:", contentType)
+	}
+}
+
+// offlinePrefix returns what stands before each payload.
+func (e *encoder) offlinePrefix(format schema.Format, indexes serde.Indexes) ([]byte, error) {
+	if e.bare {
+		return nil, nil
+	}
+	id, err := e.schema.parseID()
+	if err != nil {
+		return nil, err
+	}
+	if e.schema.framing == azureFraming {
+		contentType, err := id.ContentType(format)
+		e.announce(contentType)
+		return nil, err
+	}
+	prefix, err := e.schema.framing.vendor().Prefix(id, format)
+	return append(prefix, indexes...), err
 }
 
 func (e *encoder) prepareOffline(ctx context.Context) (encodeFunc, error) {
@@ -143,16 +180,15 @@ func (e *encoder) prepareOffline(ctx context.Context) (encodeFunc, error) {
 	if err != nil {
 		return nil, err
 	}
-	var frame []byte
-	if !e.bare {
-		id, err := parseSchemaID(e.schema.id)
-		if err != nil {
-			return nil, err
-		}
-		frame = append(id.Append(nil), payloads.Indexes...)
+	frame, err := e.offlinePrefix(binding.Format, payloads.Indexes)
+	if err != nil {
+		return nil, err
 	}
 	return func(dst []byte, text serde.JSON) ([]byte, error) {
 		message, err := payloads.Append(append(dst, frame...), text)
+		if err == nil && e.schema.framing == glueZlibFraming {
+			message, err = serde.Deflate(message, len(dst), serde.DefaultMaxInflatedSize)
+		}
 		if err != nil {
 			return dst, badMessage{err}
 		}

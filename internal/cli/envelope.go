@@ -21,8 +21,11 @@ type envelope struct {
 	Offset    int64            `json:"offset"`
 	Timestamp time.Time        `json:"timestamp"`
 	Headers   []envelopeHeader `json:"headers"`
-	// KeySchema and ValueSchema are an id or a GUID.
+	// KeySchema and ValueSchema are an id, a GUID, or with a framing a version's UUID.
 	KeySchema jsontext.Value `json:"keySchema"`
+	// KeyFraming and ValueFraming are empty for Confluent's.
+	KeyFraming   framing `json:"keyFraming"`
+	ValueFraming framing `json:"valueFraming"`
 	// KeyMessage and ValueMessage locate a Protobuf type in its file.
 	KeyMessage   []int `json:"keyMessage"`
 	ValueMessage []int `json:"valueMessage"`
@@ -61,6 +64,7 @@ func (e *envelope) appendJSON(dst []byte) ([]byte, error) {
 	if e.KeySchema != nil {
 		dst = append(append(dst, `,"keySchema":`...), e.KeySchema...)
 	}
+	dst = appendFraming(dst, "keyFraming", e.KeyFraming)
 	dst = appendPositions(dst, "keyMessage", e.KeyMessage)
 	if e.KeyBytes != nil {
 		dst = append(base64.StdEncoding.AppendEncode(append(dst, `,"keyBase64":"`...), e.KeyBytes), '"')
@@ -70,16 +74,36 @@ func (e *envelope) appendJSON(dst []byte) ([]byte, error) {
 	if e.ValueSchema != nil {
 		dst = append(append(dst, `,"valueSchema":`...), e.ValueSchema...)
 	}
+	dst = appendFraming(dst, "valueFraming", e.ValueFraming)
 	dst = appendPositions(dst, "valueMessage", e.ValueMessage)
 	return append(append(append(dst, `,"value":`...), orNull(e.Value)...), '}'), nil
 }
 
+func appendFraming(dst []byte, member string, f framing) []byte {
+	if f == "" {
+		return dst
+	}
+	dst = append(append(append(dst, `,"`...), member...), `":"`...)
+	return append(append(dst, f...), '"')
+}
+
+// refuseFrameHeaders fails if a reader would heed a header, and not the value's prefix.
+func refuseFrameHeaders(record *kgo.Record) error {
+	for _, header := range record.Headers {
+		if frame, err := serde.ReadFrame(record.Value, false, serde.Header(header)); err != nil || frame.InHeader {
+			return badMessage{fmt.Errorf("header %s would name another schema than the one written with: use --framing azure", header.Key)}
+		}
+	}
+	return nil
+}
+
 func isFrameHeader(name string) bool { return name == serde.KeyHeader || name == serde.ValueHeader }
 
-func showHeaders(shown []envelopeHeader, headers []kgo.RecordHeader) []envelopeHeader {
+// showHeaders leaves out the frames. Azure's names may be a program's own, if the value does not use them.
+func showHeaders(shown []envelopeHeader, headers []kgo.RecordHeader, value framing) []envelopeHeader {
 	for _, header := range headers {
 		switch {
-		case isFrameHeader(header.Key):
+		case isFrameHeader(header.Key), value == azureFraming && serde.Header(header).NamesSchema():
 		case header.Value != nil && utf8.Valid(header.Value):
 			shown = append(shown, envelopeHeader{Key: header.Key, Text: new(string(header.Value))})
 		default:

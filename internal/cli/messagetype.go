@@ -17,16 +17,31 @@ type typeWatcher struct {
 }
 
 func (w *typeWatcher) FromJSON(binding serde.Binding) (serde.Encoder[serde.JSON], error) {
-	encoder, err := w.Transcoder.FromJSON(binding)
-	w.positions = slices.Collect(encoder.Indexes.Positions)
+	// Positions are Confluent's in every framing, so that a copy may change it.
+	counted := binding
+	counted.Framing = serde.Confluent
+	encoder, err := w.Transcoder.FromJSON(counted)
+	if w.positions = slices.Collect(encoder.Indexes.Positions); binding.Framing.IsGlue() {
+		return w.Transcoder.FromJSON(binding)
+	}
 	return encoder, err
 }
 
 func (w *typeWatcher) ToJSON(binding serde.Binding) (serde.Decoder[serde.JSON], error) {
 	decode, err := w.Transcoder.ToJSON(binding)
+	var byRank []serde.Indexes
+	if err == nil && binding.Framing.IsGlue() {
+		byRank, err = protoserde.IndexesByRank(binding)
+	}
 	return func(indexes serde.Indexes, payload []byte, into *serde.JSON) error {
+		if err := decode(indexes, payload, into); err != nil {
+			return err
+		}
+		if byRank != nil {
+			indexes = byRank[indexes.Rank()]
+		}
 		w.positions = slices.AppendSeq(w.positions[:0], indexes.Positions)
-		return decode(indexes, payload, into)
+		return nil
 	}, err
 }
 

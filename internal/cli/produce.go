@@ -18,14 +18,6 @@ import (
 	"github.com/stempel-registry/stempel/serde"
 )
 
-// framing is where a record names its schema.
-type framing string
-
-const (
-	prefixFraming framing = "prefix"
-	headerFraming framing = "header"
-)
-
 const (
 	anyPartition      = -1
 	mostBufferedBytes = 2 * mostLineBytes
@@ -38,7 +30,6 @@ type producer struct {
 	brokers                *brokers
 	topic                  string
 	keySchema, valueSchema writerSchema
-	framing                framing
 	partition              int32
 	mostBatchBytes         int
 	envelope, createTopic  bool
@@ -51,7 +42,7 @@ type producer struct {
 var errKafkaRefused = errors.New("not sent, since Kafka failed an earlier record")
 
 func produceCommand(env Environment) *cobra.Command {
-	p := &producer{framing: prefixFraming, mostBatchBytes: 1 << 20}
+	p := &producer{mostBatchBytes: 1 << 20}
 	command := &cobra.Command{
 		Use:   "produce TOPIC [FILE]",
 		Short: "Write JSON lines to a Kafka topic",
@@ -76,11 +67,10 @@ A null value is a tombstone.`,
 	flags.BoolVar(&p.envelope, "envelope", false, "each line holds a value, and may hold a key, headers and a time")
 	flags.StringVar(&p.keySchema.subject, "key-subject", "", "`subject` to write all keys with, strings too")
 	flags.StringVar(&p.keySchema.messageType, "key-message", "", "`name` of the keys' Protobuf message type")
-	flags.Var(choiceValue(&p.framing, prefixFraming, headerFraming), "framing", "name the schema by an id before the payload, or by a GUID in a header")
+	p.valueSchema.framing.declare(command, headerFraming)
 	flags.Int32VarP(&p.partition, "partition", "p", anyPartition, "`number` of the partition; -1 chooses by key, as Java's producer does")
 	flags.BoolVar(&p.createTopic, "create-topic", false, "create the topic, with the broker's defaults, if it is missing")
 	flags.Var(sizeValue(&p.mostBatchBytes), "max-batch-size", "largest batch, and so largest record, that the topic takes")
-	completeChoices(command, "framing", prefixFraming, headerFraming)
 	return command
 }
 
@@ -95,6 +85,7 @@ func (p *producer) run(ctx context.Context, args []string) (err error) {
 	if p.registry, err = p.remote.client(); err != nil {
 		return err
 	}
+	p.keySchema.framing = p.valueSchema.framing.forKeys()
 	p.framesAllKeys = p.keySchema.subject != ""
 	p.valueSchema.subject = cmp.Or(p.valueSchema.subject, p.topic+"-value")
 	if p.values, err = p.valueSchema.serializer(ctx, p.registry); err != nil {
@@ -178,7 +169,7 @@ func (p *producer) checkTopic(ctx context.Context, cluster *kgo.Client) error {
 func (p *producer) record(ctx context.Context, line []byte) (record *kgo.Record, err error) {
 	record = &kgo.Record{Partition: p.partition}
 	if !p.envelope {
-		record.Value, err = p.frame(ctx, p.values, line, record)
+		record.Value, err = p.frame(ctx, p.values, p.valueSchema.framing, line, record)
 		return record, err
 	}
 	whole, err := parseEnvelope(line)
@@ -190,7 +181,10 @@ func (p *producer) record(ctx context.Context, line []byte) (record *kgo.Record,
 		return nil, fmt.Errorf("key: %w", err)
 	}
 	if whole.Value.Kind() != 'n' || whole.ValueSchema != nil {
-		record.Value, err = p.frame(ctx, p.values, whole.Value, record)
+		record.Value, err = p.frame(ctx, p.values, p.valueSchema.framing, whole.Value, record)
+		if err == nil && len(whole.Headers) > 0 && !p.valueSchema.framing.isBare() {
+			err = refuseFrameHeaders(record)
+		}
 	}
 	return record, cmp.Or(p.valueSchema.written.expect(whole.ValueMessage, "--message"), err)
 }
@@ -208,14 +202,14 @@ func (p *producer) key(ctx context.Context, whole envelope, record *kgo.Record) 
 			return nil, err
 		}
 	}
-	key, err = p.frame(ctx, p.keys, whole.Key, record)
+	key, err = p.frame(ctx, p.keys, p.keySchema.framing, whole.Key, record)
 	return key, cmp.Or(p.keySchema.written.expect(whole.KeyMessage, "--key-message"), err)
 }
 
 // frame encodes a key or a value, and adds its header to the record if it has one.
-func (p *producer) frame(ctx context.Context, serializer *serde.Serializer[serde.JSON], text []byte, record *kgo.Record) ([]byte, error) {
+func (p *producer) frame(ctx context.Context, serializer *serde.Serializer[serde.JSON], f framing, text []byte, record *kgo.Record) ([]byte, error) {
 	room := make([]byte, 0, len(text)/2)
-	if p.framing == prefixFraming {
+	if !f.isBare() {
 		return serializer.Append(ctx, room, p.topic, text)
 	}
 	payload, header, err := serializer.AppendWithHeader(ctx, room, p.topic, text)

@@ -29,6 +29,7 @@ var transcoders = transcodersWith(protoserde.Transcoder{})
 type writerSchema struct {
 	subject, id, path, messageType string
 	version                        int
+	framing                        framing
 	written                        typeWatcher
 	files                          localFiles
 }
@@ -44,17 +45,20 @@ func (w *writerSchema) declare(command *cobra.Command, subjectUsage string) {
 	flags := command.Flags()
 	flags.StringVar(&w.subject, "subject", "", subjectUsage)
 	flags.Var(countValue(&w.version, 1<<31-1), "version", "version of the subject (default: the latest)")
-	flags.StringVar(&w.id, "id", "", "`id` or GUID of the schema")
+	flags.StringVar(&w.id, "id", "", "`id` or GUID of the schema; with a --framing of Glue's or Azure's, an id or a version's UUID")
 	w.declareFile(command, "`file` of the schema, which the subject must hold")
 }
 
-func parseSchemaID(text string) (serde.SchemaID, error) {
-	if number, err := strconv.ParseUint(text, 10, 31); err == nil {
+func (w *writerSchema) parseID() (serde.SchemaID, error) {
+	if number, err := strconv.ParseUint(w.id, 10, 31); err == nil {
 		return serde.ID(int32(number)), nil
 	}
-	guid, err := uuid.Parse(text)
+	guid, err := uuid.Parse(w.id)
 	if err != nil {
-		return serde.SchemaID{}, fmt.Errorf("--id %q is neither an id nor a GUID", text)
+		return serde.SchemaID{}, fmt.Errorf("--id %q is neither an id nor a GUID", w.id)
+	}
+	if w.framing.vendor() != serde.Confluent {
+		return serde.VersionUUID(guid), nil
 	}
 	return serde.GUID(guid), nil
 }
@@ -65,6 +69,7 @@ func (w *writerSchema) serializer(ctx context.Context, c *client.Client, more ..
 	if err != nil {
 		return nil, err
 	}
+	more = append(more, serde.WithFraming(w.framing.vendor()))
 	return serde.NewJSONSerializer(c, transcodersWith(&w.written), append(more, serde.UseSchema(id), serde.WithSubject(w.subject), serde.MessageType(w.messageType))...)
 }
 
@@ -75,7 +80,7 @@ func (w *writerSchema) find(ctx context.Context, c *client.Client) (serde.Schema
 	case w.version != 0 && w.id+w.path != "", w.id != "" && w.path != "":
 		return serde.SchemaID{}, errors.New("give only one of --version, --id and --schema")
 	case w.id != "":
-		return parseSchemaID(w.id)
+		return w.parseID()
 	case w.subject == "":
 		return serde.SchemaID{}, errors.New("name the schema with --subject or --id; a --schema file needs one of them, or --bare")
 	case w.path != "":
@@ -86,7 +91,15 @@ func (w *writerSchema) find(ctx context.Context, c *client.Client) (serde.Schema
 	if err != nil {
 		return serde.SchemaID{}, fmt.Errorf("subject %q: %w", w.subject, err)
 	}
-	return serde.ID(int32(found.ID)), nil
+	if w.framing.vendor() == serde.Confluent {
+		return serde.ID(int32(found.ID)), nil
+	}
+	// Several versions may hold one schema, so its id would not do.
+	version, err := c.VersionWithUUID(ctx, client.VersionRequest{Subject: w.subject, Version: found.Version})
+	if err != nil {
+		return serde.SchemaID{}, fmt.Errorf("subject %q: the version's UUID, which only Stempel gives: %w", w.subject, err)
+	}
+	return serde.VersionUUID(version.UUID), nil
 }
 
 // findFile compares here, since a file does not say which subjects hold its imports.
@@ -128,6 +141,6 @@ func (w *writerSchema) offline(ctx context.Context) (serde.Transcoder, serde.Bin
 	if err != nil {
 		return nil, serde.Binding{}, err
 	}
-	binding := serde.Binding{Format: file.Schema.Format(), Registered: sourceOf(file), Validate: true, MessageType: w.messageType}
+	binding := serde.Binding{Format: file.Schema.Format(), Registered: sourceOf(file), Framing: w.framing.vendor(), Validate: true, MessageType: w.messageType}
 	return transcoders[slices.IndexFunc(transcoders, func(t serde.Transcoder) bool { return t.Format() == binding.Format })], binding, nil
 }
