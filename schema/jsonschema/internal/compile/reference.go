@@ -60,12 +60,25 @@ func (c *compiler) enter(s *scope, r *resource) *scope {
 	return entered
 }
 
-func (c *compiler) follow(l link) {
-	reference := l.member.Value.Text
-	address, fragment, _ := strings.Cut(reference, "#")
+// bind returns where a reference ends whose static target is to.
+func (s *scope) bind(keyword, fragment string, to target) target {
+	if keyword != "$ref" && to.resource.dynamicAnchors[fragment] {
+		return cmp.Or(s.anchors[fragment], to)
+	}
+	return to
+}
+
+func splitReference(reference string) (address, fragment string) {
+	address, fragment, _ = strings.Cut(reference, "#")
 	if unescaped, err := url.PathUnescape(fragment); err == nil {
 		fragment = unescaped
 	}
+	return address, fragment
+}
+
+func (c *compiler) follow(l link) {
+	reference := l.member.Value.Text
+	address, fragment := splitReference(reference)
 	if from := l.from.resource; address != "" && !from.document.admits(from.address, address, l.member.Value.Start) {
 		c.err = from.document.err
 		return
@@ -75,9 +88,7 @@ func (c *compiler) follow(l link) {
 		c.dangling(l, address)
 		return
 	}
-	if l.member.Key != "$ref" && to.resource.dynamicAnchors[fragment] {
-		to = cmp.Or(l.from.scope.anchors[fragment], to)
-	}
+	to = l.from.scope.bind(l.member.Key, fragment, to)
 	if to.node.Kind != jsontree.Object && to.node.Kind != jsontree.Bool {
 		c.fail(l.from, l.member.Value.Start, fmt.Sprintf("%s %.200q points at %s, not at a schema", l.member.Key, reference, to.node.Kind))
 		return
