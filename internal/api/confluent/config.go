@@ -41,12 +41,18 @@ func (p *configPatch) applyTo(config *registry.Config) {
 	}
 }
 
+// shown leaves out what these clients have no word for: DISABLED is NONE to them.
+func shown(config registry.Config) registry.Config {
+	config.Disabled = false
+	return config
+}
+
 func (c *call) config() error {
 	config, err := c.View().Config(c.subject(), c.flag("defaultToGlobal"))
 	if err != nil {
 		return err
 	}
-	return reply(c, config)
+	return reply(c, shown(config))
 }
 
 func (c *call) updateConfig() error {
@@ -68,7 +74,7 @@ func (c *call) updateConfig() error {
 	return reply(c, struct {
 		registry.Config
 		Compatibility schema.Level `json:"compatibility,omitzero"`
-	}{config, level})
+	}{shown(config), level})
 }
 
 func (c *call) deleteConfig() error {
@@ -76,5 +82,5 @@ func (c *call) deleteConfig() error {
 	if err != nil {
 		return err
 	}
-	return reply(c, previous)
+	return reply(c, shown(previous))
 }

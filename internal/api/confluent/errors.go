@@ -63,6 +63,8 @@ var codes = map[registry.Kind]int{
 	registry.SchemaTooLarge:        42209,
 	registry.InvalidRules:          42210,
 	registry.ContextNotEmpty:       42211,
+	registry.WrongFormat:           42201,
+	registry.VersioningDisabled:    42205,
 	registry.InvalidBackup:         42290,
 	registry.NotEmpty:              40990,
 	registry.Unavailable:           50301,

@@ -20,6 +20,8 @@ type schemaRequest struct {
 	RuleSet    *schema.RuleSet    `json:"ruleSet"`
 	Version    int                `json:"version"`
 	ID         *int               `json:"id"`
+	// UUID is Stempel's own: in an import, the version's id in Glue or Azure.
+	UUID uuid.UUID `json:"uuid"`
 
 	TagsToAdd     []jsontext.Value `json:"schemaTagsToAdd"`
 	TagsToRemove  []jsontext.Value `json:"schemaTagsToRemove"`

@@ -17,8 +17,8 @@ func (c *call) register() error {
 		body.ID = nil
 	}
 	registered, err := c.Registry.Register(c.Request.Context(), registry.Registration{
-		Subject: c.subject(), Content: body.content(), Digest: body.digest, Version: body.Version, ID: body.ID,
-		Normalize: c.flag("normalize"), Force: c.flag("force"), Origin: registry.Origin{API: "confluent"},
+		Subject: c.subject(), Content: body.content(), Digest: body.digest, Version: body.Version, ID: body.ID, UUID: body.UUID,
+		Normalize: c.flag("normalize"), Force: c.flag("force"), Origin: registry.Origin{API: registry.ConfluentAPI},
 	})
 	if err != nil {
 		return err
