@@ -146,7 +146,7 @@ func (s *Snapshot) VersionsAfter(name Name, number int, sight Sight) (iter.Seq[*
 func (s *Snapshot) SubjectsAfter(context, after string) iter.Seq[SubjectInfo] {
 	return func(yield func(SubjectInfo) bool) {
 		for name := range s.namesAfter(context, after, s.subjects) {
-			if format := s.formatOf(name); format != "" && name.Context != reservedContext && !yield(s.describeSubject(name, format)) {
+			if format := s.formatOf(name); format != "" && !name.isContext() && name.Context != reservedContext && !yield(s.describeSubject(name, format)) {
 				return
 			}
 		}

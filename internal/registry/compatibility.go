@@ -153,7 +153,7 @@ func (w *workbench) check(s *Snapshot, on grounds, only *Version) (schema.Result
 			if groupOf(on.group.property, v.Schema.Metadata) != on.group {
 				continue
 			}
-			if !newest && v.Number < on.checkpoint && on.options.Level.Transitive() {
+			if !newest && v.Number < on.checkpoint && options.Level.Transitive() {
 				return
 			}
 			newest = false

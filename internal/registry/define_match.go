@@ -18,6 +18,12 @@ type sighting struct {
 	subject    Name
 }
 
+// sighted is the version that it matched. The closure shows up a number that was used again.
+type sighted struct {
+	number  int
+	closure digest
+}
+
 // matchDefinition returns a live version whose self-contained text has the same
 // normalized form as the submission, whatever its metadata and rules. One with the
 // very text is preferred, then the newest. A text that has matched is not parsed again.
@@ -36,8 +42,10 @@ func (w *workbench) matchDefinition(s *Snapshot, sub submission) (*Version, erro
 		return nil, errStale
 	}
 	seen := sighting{sub.digest, sub.subject}
-	if before, ok := w.parser.sightings.GetIfPresent(seen); ok && held.version(before.Number) == before {
-		return before, nil
+	if before, ok := w.parser.sightings.GetIfPresent(seen); ok {
+		if v := held.visibleVersion(before.number, LiveOnly); v != nil && v.Schema.closure == before.closure {
+			return v, nil
+		}
 	}
 	wanted, err := w.normalForm(s, sub)
 	if err != nil {
@@ -52,7 +60,7 @@ func (w *workbench) matchDefinition(s *Snapshot, sub submission) (*Version, erro
 			return nil, err
 		}
 		if form == wanted {
-			w.parser.sightings.Set(seen, v)
+			w.parser.sightings.Set(seen, sighted{v.Number, v.Schema.closure})
 			return v, nil
 		}
 	}

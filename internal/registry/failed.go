@@ -42,7 +42,7 @@ func (v *Verdict) Reason() string {
 	first := v.Findings[0]
 	reason := strings.TrimSpace(fmt.Sprintf("Incompatible under %s (%s): %s %s", v.Level, first.Rule, first.Message, first.Advice))
 	if witness := first.Witness; witness != nil {
-		reason += fmt.Sprintf(" A message that shows it: %.1000s (%s).", witness.Value, witness.Outcome)
+		reason += " " + witness.String()
 	}
 	if len(reason) > longestReason {
 		reason = reason[:longestReason] + "…"

@@ -29,7 +29,7 @@ type parser struct {
 	prints *otter.Cache[digest, fingerprints]
 	// forms holds the digests of normalized texts, by a submission's digest or a closure.
 	forms     *otter.Cache[digest, digest]
-	sightings *otter.Cache[sighting, *Version]
+	sightings *otter.Cache[sighting, sighted]
 	texts     *otter.Cache[textKey, string]
 	ceilings  *otter.Cache[Name, ceiling]
 	large     *semaphore.Weighted
@@ -50,7 +50,7 @@ func newParser(settings Settings) *parser {
 		}),
 		prints:    otter.Must(&otter.Options[digest, fingerprints]{MaximumSize: rememberedSubmissions}),
 		forms:     otter.Must(&otter.Options[digest, digest]{MaximumSize: rememberedSubmissions}),
-		sightings: otter.Must(&otter.Options[sighting, *Version]{MaximumSize: rememberedSubmissions}),
+		sightings: otter.Must(&otter.Options[sighting, sighted]{MaximumSize: rememberedSubmissions}),
 		texts:     newTexts(),
 		ceilings:  newCeilings(),
 		large:     semaphore.NewWeighted(largeTextsAtOnce),

@@ -47,6 +47,12 @@ func (r *Registry) Restore(ctx context.Context, file io.Reader) (Restored, error
 	for held := range trial.customs.under("") {
 		restored.Subjects, restored.Versions = restored.Subjects+1, restored.Versions+len(held.versions)
 	}
+	trial.subjectDetails.Scan(func(name string, _ *subjectDetails) bool {
+		if trial.subjects.get(name) == nil {
+			restored.Subjects++
+		}
+		return true
+	})
 	if err := r.commitBackup(ctx, spool, trial); err != nil {
 		return Restored{}, err
 	}

@@ -8,8 +8,10 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/google/uuid"
 
 	"github.com/stempel-registry/stempel/internal/backup"
 	"github.com/stempel-registry/stempel/internal/store"
@@ -55,6 +57,9 @@ func (r *Registry) tryLoading(ctx context.Context, spool *backup.Spool) (*Snapsh
 		if err := t.checkReferences(stored); err != nil {
 			return nil, invalidBackup(fmt.Errorf("schema %d in context %.200q of the backup does not load: %w", stored.ID, stored.Context, err))
 		}
+	}
+	if err := t.checkOwners(); err != nil {
+		return nil, invalidBackup(fmt.Errorf("a record of the backup has no owner: %.500s", strings.TrimSuffix(err.Error(), ".")))
 	}
 	return t.Snapshot, nil
 }
@@ -108,9 +113,25 @@ func (t *trial) check(decoded change) error {
 			return errors.New("its id belonged to another schema")
 		}
 		return t.requireCounted(c.schema.ID)
+	case setContextDetails:
+		if c.details.Format != "" {
+			return requireKnown(c.details.Format)
+		}
+	case setSubjectDetails:
+		if c.details.Format == Custom || c.details.Checkpoint < 0 || c.details.Checkpoint > math.MaxInt32 {
+			return errMalformed
+		}
+		return requireKnown(c.details.Format)
+	case setFailure:
+		return requireKnown(c.failed.Format)
+	case setCustom:
+		if t.subject(c.subject) != nil {
+			return errors.New("its subject also has versions of another format")
+		}
+		return t.checkIdentity(c.version)
 	case setVersion:
-		if c.number < 1 || c.number > math.MaxInt32 {
-			return errors.New("its number is out of range")
+		if err := t.checkIdentity(c.version); err != nil {
+			return err
 		}
 		for _, reference := range c.version.Schema.References {
 			t.allowance -= int64(indexEntryBytes + len(reference.Subject) + 3*len(c.subject.Context) + len(c.subject.Subject))
@@ -120,6 +141,41 @@ func (t *trial) check(decoded change) error {
 		}
 	}
 	return nil
+}
+
+func requireKnown(format schema.Format) error {
+	if !knownFormat(format) {
+		return fmt.Errorf("its format %.40q is unknown", format)
+	}
+	return nil
+}
+
+func (t *trial) checkIdentity(v *Version) error {
+	switch {
+	case v.Number < 1 || v.Number > math.MaxInt32:
+		return errors.New("its number is out of range")
+	case t.knowsUUID(v.UUID) || slices.ContainsFunc(v.formerUUIDs(), t.knowsUUID):
+		return errors.New("its UUID is also that of another version")
+	}
+	return nil
+}
+
+// checkOwners refuses a record whose context or version is missing: nothing could delete it.
+func (t *trial) checkOwners() (err error) {
+	t.contextDetails.Scan(func(context string, _ *ContextDetails) bool {
+		err = t.requireContext(context)
+		return err == nil
+	})
+	for name := range t.namesAfter("", "", t.customs) {
+		err = cmp.Or(err, t.requireContext(name.Context))
+	}
+	t.labels.Scan(func(key string, _ []Label) bool {
+		if id := uuid.UUID([]byte(key)); t.withUUID(id) == nil {
+			err = fmt.Errorf("version %s has metadata, but is missing", id)
+		}
+		return err == nil
+	})
+	return err
 }
 
 // spelt requires a name, unless it is empty, to be just as it would be stored.
@@ -171,7 +227,7 @@ func (t *trial) chargeObjects(encoded []byte) {
 // jsonIn returns the part of a record that is JSON, if any.
 func jsonIn(record store.Change) []byte {
 	switch record.Key[:1] {
-	case configRecord:
+	case configRecord, labelsRecord:
 		return record.Value
 	case schemaRecord:
 		const digests = 5
