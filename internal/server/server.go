@@ -10,8 +10,10 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/stempel-registry/stempel/internal/api/azure"
 	"github.com/stempel-registry/stempel/internal/api/confluent"
 	"github.com/stempel-registry/stempel/internal/api/exchange"
+	"github.com/stempel-registry/stempel/internal/api/glue"
 	"github.com/stempel-registry/stempel/internal/api/native"
 	"github.com/stempel-registry/stempel/internal/registry"
 	"github.com/stempel-registry/stempel/internal/store"
@@ -33,11 +35,12 @@ type Config struct {
 	TLSCert, TLSKey string
 	MaxRequestBytes int
 	Registry        registry.Settings
+	Glue            glue.Options
 }
 
 // DefaultConfig is that of "stempel serve" with no flags.
 func DefaultConfig() Config {
-	return Config{Listen: "127.0.0.1:8081", Store: "stempel.db", MaxRequestBytes: 16 << 20, Registry: registry.DefaultSettings()}
+	return Config{Listen: "127.0.0.1:8081", Store: "stempel.db", MaxRequestBytes: 16 << 20, Registry: registry.DefaultSettings(), Glue: glue.DefaultOptions()}
 }
 
 func (c Config) validate() error {
@@ -45,7 +48,7 @@ func (c Config) validate() error {
 		// Go would take it for every interface, and it is more likely an unset shell variable.
 		return errors.New("listen is empty: give an address such as 127.0.0.1:8081")
 	}
-	return validateStore(c.Store)
+	return errors.Join(validateStore(c.Store), c.Glue.Validate())
 }
 
 // Server is a registry that has loaded its data and holds its port.
@@ -87,7 +90,7 @@ func Open(ctx context.Context, config Config, log *slog.Logger) (*Server, error)
 	s := &Server{
 		listener: listener, registry: core, store: data, storeName: name, isSecure: secure != nil,
 		http: &http.Server{
-			Handler: withHealth(core, own.Before(api)), ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+			Handler: withHealth(core, glue.New(host, config.Glue).Before(azure.New(host).Before(own.Before(api)))), ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 			ReadHeaderTimeout: headerTimeout, ReadTimeout: readTimeout, IdleTimeout: idleTimeout, TLSConfig: secure,
 		},
 	}
