@@ -1,4 +1,4 @@
-const { spawn } = require('node:child_process')
+const { execFileSync, spawn } = require('node:child_process')
 const { once } = require('node:events')
 const fs = require('node:fs')
 const os = require('node:os')
@@ -8,12 +8,19 @@ const { after, before } = require('node:test')
 
 /**
  * Runs the real binary for the tests of one file.
- * @returns {{url: string}} filled in before the first test
+ * @param {{tls?: boolean}} options
+ * @returns {{url: string, certificate: string}} filled in before the first test
  */
-function serve() {
-  const registry = { url: '' }
+function serve({ tls = false } = {}) {
+  const registry = { url: '', certificate: '' }
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'stempel-'))
   const flags = ['serve', '--listen', '127.0.0.1:0', '--store', path.join(folder, 'stempel.db')]
+  if (tls) {
+    const key = path.join(folder, 'key.pem')
+    registry.certificate = path.join(folder, 'cert.pem')
+    execFileSync(path.join(__dirname, '../certificate'), [registry.certificate, key])
+    flags.push('--tls-cert', registry.certificate, '--tls-key', key)
+  }
   const server = spawn(process.env.INTEROP_STEMPEL, flags, { stdio: ['ignore', 'ignore', 'pipe'] })
   const firstLine = once(readline.createInterface(server.stderr), 'line')
   const exit = once(server, 'exit')

@@ -2,6 +2,7 @@
 
 import json
 import re
+import ssl
 import subprocess
 import urllib.request
 from collections.abc import Iterator
@@ -16,10 +17,13 @@ Json = dict[str, Any]
 @dataclass
 class Registry:
     url: str
+    # The certificate to trust, if the URL is an HTTPS one.
+    certificate: Path | None = None
 
     def send(self, method: str, path: str, body: Json) -> Json:
         request = urllib.request.Request(self.url + path, json.dumps(body).encode(), {"Content-Type": "application/json"}, method=method)
-        with urllib.request.urlopen(request) as answer:
+        trust = ssl.create_default_context(cafile=self.certificate) if self.certificate else None
+        with urllib.request.urlopen(request, context=trust) as answer:
             return json.load(answer)
 
 
@@ -35,3 +39,11 @@ def serve(binary: Path, folder: Path, *flags: str) -> Iterator[Registry]:
         finally:
             process.terminate()
             process.communicate()
+
+
+@contextmanager
+def serve_tls(binary: Path, folder: Path, *flags: str) -> Iterator[Registry]:
+    certificate, key = folder / "cert.pem", folder / "key.pem"
+    subprocess.run([Path(__file__).parents[1] / "certificate", certificate, key], check=True)
+    with serve(binary, folder, "--tls-cert", str(certificate), "--tls-key", str(key), *flags) as running:
+        yield Registry(running.url, certificate)

@@ -1,0 +1,74 @@
+package vendors
+
+import (
+	"encoding/json"
+	"testing"
+
+	"github.com/bufbuild/protocompile"
+	"github.com/bufbuild/protocompile/linker"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/dynamicpb"
+
+	"github.com/stempel-registry/stempel/schema"
+	"github.com/stempel-registry/stempel/serde"
+	"github.com/stempel-registry/stempel/serde/avroserde"
+	"github.com/stempel-registry/stempel/serde/jsonserde"
+	"github.com/stempel-registry/stempel/serde/protoserde"
+)
+
+type visit struct {
+	Name  string `avro:"name" json:"name"`
+	Count int64  `avro:"count" json:"count"`
+}
+
+// write uses Stempel's serializer.
+func (s *site) write(t *testing.T, at topic, m message, framing serde.Framing) message {
+	t.Helper()
+	options := []serde.Option{
+		serde.WithFraming(framing),
+		serde.WithNaming(func(string, string, bool) (string, error) { return at.subject(), nil }),
+	}
+	if at.Format == schema.Protobuf {
+		value := dynamicpb.NewMessage(compile(t, at.Schema).FindDescriptorByName(protoreflect.FullName(m.Type)).(protoreflect.MessageDescriptor))
+		check(t, proto.Unmarshal(m.Protobuf, value))
+		return message{Data: must(must(protoserde.NewSerializer[proto.Message](s.ours(), options...)).Append(t.Context(), nil, at.Name, value))}
+	}
+	newSerializer := avroserde.NewSerializer[visit]
+	if at.Format == schema.JSON {
+		newSerializer = jsonserde.NewSerializer[visit]
+	}
+	serializer := must(newSerializer(s.ours(), at.Schema, options...))
+	var value visit
+	check(t, json.Unmarshal(m.Value, &value))
+	if framing != serde.Azure {
+		return message{Data: must(serializer.Append(t.Context(), nil, at.Name, value))}
+	}
+	data, contentType, err := serializer.AppendWithContentType(t.Context(), nil, at.Name, value)
+	check(t, err)
+	return message{Data: data, ContentType: contentType}
+}
+
+// read uses Stempel's deserializer, which is told neither the framing nor the group.
+func (s *site) read(t *testing.T, at topic, m message) (message, error) {
+	var headers []serde.Header
+	if m.ContentType != "" {
+		headers = []serde.Header{{Key: serde.ContentTypeHeader, Value: []byte(m.ContentType)}}
+	}
+	if at.Format == schema.Protobuf {
+		value, err := must(protoserde.NewDeserializer[proto.Message](s.ours())).Decode(t.Context(), at.Name, m.Data, headers...)
+		return message{Type: string(proto.MessageName(value)), Protobuf: must(proto.Marshal(value))}, err
+	}
+	newDeserializer := avroserde.NewDeserializer[visit]
+	if at.Format == schema.JSON {
+		newDeserializer = jsonserde.NewDeserializer[visit]
+	}
+	value, err := must(newDeserializer(s.ours(), "")).Decode(t.Context(), at.Name, m.Data, headers...)
+	return message{Value: must(json.Marshal(value))}, err
+}
+
+func compile(t *testing.T, text string) linker.File {
+	source := protocompile.SourceAccessorFromMap(map[string]string{"visit.proto": text})
+	compiler := protocompile.Compiler{Resolver: &protocompile.SourceResolver{Accessor: source}}
+	return must(compiler.Compile(t.Context(), "visit.proto"))[0]
+}
