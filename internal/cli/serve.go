@@ -51,6 +51,8 @@ a key of the config file. A flag beats a variable, and a variable the file.`,
 		flags.Var(levelValue(&core.Level), "default-level", "compatibility level where no config sets one")
 		flags.Var(policyValue(&core.Policy), "default-policy", "compatibility policy where no config sets one")
 		flags.BoolVar(&core.LockModes, "lock-modes", false, "refuse every change of mode")
+		flags.StringVar(&config.Glue.Region, "glue-region", config.Glue.Region, "AWS `region` in the ARNs that Glue clients get")
+		flags.StringVar(&config.Glue.Account, "glue-account", config.Glue.Account, "AWS account, of 12 `digits`, in those ARNs")
 		flags.Var(sizeValue(&core.CacheBytes), "cache-size", "memory for parsed schemas")
 		flags.Var(sizeValue(&config.MaxRequestBytes), "max-request-size", "largest request body")
 		declareSchemaLimits(flags, limits)
