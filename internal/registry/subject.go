@@ -17,11 +17,11 @@ type Version struct {
 	Subject Name
 	Number  int
 	Schema  *Schema
-	Deleted bool
-	UUID    uuid.UUID
 	Origin
 	// Created and Updated are in milliseconds since 1970.
 	Created, Updated int64
+	UUID             uuid.UUID
+	Deleted          bool
 
 	// submission digests the request that made the version, so that the same
 	// request can be matched again without parsing.
