@@ -18,6 +18,8 @@ import (
 type groupRequest struct {
 	SchemaType, SchemaCompatibility string
 	GroupProperties                 map[string]string
+	// Properties is where Resource Manager has the fields above.
+	Properties *struct{}
 }
 
 type groupBody struct {
@@ -45,6 +47,8 @@ func (r *groupRequest) edit() (registry.ContextEdit, error) {
 		}
 	}
 	switch {
+	case r.Properties != nil:
+		return edit, invalid(`Give schemaType and schemaCompatibility at the top of the body, not under "properties".`)
 	case edit.Format == "" && r.SchemaType != "" && !strings.EqualFold(r.SchemaType, unknownType):
 		return edit, invalid("The schemaType %.100q is unknown: use Avro, Json, Protobuf or Custom.", r.SchemaType)
 	case edit.Level == "" && r.SchemaCompatibility != "":
@@ -54,6 +58,9 @@ func (r *groupRequest) edit() (registry.ContextEdit, error) {
 }
 
 func (c *call) putGroup() error {
+	if strings.EqualFold(c.path.group, "$schemas") {
+		return invalid("A group cannot be named $schemas, which is the path of ids.")
+	}
 	request, err := exchange.ReadJSON[groupRequest](&c.Call, json.MatchCaseInsensitiveNames(true))
 	if err != nil {
 		return err

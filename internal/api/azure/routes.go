@@ -27,6 +27,7 @@ var routes = []route{
 	on("PUT", "/{group}/schemas/{name}", (*call).register),
 	on("GET", "/{group}/schemas/{name}/versions/{version}", (*call).schemaByVersion),
 	on("GET", "/{group}/schemas/{name}/versions", (*call).versions),
+	on("GET", "/$schemas", (*call).schemaByID),
 	on("GET", "", (*call).groups),
 	on("PUT", "/{group}", (*call).putGroup),
 	on("GET", "/{group}", (*call).getGroup),
