@@ -32,6 +32,9 @@ linters:
       - path: (^|/)internal/
         linters: [revive]
         text: "^exported: exported .* should have comment"
+      # The JSON library has this option, which encoding/json lacks.
+      - linters: [staticcheck]
+        text: "SA5008: invalid appearance of unknown `embed` tag option"
   settings:
     errcheck:
       exclude-functions:
