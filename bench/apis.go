@@ -18,7 +18,7 @@ type apiQuestion func(server endpoint, h *history, id string) (request []byte, c
 
 func (a *api) String() string { return a.name }
 
-var apis = []*api{glueAPI}
+var apis = []*api{glueAPI, azureAPI}
 
 // withAPIs puts a target for each API before the first registry.
 func withAPIs(targets []*target, chosen []*api) []*target {

@@ -55,7 +55,8 @@ type conn struct {
 	socket   net.Conn
 	reader   *bufio.Reader
 	body     bytes.Buffer
-	spent    bool // the server has said that it closes the socket
+	schemaID []byte // the last answer's Schema-Id header, from Azure's API
+	spent    bool   // the server has said that it closes the socket
 }
 
 func (c *conn) dial() error {
@@ -80,7 +81,8 @@ func (c *conn) close() {
 }
 
 // exchange sends a request and returns the body of its answer, which is valid
-// until the next exchange. A status other than 200 is an error.
+// until the next exchange. A 204 gives its Schema-Id instead, and any other
+// status but 200 is an error.
 func (c *conn) exchange(request []byte) ([]byte, error) {
 	if c.spent {
 		if err := c.dial(); err != nil {
@@ -94,8 +96,14 @@ func (c *conn) exchange(request []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.schemaID = c.schemaID[:0]
+	_, status, _ := bytes.Cut(line, []byte(" "))
+	if bytes.HasPrefix(status, []byte("204")) {
+		_, _, err := c.readHeaders()
+		return c.schemaID, err
+	}
 	var refusal string
-	if _, status, _ := bytes.Cut(line, []byte(" ")); !bytes.HasPrefix(status, []byte("200")) {
+	if !bytes.HasPrefix(status, []byte("200")) {
 		refusal = fmt.Sprintf("%q", line)
 	}
 	if err := c.readMessage(); err != nil {
@@ -149,6 +157,8 @@ func (c *conn) readHeaders() (length int64, chunked bool, err error) {
 			}
 		case is(name, "Transfer-Encoding"):
 			chunked = is(value, "chunked")
+		case is(name, "Schema-Id"):
+			c.schemaID = append(c.schemaID, value...)
 		case is(name, "Connection"):
 			c.spent = is(value, "close")
 		}
