@@ -137,9 +137,12 @@ func FuzzPayload(f *testing.F) {
 	c := start(f)
 	seed := st.Must(st.Must(protoserde.NewSerializer[proto.Message](c)).Append(f.Context(), nil, "t", line(f)))
 	d := st.Must(serde.NewJSONDeserializer(c, formats))
-	f.Add(seed[5:])
-	f.Fuzz(func(t *testing.T, rest []byte) {
-		text, err := d.Decode(t.Context(), "t", append(seed[:5:5], rest...))
+	glue := st.Must(st.Must(protoserde.NewSerializer[proto.Message](c, serde.WithFraming(serde.Glue))).Append(f.Context(), nil, "t", line(f)))
+	prefixes := map[bool][]byte{false: seed[:5], true: glue[:18]}
+	f.Add(false, seed[5:])
+	f.Add(true, glue[18:])
+	f.Fuzz(func(t *testing.T, isGlue bool, rest []byte) {
+		text, err := d.Decode(t.Context(), "t", slices.Concat(prefixes[isGlue], rest))
 		if err != nil && !errors.Is(err, serde.ErrCorrupt) && !errors.Is(err, serde.ErrMismatch) || strings.Contains(string(text), "\n") {
 			t.Fatal(text, err)
 		}
