@@ -35,7 +35,7 @@ public class GluePeer {
             JsonNode request = JSON.readTree(line);
             try {
                 answers.println(request.get("action").asText().equals("read") ? read(request) : write(request));
-            } catch (Exception | LinkageError failure) {
+            } catch (Throwable failure) {
                 var trace = new StringWriter();
                 failure.printStackTrace(new PrintWriter(trace));
                 answers.println(JSON.createObjectNode().put("error", trace.toString()));

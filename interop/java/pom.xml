@@ -19,7 +19,6 @@
         <exclusion><groupId>com.amazonaws</groupId><artifactId>*</artifactId></exclusion>
         <exclusion><groupId>org.jetbrains.kotlin</groupId><artifactId>kotlin-scripting-compiler-embeddable</artifactId></exclusion>
         <exclusion><groupId>org.jetbrains.kotlin</groupId><artifactId>kotlin-scripting-compiler-impl-embeddable</artifactId></exclusion>
-        <exclusion><groupId>com.squareup.wire</groupId><artifactId>wire-compiler</artifactId></exclusion>
         <exclusion><groupId>com.github.luben</groupId><artifactId>*</artifactId></exclusion>
         <exclusion><groupId>org.xerial.snappy</groupId><artifactId>*</artifactId></exclusion>
       </exclusions>

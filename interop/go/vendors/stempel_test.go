@@ -22,13 +22,14 @@ type visit struct {
 	Count int64  `avro:"count" json:"count"`
 }
 
+func (at topic) naming() serde.Option {
+	return serde.WithNaming(func(string, string, bool) (string, error) { return at.subject(), nil })
+}
+
 // write uses Stempel's serializer.
 func (s *site) write(t *testing.T, at topic, m message, framing serde.Framing) message {
 	t.Helper()
-	options := []serde.Option{
-		serde.WithFraming(framing),
-		serde.WithNaming(func(string, string, bool) (string, error) { return at.subject(), nil }),
-	}
+	options := []serde.Option{serde.WithFraming(framing), at.naming()}
 	if at.Format == schema.Protobuf {
 		value := dynamicpb.NewMessage(compile(t, at.Schema).FindDescriptorByName(protoreflect.FullName(m.Type)).(protoreflect.MessageDescriptor))
 		check(t, proto.Unmarshal(m.Protobuf, value))
@@ -49,21 +50,21 @@ func (s *site) write(t *testing.T, at topic, m message, framing serde.Framing) m
 	return message{Data: data, ContentType: contentType}
 }
 
-// read uses Stempel's deserializer, which is told neither the framing nor the group.
-func (s *site) read(t *testing.T, at topic, m message) (message, error) {
+// read uses Stempel's deserializer, which without options knows neither the framing nor the group.
+func (s *site) read(t *testing.T, at topic, m message, options ...serde.Option) (message, error) {
 	var headers []serde.Header
 	if m.ContentType != "" {
-		headers = []serde.Header{{Key: serde.ContentTypeHeader, Value: []byte(m.ContentType)}}
+		headers = []serde.Header{serde.ContentType(m.ContentType)}
 	}
 	if at.Format == schema.Protobuf {
-		value, err := must(protoserde.NewDeserializer[proto.Message](s.ours())).Decode(t.Context(), at.Name, m.Data, headers...)
+		value, err := must(protoserde.NewDeserializer[proto.Message](s.ours(), options...)).Decode(t.Context(), at.Name, m.Data, headers...)
 		return message{Type: string(proto.MessageName(value)), Protobuf: must(proto.Marshal(value))}, err
 	}
 	newDeserializer := avroserde.NewDeserializer[visit]
 	if at.Format == schema.JSON {
 		newDeserializer = jsonserde.NewDeserializer[visit]
 	}
-	value, err := must(newDeserializer(s.ours(), "")).Decode(t.Context(), at.Name, m.Data, headers...)
+	value, err := must(newDeserializer(s.ours(), "", options...)).Decode(t.Context(), at.Name, m.Data, headers...)
 	return message{Value: must(json.Marshal(value))}, err
 }
 

@@ -92,8 +92,8 @@ func (s *site) walkOneSchema(t *testing.T) {
 
 	var refusal *rest.Error
 	err := register(breaking)
-	if refused(t, "Confluent", err, advice); !errors.As(err, &refusal) || refusal.Code != http.StatusConflict {
-		t.Errorf("got %#v, want a 409", err)
+	if refused(t, "Confluent", err, advice); !errors.As(err, &refusal) || refusal.Code != 40901 {
+		t.Errorf("got %#v, want error 40901", err)
 	}
 	for name, p := range s.glue {
 		_, err := p.write(breaking, withTown)
@@ -143,9 +143,8 @@ func (s *site) exchangeWithConfluent(t *testing.T, at topic) {
 	var value visit
 	check(t, deserializer.DeserializeInto(at.Name, s.write(t, at, plain, serde.Confluent).Data, &value))
 	expect(t, plain)(message{Value: must(json.Marshal(value))}, nil)
-	// Confluent's ids are looked up by context, which a reader takes from the topic's subject.
-	at.Name = at.subject()
-	expect(t, plain)(s.read(t, at, message{Data: must(serializer.Serialize(at.Name, &value))}))
+	// Confluent's ids are looked up by context, so this reader needs the subject.
+	expect(t, plain)(s.read(t, at, message{Data: must(serializer.Serialize(at.Name, &value))}, at.naming()))
 }
 
 // loseRace has another producer create the schema between p's lookup and its own attempt.
