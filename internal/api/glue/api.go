@@ -37,12 +37,13 @@ type API struct {
 	host        *exchange.Host
 	arnPrefix   string
 	submissions exchange.Requests[submission]
+	fetches     exchange.Requests[versionChoice]
 	answers     exchange.Answers[answerKey]
 }
 
 // New returns the API over a host's registry.
 func New(host *exchange.Host, options Options) *API {
-	return &API{host, options.arnPrefix(), exchange.NewRequests[submission](), exchange.NewAnswers[answerKey]()}
+	return &API{host, options.arnPrefix(), exchange.NewRequests[submission](), exchange.NewRequests[versionChoice](), exchange.NewAnswers[answerKey]()}
 }
 
 // Before returns a handler that passes to next what is not this API's.
@@ -94,7 +95,7 @@ var operations = map[string]func(*call) error{
 	"RegisterSchemaVersion":      (*call).registerSchemaVersion,
 	"GetSchemaByDefinition":      (*call).getSchemaByDefinition,
 	"CheckSchemaVersionValidity": with((*call).checkSchemaVersionValidity),
-	"GetSchemaVersion":           with((*call).getSchemaVersion),
+	"GetSchemaVersion":           (*call).getSchemaVersion,
 	"ListSchemaVersions":         with((*call).listSchemaVersions),
 	"DeleteSchemaVersions":       with((*call).deleteSchemaVersions),
 	"GetSchemaVersionsDiff":      with((*call).getSchemaVersionsDiff),

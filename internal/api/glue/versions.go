@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/stempel-registry/stempel/internal/api/exchange"
 	"github.com/stempel-registry/stempel/internal/registry"
 )
 
@@ -18,8 +19,16 @@ type versionBody struct {
 	FailureReason string `json:",omitempty"`
 }
 
-func (c *call) getSchemaVersion(in *versionChoice) error {
-	v, failed, err := c.version(*in, true)
+func decodeFetch(c *exchange.Call, raw []byte) (*versionChoice, error) {
+	return exchange.DecodeJSON[versionChoice](c, raw)
+}
+
+func (c *call) getSchemaVersion() error {
+	choice, err := c.fetches.Read(&c.Call, decodeFetch)
+	if err != nil {
+		return err
+	}
+	v, failed, err := c.version(choice, true)
 	if err != nil {
 		return err
 	}
