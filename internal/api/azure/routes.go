@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stempel-registry/stempel/internal/api/confluent"
 	"github.com/stempel-registry/stempel/internal/api/exchange"
 )
 
@@ -60,7 +59,7 @@ func (r route) matches(segments []string) bool {
 }
 
 func (c *call) dispatch() error {
-	_, segments, err := confluent.SplitPath(c.Request.URL)
+	segments, err := exchange.SplitPath(nil, c.Request.URL)
 	if err != nil {
 		return err
 	}

@@ -2,9 +2,10 @@ package confluent
 
 import (
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/stempel-registry/stempel/internal/api/exchange"
 )
 
 // route is a method and the segments of a path, in which * takes any one.
@@ -81,7 +82,7 @@ func (r route) matches(segments []string) bool {
 }
 
 func (c *call) dispatch() error {
-	segments, err := splitPath(make([]string, 0, 8), c.Request.URL)
+	segments, err := exchange.SplitPath(make([]string, 0, 8), c.Request.URL)
 	if err != nil {
 		return err
 	}
@@ -118,28 +119,6 @@ func (c *call) dispatch() error {
 	}
 	c.Writer.Header().Set("Allow", strings.Join(allowed, ", "))
 	return httpError(http.StatusMethodNotAllowed, "HTTP 405 Method Not Allowed")
-}
-
-// splitPath decodes each segment once, after splitting: a subject may hold slashes.
-func splitPath(segments []string, address *url.URL) ([]string, error) {
-	// RawPath is only set where the decoded path would not tell the same.
-	path, encoded := address.RawPath, true
-	if path == "" {
-		path, encoded = address.Path, false
-	}
-	if path = strings.Trim(path, "/"); path == "" {
-		return segments, nil
-	}
-	for segment := range strings.SplitSeq(path, "/") {
-		if encoded {
-			var err error
-			if segment, err = url.PathUnescape(segment); err != nil {
-				return nil, httpError(http.StatusBadRequest, "Invalid path: "+err.Error())
-			}
-		}
-		segments = append(segments, segment)
-	}
-	return segments, nil
 }
 
 // cutContext takes /contexts/NAME off the start of a longer path.

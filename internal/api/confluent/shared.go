@@ -1,10 +1,6 @@
 package confluent
 
-import (
-	"net/url"
-
-	"github.com/stempel-registry/stempel/internal/registry"
-)
+import "github.com/stempel-registry/stempel/internal/registry"
 
 // Stempel's own API has the same clients, so it takes its error codes and its
 // reading of paths from here.
@@ -18,12 +14,9 @@ func (e *errorBody) Status() int { return e.status() }
 // RefusalBody gives a refusal its code and wording.
 func RefusalBody(refusal *registry.Error) *ErrorBody { return refusalBody(refusal) }
 
-// SplitPath returns the decoded segments of a path, less a leading
-// /contexts/NAME, and the context that this names, if any.
-func SplitPath(address *url.URL) (context string, segments []string, err error) {
-	if segments, err = splitPath(nil, address); err != nil {
-		return "", nil, err
-	}
+// CutContext takes a leading /contexts/NAME off a path, and returns the context
+// that it names, if any.
+func CutContext(segments []string) (context string, rest []string, err error) {
 	return cutContext(segments)
 }
 

@@ -47,8 +47,9 @@ func (a *API) Before(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// The first test spares nearly all other requests the splitting.
 		if strings.Contains(r.URL.Path, "/stempel/v1") {
-			context, segments, err := confluent.SplitPath(r.URL)
-			if err == nil && len(segments) >= len(root) && slices.Equal(segments[:len(root)], root) {
+			segments, errPath := exchange.SplitPath(nil, r.URL)
+			context, segments, errContext := confluent.CutContext(segments)
+			if errPath == nil && errContext == nil && len(segments) >= len(root) && slices.Equal(segments[:len(root)], root) {
 				a.serve(&call{API: a, Call: a.host.Begin(w, r, exchange.RequestIDHeader), context: context}, segments[len(root):])
 				return
 			}
