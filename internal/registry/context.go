@@ -96,6 +96,9 @@ type ContextEdit struct {
 	Format schema.Format
 	// Properties, unless nil, replace all that there were.
 	Properties map[string]string
+	// Blur, if set, gives a level as the client sees it. A context that exists
+	// keeps its level if the client could not tell that from the one it asks for.
+	Blur func(schema.Level) schema.Level
 }
 
 // Presence is what a write expects of the thing that it names.
@@ -122,12 +125,16 @@ func (r *Registry) PutContext(ctx context.Context, name string, presence Presenc
 		case missing == nil && presence == MustBeNew:
 			return info, nil, refuse(AlreadyExists, "Context '%s' already exists.", name)
 		}
-		changes, err := s.setLevel(scope, edit.Level, false)
+		level := edit.Level
+		if missing == nil && edit.Blur != nil && edit.Blur(info.Level) == level {
+			level = info.Level
+		}
+		changes, err := s.setLevel(scope, level, false)
 		if err = cmp.Or(s.requireWritable(scope), err, s.requireFormatFits(info, name, edit.Format), requireModest("properties", edit.Properties, "")); err != nil {
 			return info, nil, err
 		}
 		now := work.stamped().millis
-		info.Context, info.Level, info.Format, info.Created = name, cmp.Or(edit.Level, s.level(scope)), cmp.Or(edit.Format, info.Format), cmp.Or(info.Created, now)
+		info.Context, info.Level, info.Format, info.Created = name, cmp.Or(level, s.level(scope)), cmp.Or(edit.Format, info.Format), cmp.Or(info.Created, now)
 		if edit.Properties != nil {
 			info.Properties = edit.Properties
 		}

@@ -32,15 +32,16 @@ type groupBody struct {
 // compatibilities are the three levels that Azure has.
 var compatibilities = map[schema.Level]string{schema.None: "None", schema.Backward: "Backward", schema.Forward: "Forward"}
 
-func compatibilityOf(level schema.Level) string {
+// nearestLevel returns the one of the three that a level is shown as.
+func nearestLevel(level schema.Level) schema.Level {
 	if level = level.Single(); level == schema.Full {
-		level = schema.Backward
+		return schema.Backward
 	}
-	return compatibilities[level]
+	return level
 }
 
 func (r *groupRequest) edit() (registry.ContextEdit, error) {
-	edit := registry.ContextEdit{Format: formatNamed(r.SchemaType), Properties: r.GroupProperties}
+	edit := registry.ContextEdit{Format: formatNamed(r.SchemaType), Properties: r.GroupProperties, Blur: nearestLevel}
 	for level, name := range compatibilities {
 		if strings.EqualFold(name, r.SchemaCompatibility) {
 			edit.Level = level
@@ -87,7 +88,7 @@ func (c *call) getGroup() error {
 func (c *call) replyGroup(status int, info registry.ContextInfo) error {
 	state := fmt.Appendf(nil, "%q %s %s %q %d %d", info.Context, info.Format, info.Level, info.Properties, info.Created, info.Updated)
 	return exchange.SendJSON(&c.Call, status, plainJSON, &groupBody{
-		SchemaType: typeOf(info.Format).name, SchemaCompatibility: compatibilityOf(info.Level), GroupProperties: info.Properties,
+		SchemaType: typeOf(info.Format).name, SchemaCompatibility: compatibilities[nearestLevel(info.Level)], GroupProperties: info.Properties,
 		CreatedAtUtc: time.UnixMilli(info.Created).UTC(), UpdatedAtUtc: time.UnixMilli(info.Updated).UTC(), ETag: uuid.NewSHA1(uuid.Nil, state),
 	})
 }

@@ -36,6 +36,23 @@ func TestAGroupKeepsItsTypeAndCompatibility(t *testing.T) {
 	}
 }
 
+func TestPuttingAGroupBackKeepsALevelThatAzureCannotName(t *testing.T) {
+	c := start(t)
+	c.do("PUT /g/schemas/o", avroType, `"int"`).is(204)
+	for level, refused := range map[string]string{"FULL": `"long"`, "FULL_TRANSITIVE": `"long"`, "BACKWARD_TRANSITIVE": `"string"`, "FORWARD_TRANSITIVE": `"long"`} {
+		c.confluent("PUT /config/:.g:", `{"compatibility":"`+level+`"}`)
+		c.do("PUT /g", "", c.get("/g").body).is(201)
+		c.do("PUT /g/schemas/o", avroType, refused).fails(400, "InvalidRequest", "under "+level+" ")
+	}
+	c.do("PUT /g", "", `{"schemaCompatibility":"Backward"}`).is(201)
+	c.do("PUT /g/schemas/o", avroType, `"string"`).fails(400, "InvalidRequest", "under BACKWARD ")
+
+	c.confluent("PUT /config/:.__GLOBAL:", `{"compatibility":"FULL"}`)
+	c.do("PUT /new", "", `{"schemaCompatibility":"Backward"}`).is(201)
+	c.do("PUT /new/schemas/o", avroType, `"int"`).is(204)
+	c.do("PUT /new/schemas/o", avroType, `"long"`).is(204)
+}
+
 func TestBadGroupsAreRefused(t *testing.T) {
 	c := start(t)
 	for _, body := range []string{"", "null", "[]", "{", `{"schemaType":"Thrift"}`, `{"schemaType":1}`, `{"schemaCompatibility":"Full"}`, `{"properties":{"schemaType":"Avro"}}`} {
