@@ -67,7 +67,25 @@ func (r *Registry) Test(ctx context.Context, request Test) (*Verdict, error) {
 	if err != nil {
 		return nil, err
 	}
-	return work.judge(s, sub, config, asked)
+	verdict, err := work.judge(s, sub, config, asked)
+	if err != nil || !config.Disabled {
+		return verdict, err
+	}
+	// Such a subject still takes what it holds, so ask as a registration would.
+	registration := Registration{Subject: name, Content: content, Normalize: request.Normalize || isOn(config.Normalize)}
+	if known, err := work.match(s, sub, s.satisfying(registration)); err != nil || known.Version != nil {
+		return verdict, err
+	}
+	if _, _, err := s.registerNew(registration, config, work); IsKind(err, VersioningDisabled) {
+		verdict.Result = schema.Result{Findings: append([]schema.Finding{disabledFinding}, verdict.Findings...)}
+	}
+	return verdict, nil
+}
+
+var disabledFinding = schema.Finding{
+	Rule: "VERSIONING_DISABLED", Severity: schema.Error,
+	Message: "The subject takes no new versions: its compatibility is DISABLED.",
+	Advice:  "Set a compatibility level to allow them.",
 }
 
 type question struct {

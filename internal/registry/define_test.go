@@ -223,6 +223,14 @@ func TestDisabledHoldsUntilALevelIsSet(t *testing.T) {
 	if info := must(r.Snapshot().DescribeSubject(name)); !info.Disabled || info.Level != schema.None || define(t, r, proposal("a", `"int"`)) != first {
 		t.Errorf("got %+v", info)
 	}
+	for _, version := range []int{0, Latest, 1} {
+		for text, want := range map[string]bool{`"int"`: true, ` "int" `: true, `"long"`: false} {
+			verdict := must(r.Test(t.Context(), Test{Subject: name, Content: registration("a", text).Content, Version: version}))
+			if verdict.Compatible != want || !want && verdict.Findings[0].Rule != "VERSIONING_DISABLED" {
+				t.Errorf("%s against version %d: got %+v", text, version, verdict)
+			}
+		}
+	}
 	must(r.UpdateConfig(t.Context(), name, func(c *Config) { c.Level = schema.None }))
 	wantID(t, r, registration("a", `"long"`), 2)
 }
