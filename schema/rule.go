@@ -23,6 +23,8 @@ const (
 	FormatChanged Rule = "SCHEMA_TYPE_CHANGED"
 	// Undecided is a pair that the checker could not settle.
 	Undecided Rule = "UNDECIDED"
+	// VersioningDisabled is a new version of a subject that takes none.
+	VersioningDisabled Rule = "VERSIONING_DISABLED"
 	// ReservedNameDropped is a name that left the confluent:reserved property.
 	ReservedNameDropped Rule = "RESERVED_FIELD_REMOVED"
 	// ReservedNameUsed is a top-level field that confluent:reserved names.
@@ -44,6 +46,7 @@ type ruleTable map[Rule]tolerance
 var commonRules = ruleTable{
 	FormatChanged:       alwaysRefused,
 	Undecided:           warnsWhenLenient,
+	VersioningDisabled:  alwaysRefused,
 	ReservedNameDropped: alwaysRefused,
 	ReservedNameUsed:    alwaysRefused,
 }

@@ -23,6 +23,9 @@ const (
 	azureIDSize     = 32
 	betaMagic       = "\x00\x00\x00\x00"
 	betaPrefixSize  = len(betaMagic) + azureIDSize
+
+	// Azure's Python encoder writes this instead of jsonContentType.
+	pythonContentType = "application/json;serialization=Json+"
 )
 
 // ContentType hands a deserializer the content type of an Event Hubs message,
@@ -90,6 +93,8 @@ func (f *Frame) readAzureHeader(h Header, data []byte) error {
 			return fmt.Errorf("%w: the schema id %.64q is not %d hex digits", ErrCorrupt, string(digits), azureIDSize)
 		}
 	} else if digits, isJSON := bytes.CutPrefix(h.Value, []byte(jsonContentType)); isJSON {
+		f.InHeader = mayBeJSON && f.setAzure(schema.JSON, digits)
+	} else if digits, isJSON := bytes.CutPrefix(h.Value, []byte(pythonContentType)); isJSON {
 		f.InHeader = mayBeJSON && f.setAzure(schema.JSON, digits)
 	}
 	return nil

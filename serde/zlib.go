@@ -76,7 +76,7 @@ var deflaters = sync.Pool{New: func() any {
 // Deflate compresses, in place, what follows the prefix of a [GlueZlib] message
 // that begins at start. It refuses what a reader with the same limit would.
 func Deflate(buffer []byte, start, limit int) ([]byte, error) {
-	prefix, plain := buffer[:start+glueHeaderSize], buffer[start+glueHeaderSize:]
+	buffer, plain := buffer[:start+glueHeaderSize], buffer[start+glueHeaderSize:]
 	if len(plain) > limit {
 		return nil, fmt.Errorf("its %d bytes are more than the limit of %d that a reader inflates", len(plain), limit)
 	}
@@ -86,7 +86,7 @@ func Deflate(buffer []byte, start, limit int) ([]byte, error) {
 	// Writing to a buffer cannot fail.
 	_, _ = z.stream.Write(plain)
 	_ = z.stream.Close()
-	buffer = append(prefix, z.compressed.Bytes()...)
+	buffer = append(buffer, z.compressed.Bytes()...)
 	if z.compressed.Cap() > mostPooledBytes {
 		z.compressed = bytes.Buffer{}
 	}

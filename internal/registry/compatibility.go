@@ -83,7 +83,7 @@ func (r *Registry) Test(ctx context.Context, request Test) (*Verdict, error) {
 }
 
 var disabledFinding = schema.Finding{
-	Rule: "VERSIONING_DISABLED", Severity: schema.Error,
+	Rule: schema.VersioningDisabled, Severity: schema.Error,
 	Message: "The subject takes no new versions: its compatibility is DISABLED.",
 	Advice:  "Set a compatibility level to allow them.",
 }
