@@ -36,7 +36,6 @@ func TestMain(m *testing.M) {
 
 func build(path string, flags ...string) error {
 	command := exec.Command("go", append(append([]string{"build", "-buildvcs=false", "-ldflags=-s -w", "-o", path}, flags...), "../../cmd/stempel")...)
-	command.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := command.CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, output)
 	}
