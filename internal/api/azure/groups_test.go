@@ -44,6 +44,7 @@ func TestPuttingAGroupBackKeepsALevelThatAzureCannotName(t *testing.T) {
 		c.do("PUT /g", "", c.get("/g").body).is(201)
 		c.do("PUT /g/schemas/o", avroType, refused).fails(400, "InvalidRequest", "under "+level+" ")
 	}
+	c.confluent("PUT /config/:.g:", `{"compatibility":"FORWARD_TRANSITIVE"}`)
 	c.do("PUT /g", "", `{"schemaCompatibility":"Backward"}`).is(201)
 	c.do("PUT /g/schemas/o", avroType, `"string"`).fails(400, "InvalidRequest", "under BACKWARD ")
 
