@@ -4,6 +4,7 @@ package servertest
 
 import (
 	"context"
+	"errors"
 	"io"
 	"log/slog"
 	"net/http"
@@ -12,9 +13,11 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stempel-registry/stempel/internal/server"
 	"github.com/stempel-registry/stempel/internal/store/postgrestest"
+	"github.com/stempel-registry/stempel/internal/store/sqlite"
 )
 
 // Server is a running server that stops when its test ends.
@@ -76,7 +79,13 @@ func (s *Server) Restart() {
 func (s *Server) start() {
 	s.t.Helper()
 	ctx, cancel := context.WithCancel(context.Background())
-	opened, err := server.Open(ctx, s.config, slog.New(slog.NewTextHandler(s.t.Output(), nil)))
+	log := slog.New(slog.NewTextHandler(s.t.Output(), nil))
+	opened, err := server.Open(ctx, s.config, log)
+	// A child that another test is starting shares the file's lock until its exec.
+	for deadline := time.Now().Add(2 * time.Second); errors.Is(err, sqlite.ErrInUse) && time.Now().Before(deadline); {
+		time.Sleep(10 * time.Millisecond)
+		opened, err = server.Open(ctx, s.config, log)
+	}
 	if err != nil {
 		cancel()
 		s.t.Fatal(err)
