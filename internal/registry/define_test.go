@@ -224,7 +224,7 @@ func TestDisabledHoldsUntilALevelIsSet(t *testing.T) {
 		t.Errorf("got %+v", info)
 	}
 	for _, version := range []int{0, Latest, 1} {
-		for text, want := range map[string]bool{`"int"`: true, ` "int" `: true, `"long"`: false} {
+		for text, want := range map[string]bool{`"int"`: true, `{"type": "int"}`: true, `"long"`: false} {
 			verdict := must(r.Test(t.Context(), Test{Subject: name, Content: registration("a", text).Content, Version: version}))
 			if verdict.Compatible != want || !want && verdict.Findings[0].Rule != "VERSIONING_DISABLED" {
 				t.Errorf("%s against version %d: got %+v", text, version, verdict)
