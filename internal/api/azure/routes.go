@@ -66,19 +66,8 @@ func (c *call) dispatch() error {
 	if err := c.readAPIVersion(); err != nil {
 		return err
 	}
-	method := c.Request.Method
-	if method == http.MethodHead {
-		method = http.MethodGet
-	}
-	var allowed []string
-	for _, r := range routes {
-		if !r.matches(segments) {
-			continue
-		}
-		if r.method != method {
-			allowed = append(allowed, r.method)
-			continue
-		}
+	r, allowed := exchange.FindRoute(routes, c.Request.Method, func(r *route) (string, bool) { return r.method, r.matches(segments) })
+	if r != nil {
 		c.path = r.valuesOf(segments)
 		return r.handle(c)
 	}
