@@ -10,6 +10,7 @@ import (
 
 	"github.com/stempel-registry/stempel/schema"
 	"github.com/stempel-registry/stempel/schema/internal/jsontree"
+	"github.com/stempel-registry/stempel/schema/jsonschema/internal/memo"
 )
 
 // Bundled is a schema that needs no other text.
@@ -175,7 +176,7 @@ func (b *bundler) pointerFor(p place, reference jsontree.Member) string {
 	}
 	to = p.scope.bind(reference.Key, fragment, to)
 	at := place{resource: to.resource, scope: b.enter(p.scope, to.resource)}
-	return cached(&b.pointers, instance{to.node, at.scope}, func() string {
+	return memo.Cached(&b.pointers, instance{to.node, at.scope}, func() string {
 		if b.bytesLeft -= to.node.End - to.node.Start; b.bytesLeft < 0 {
 			b.failure = cmp.Or(b.failure, errors.New("writing its references in place would make it many times as large"))
 		}

@@ -8,6 +8,7 @@ import (
 	library "github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/stempel-registry/stempel/schema"
+	"github.com/stempel-registry/stempel/schema/jsonschema/internal/memo"
 )
 
 // metaSchema finds a part of a draft's own meta-schema. The validator library
@@ -20,7 +21,7 @@ func (c *compiler) metaSchema(address, fragment string) target {
 		address = "http://json-schema.org/draft-04/schema"
 	}
 	location := address + "#" + fragment
-	return cached(&c.metaSchemas, location, func() target {
+	return memo.Cached(&c.metaSchemas, location, func() target {
 		if c.metaCompiler == nil {
 			c.metaCompiler = library.NewCompiler()
 			c.metaCompiler.UseLoader(library.SchemeURLLoader{})

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stempel-registry/stempel/schema"
 	"github.com/stempel-registry/stempel/schema/internal/jsontree"
+	"github.com/stempel-registry/stempel/schema/jsonschema/internal/memo"
 	"github.com/stempel-registry/stempel/schema/jsonschema/internal/model"
 )
 
@@ -163,7 +164,7 @@ func (c *compiler) child(n *jsontree.Node, token string) *jsontree.Node {
 	if len(n.Members) <= scanLimit {
 		return n.Get(token)
 	}
-	return cached(&c.members, n, func() map[string]*jsontree.Node {
+	return memo.Cached(&c.members, n, func() map[string]*jsontree.Node {
 		index := make(map[string]*jsontree.Node, len(n.Members))
 		for _, member := range n.Members {
 			index[member.Key] = member.Value
@@ -177,7 +178,7 @@ type relativeAddress struct{ base, address string }
 // resourceAt finds what an address names: a part of the same text, an import
 // by its name, or else anything that has it as its identifier.
 func (c *compiler) resourceAt(from *resource, address string) *resource {
-	absolute := cached(&c.addresses, relativeAddress{from.address, address}, func() string { return resolveAddress(from.address, address) })
+	absolute := memo.Cached(&c.addresses, relativeAddress{from.address, address}, func() string { return resolveAddress(from.address, address) })
 	if r := from.document.byAddress[absolute]; r != nil {
 		return r
 	}
@@ -200,7 +201,7 @@ func (c *compiler) resourceAt(from *resource, address string) *resource {
 
 // importsUnder indexes the imports by their names, resolved against a base.
 func (c *compiler) importsUnder(base string) map[string]int {
-	return cached(&c.importNames, base, func() map[string]int {
+	return memo.Cached(&c.importNames, base, func() map[string]int {
 		index := make(map[string]int, len(c.imports))
 		for i, imported := range c.imports {
 			index[resolveAddress(base, strings.TrimSuffix(imported.Name, "#"))] = i
@@ -223,7 +224,7 @@ func (c *compiler) identified() map[string]*resource {
 
 // load parses an import. One that names no draft has that of the main text.
 func (c *compiler) load(i int) *document {
-	return cached(&c.loaded, i, func() *document {
+	return memo.Cached(&c.loaded, i, func() *document {
 		imported := c.imports[i]
 		tree, err := ParseTree(imported.Text, c.options)
 		if err != nil {
@@ -249,15 +250,4 @@ func (c *compiler) refuseLoops() {
 			c.refuse(l.from, l.member.Value.Start, fmt.Sprintf("%s %.200q leads to a loop of references, and never to a schema", l.member.Key, l.member.Value.Text))
 		}
 	}
-}
-
-func cached[K comparable, V any](cache *map[K]V, key K, compute func() V) V {
-	value, ok := (*cache)[key]
-	if !ok {
-		if value = compute(); *cache == nil {
-			*cache = map[K]V{}
-		}
-		(*cache)[key] = value
-	}
-	return value
 }

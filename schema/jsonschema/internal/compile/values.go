@@ -3,6 +3,7 @@ package compile
 import (
 	"github.com/stempel-registry/stempel/schema/internal/jsontree"
 	"github.com/stempel-registry/stempel/schema/jsonschema/internal/decimal"
+	"github.com/stempel-registry/stempel/schema/jsonschema/internal/memo"
 	"github.com/stempel-registry/stempel/schema/jsonschema/internal/model"
 	"github.com/stempel-registry/stempel/schema/jsonschema/internal/stringset"
 )
@@ -165,7 +166,7 @@ func (k *keywords) size(m jsontree.Member, op model.Op, kinds model.Kinds) {
 // pattern returns the condition that a string matches a regular expression.
 func (k *keywords) pattern(source string, at *jsontree.Node, applies model.Kinds) model.Term {
 	term := model.Term{Op: model.Pattern, Kinds: model.String, Names: model.NamesOf(source)}
-	compiled := cached(&k.patterns, source, func() (compiled compiledPattern) {
+	compiled := memo.Cached(&k.patterns, source, func() (compiled compiledPattern) {
 		compiled.pattern, compiled.err = k.patternBudget.Compile(source)
 		return compiled
 	})

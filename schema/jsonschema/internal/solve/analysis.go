@@ -3,6 +3,7 @@ package solve
 import (
 	"slices"
 
+	"github.com/stempel-registry/stempel/schema/jsonschema/internal/memo"
 	"github.com/stempel-registry/stempel/schema/jsonschema/internal/model"
 )
 
@@ -20,24 +21,13 @@ type analyses struct {
 	mentions     map[mentionKey]bool
 }
 
-func cached[K comparable, V any](cache *map[K]V, key K, compute func() V) V {
-	value, ok := (*cache)[key]
-	if !ok {
-		if value = compute(); *cache == nil {
-			*cache = map[K]V{}
-		}
-		(*cache)[key] = value
-	}
-	return value
-}
-
 // Conjuncts lists the terms that t asks for outright, through allOf and references.
 func (s *Solver) Conjuncts(t *model.Term) []*model.Term {
 	t = t.Plain()
 	if s.steps -= len(t.Args) / 16; t.Op == model.All && !slices.ContainsFunc(t.Args, func(arg *model.Term) bool { return arg.Op == model.All }) {
 		return t.Args
 	}
-	return cached(&s.conjuncts, t, func() []*model.Term {
+	return memo.Cached(&s.conjuncts, t, func() []*model.Term {
 		reached := s.reach(t, func(t *model.Term) bool { return t.Op == model.All })
 		return slices.DeleteFunc(reached, func(t *model.Term) bool { return t.Op == model.All })
 	})
@@ -45,7 +35,7 @@ func (s *Solver) Conjuncts(t *model.Term) []*model.Term {
 
 // Closure lists t and all terms that it applies to the same value.
 func (s *Solver) Closure(t *model.Term) []*model.Term {
-	return cached(&s.closures, t, func() []*model.Term {
+	return memo.Cached(&s.closures, t, func() []*model.Term {
 		return s.reach(t, func(t *model.Term) bool { return t.Op.InPlace() || t.Op == model.Unevaluated })
 	})
 }
@@ -90,7 +80,7 @@ type union struct {
 }
 
 func (s *Solver) union(t *model.Term) *union {
-	return cached(&s.unions, t, func() *union {
+	return memo.Cached(&s.unions, t, func() *union {
 		u := &union{all: make([]int, len(t.Args)), byPrint: make(map[model.Print][]int, len(t.Args)), byTag: map[string][]int{}}
 		s.steps -= 8 * len(t.Args)
 		for i, branch := range t.Args {
@@ -215,7 +205,7 @@ type sharingKey struct {
 // sharesMost reports whether over half of the branches of t are in u too.
 func (s *Solver) sharesMost(t *model.Term, u *union) bool {
 	s.steps--
-	return cached(&s.sharing, sharingKey{t, u}, func() bool {
+	return memo.Cached(&s.sharing, sharingKey{t, u}, func() bool {
 		s.steps -= len(t.Args)
 		shared := 0
 		for _, branch := range t.Args {

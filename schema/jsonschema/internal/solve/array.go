@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/stempel-registry/stempel/schema/jsonschema/internal/memo"
 	"github.com/stempel-registry/stempel/schema/jsonschema/internal/model"
 )
 
@@ -149,7 +150,7 @@ func (b *arrayBuilder) arrange() bool {
 	}
 	// Which items came before matters to those that must equal or differ from them.
 	if !b.unique && index > b.pair[1] {
-		cached(&b.dead, state, func() bool { return true })
+		memo.Cached(&b.dead, state, func() bool { return true })
 	}
 	return false
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/stempel-registry/stempel/schema/jsonschema/internal/memo"
 	"github.com/stempel-registry/stempel/schema/jsonschema/internal/model"
 )
 
@@ -111,7 +112,7 @@ type mentionKey struct {
 // Mentions reports whether any part of t that applies to the same value speaks
 // of the member of that name.
 func (s *Solver) Mentions(t *model.Term, name string) bool {
-	return cached(&s.mentions, mentionKey{t, slot(name)}, func() bool {
+	return memo.Cached(&s.mentions, mentionKey{t, slot(name)}, func() bool {
 		s.steps -= 4 + len(s.Closure(t))
 		return slices.ContainsFunc(s.Closure(t), func(part *model.Term) bool { return s.speaksOf(Literal{Term: part}, slot(name)) })
 	})

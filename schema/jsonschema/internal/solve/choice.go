@@ -3,6 +3,7 @@ package solve
 import (
 	"slices"
 
+	"github.com/stempel-registry/stempel/schema/jsonschema/internal/memo"
 	"github.com/stempel-registry/stempel/schema/jsonschema/internal/model"
 )
 
@@ -83,7 +84,7 @@ func (s *Solver) exact(from *model.Term, v *model.Value) *model.Term {
 	if v.Kind&(model.Object|model.Array) == 0 || v.Padding > 0 {
 		return s.Derive(from, model.Term{Op: model.Enum, Names: model.NamesOf(v.Key()), Values: []*model.Value{v}})
 	}
-	return cached(&s.exactly, v, func() *model.Term {
+	return memo.Cached(&s.exactly, v, func() *model.Term {
 		parts := []*model.Term{
 			s.Derive(from, model.Term{Op: model.Type, Kinds: v.Kind}),
 			s.Derive(from, model.Term{Op: model.MaxSize, Kinds: v.Kind, Count: v.Size()}),

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/stempel-registry/stempel/schema/jsonschema/internal/decimal"
+	"github.com/stempel-registry/stempel/schema/jsonschema/internal/memo"
 	"github.com/stempel-registry/stempel/schema/jsonschema/internal/model"
 )
 
@@ -16,7 +17,7 @@ func (b *arrayBuilder) makeDistinct(v *model.Value) bool {
 	owners := map[string]int{}
 	var assign func(i int, seen map[string]bool) bool
 	assign = func(i int, seen map[string]bool) bool {
-		values := cached(&choices, b.Key(b.goals[i]), func() []*model.Value { return b.distinctValues(b.goals[i], len(b.goals)) })
+		values := memo.Cached(&choices, b.Key(b.goals[i]), func() []*model.Value { return b.distinctValues(b.goals[i], len(b.goals)) })
 		isFree := func(value *model.Value) bool { _, owned := owners[value.Key()]; return !owned }
 		take := i
 		if i >= len(values) || !isFree(values[i]) {

@@ -3,6 +3,7 @@ package solve
 import (
 	"slices"
 
+	"github.com/stempel-registry/stempel/schema/jsonschema/internal/memo"
 	"github.com/stempel-registry/stempel/schema/jsonschema/internal/model"
 )
 
@@ -268,7 +269,7 @@ func (b *objectBuilder) addMembers(d demand, more func() bool) {
 
 // NameSet returns the Enum of the names that a Properties term declares.
 func (s *Solver) NameSet(t *model.Term) *model.Term {
-	return cached(&s.nameSets, t, func() *model.Term { return s.Derive(t, model.Term{Op: model.Enum, Names: t.Names}) })
+	return memo.Cached(&s.nameSets, t, func() *model.Term { return s.Derive(t, model.Term{Op: model.Enum, Names: t.Names}) })
 }
 
 // namesLike describes the names to which at least the same rules apply.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/stempel-registry/stempel/schema/jsonschema/internal/decimal"
+	"github.com/stempel-registry/stempel/schema/jsonschema/internal/memo"
 	"github.com/stempel-registry/stempel/schema/jsonschema/internal/model"
 	"github.com/stempel-registry/stempel/schema/jsonschema/internal/stringset"
 )
@@ -145,7 +146,7 @@ func (s *search) findString(q stringset.Query) Result {
 	patterns := slices.DeleteFunc(slices.Clone(s.atoms), func(l Literal) bool { return l.Term.Op != model.Pattern })
 	key := stringKey{s.Key(patterns), strings.Join(q.Except, string(anySlot)), len(q.Except), q.MinLength, q.MaxLength}
 	s.steps -= goalCost + len(key.except)/8
-	result := cached(&s.strings, key, func() Result { return s.searchString(q) })
+	result := memo.Cached(&s.strings, key, func() Result { return s.searchString(q) })
 	if result.Answer == Unknown && s.Exhausted() {
 		delete(s.strings, key)
 	}

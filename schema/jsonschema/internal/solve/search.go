@@ -3,6 +3,7 @@ package solve
 import (
 	"slices"
 
+	"github.com/stempel-registry/stempel/schema/jsonschema/internal/memo"
 	"github.com/stempel-registry/stempel/schema/jsonschema/internal/model"
 )
 
@@ -259,7 +260,7 @@ func (s *Solver) probe(goal []Literal, kind model.Kinds) Result {
 	s.steps -= reserve
 	result := s.Solve(goal, kind)
 	if s.Exhausted() {
-		cached(&s.hopeless, key, func() bool { return true })
+		memo.Cached(&s.hopeless, key, func() bool { return true })
 	}
 	s.probes--
 	s.steps += reserve

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/stempel-registry/stempel/schema/jsonschema/internal/memo"
 	"github.com/stempel-registry/stempel/schema/jsonschema/internal/model"
 )
 
@@ -25,7 +26,7 @@ func (s *Solver) covers(t *model.Term, kinds model.Kinds) []cover {
 			return []cover{{keyword: t}}
 		}
 	case model.All, model.Any, model.One, model.If:
-		return cached(&s.coverages, coverageKey{t, kinds}, func() []cover { return s.coversOfArgs(t, kinds) })
+		return memo.Cached(&s.coverages, coverageKey{t, kinds}, func() []cover { return s.coversOfArgs(t, kinds) })
 	}
 	return nil
 }
@@ -76,7 +77,7 @@ func (s *Solver) either(from *model.Term, guards []*model.Term) *model.Term {
 // Lower rewrites an Unevaluated term with the other operations. The two agree
 // on every value that satisfies the rest of the schema.
 func (s *Solver) Lower(t *model.Term) *model.Term {
-	return cached(&s.lowered, t, func() *model.Term {
+	return memo.Cached(&s.lowered, t, func() *model.Term {
 		const mostOpenCovers = 8
 		l := lowering{Solver: s, term: t, slots: new(model.Names)}
 		for _, c := range s.covers(t.Args[1], t.Kinds) {
@@ -199,7 +200,7 @@ func (l *lowering) groups() (groups [][]int) {
 		for _, guard := range guards {
 			key = append(key, guard.Print[:]...)
 		}
-		at := cached(&places, string(key), func() int { groups = append(groups, nil); return len(groups) - 1 })
+		at := memo.Cached(&places, string(key), func() int { groups = append(groups, nil); return len(groups) - 1 })
 		groups[at] = append(groups[at], i)
 	}
 	return groups
