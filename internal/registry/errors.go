@@ -50,6 +50,8 @@ const (
 	// InvalidBackup and NotEmpty refuse a restore.
 	InvalidBackup
 	NotEmpty
+	// Forbidden is a request beyond the caller's grants.
+	Forbidden
 	// Unavailable means that the store failed. The write may have been made.
 	Unavailable
 )

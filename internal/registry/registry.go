@@ -20,6 +20,8 @@ type Settings struct {
 	// Level and Policy apply where no config sets one.
 	Level  schema.Level
 	Policy schema.Policy
+	// Guarded turns access control on even while no key exists.
+	Guarded bool
 	// LockModes refuses every change of mode.
 	LockModes bool
 	// CacheBytes bounds the estimated memory of parsed schemas.

@@ -1,0 +1,60 @@
+package registry
+
+import "context"
+
+// Caller is who makes a request. The zero Caller may do nothing.
+type Caller struct {
+	// Name becomes the author of what the caller writes.
+	Name string
+	// Grants add up, and must not be changed in place.
+	Grants []Grant
+}
+
+type callerKey struct{}
+
+// WithCaller returns a context whose reads and writes are the caller's. One with
+// no caller may do everything on an open registry, and nothing on a guarded one.
+func WithCaller(ctx context.Context, caller Caller) context.Context {
+	return context.WithValue(ctx, callerKey{}, &caller)
+}
+
+// CallerOf returns the caller that [WithCaller] put in a context.
+func CallerOf(ctx context.Context) (Caller, bool) {
+	if caller, ok := ctx.Value(callerKey{}).(*Caller); ok {
+		return *caller, true
+	}
+	return Caller{}, false
+}
+
+// callerIn returns nil for a request that nothing restricts.
+func (s *Snapshot) callerIn(ctx context.Context) *Caller {
+	caller, ok := ctx.Value(callerKey{}).(*Caller)
+	if !ok && s.settings.Guarded {
+		return &Caller{}
+	}
+	return caller
+}
+
+// may reports whether the caller has a role over a subject, or over all of a context.
+func (c *Caller) may(role Role, name Name) bool {
+	if c == nil {
+		return true
+	}
+	if name.Context == GlobalContext && role > Reader {
+		role = Admin
+	}
+	for _, grant := range c.Grants {
+		if grant.role >= role && grant.covers(name) {
+			return true
+		}
+	}
+	return false
+}
+
+// RequireAdmin refuses, as Forbidden, anyone but an admin. The action completes "may not".
+func (r *Registry) RequireAdmin(ctx context.Context, action string) error {
+	if caller := r.current.Load().callerIn(ctx); !caller.may(Admin, globalScope) {
+		return refuse(Forbidden, "'%s' may not %s: that takes the role admin.", caller.Name, action)
+	}
+	return nil
+}
