@@ -48,6 +48,7 @@ a key of the config file. A flag beats a variable, and a variable the file.`,
 		flags.StringVar(&config.Store, "store", config.Store, "SQLite `file` that holds the data, or a postgres:// URL")
 		flags.StringVar(&config.TLSCert, "tls-cert", "", "PEM `file` of the certificate and its chain; serves HTTPS instead of HTTP")
 		flags.StringVar(&config.TLSKey, "tls-key", "", "PEM `file` of the certificate's private key")
+		declareAccess(flags, &config)
 		flags.Var(levelValue(&core.Level), "default-level", "compatibility level where no config sets one")
 		flags.Var(policyValue(&core.Policy), "default-policy", "compatibility policy where no config sets one")
 		flags.BoolVar(&core.LockModes, "lock-modes", false, "refuse every change of mode")

@@ -81,9 +81,18 @@ func applyConfigFile(command *cobra.Command, path string) error {
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		value := values[key]
 		origin := fmt.Sprintf("%s:%d: %q", path, value.Line, key)
+		if value.Kind == yaml.SequenceNode && takesList(command.Flags().Lookup(key)) {
+			var items []string
+			if err := value.Decode(&items); err != nil {
+				return fmt.Errorf("%s needs a list of texts", origin)
+			}
+			value = yaml.Node{Kind: yaml.ScalarNode, Value: strings.Join(items, ";") + ";"}
+		}
 		switch flag := command.Flags().Lookup(key); {
 		case !anyCommandHas(command.Root(), key):
 			return fmt.Errorf("%s is not a setting", origin)
+		case flag == nil && value.Kind == yaml.SequenceNode:
+			// The list is for another command.
 		case value.Kind != yaml.ScalarNode || value.Value == "" || value.Tag == "!!null":
 			return fmt.Errorf("%s needs a single value", origin)
 		case isSetting(flag):
@@ -94,6 +103,8 @@ func applyConfigFile(command *cobra.Command, path string) error {
 	}
 	return nil
 }
+
+func takesList(flag *pflag.Flag) bool { return flag != nil && flag.Value.Type() == listValue{}.Type() }
 
 // anyCommandHas lets one file serve all commands.
 func anyCommandHas(command *cobra.Command, setting string) bool {

@@ -15,6 +15,7 @@ import (
 	"github.com/stempel-registry/stempel/internal/api/exchange"
 	"github.com/stempel-registry/stempel/internal/api/glue"
 	"github.com/stempel-registry/stempel/internal/api/native"
+	"github.com/stempel-registry/stempel/internal/auth"
 	"github.com/stempel-registry/stempel/internal/registry"
 	"github.com/stempel-registry/stempel/internal/store"
 )
@@ -33,6 +34,9 @@ type Config struct {
 	Store  string
 	// TLSCert and TLSKey are PEM files. With them the port speaks HTTPS only.
 	TLSCert, TLSKey string
+	// ClientCA is a PEM file of the authorities whose client certificates are accepted.
+	ClientCA        string
+	Auth            auth.Config
 	MaxRequestBytes int
 	Registry        registry.Settings
 	Glue            glue.Options
@@ -40,7 +44,7 @@ type Config struct {
 
 // DefaultConfig is that of "stempel serve" with no flags.
 func DefaultConfig() Config {
-	return Config{Listen: "127.0.0.1:8081", Store: "stempel.db", MaxRequestBytes: 16 << 20, Registry: registry.DefaultSettings(), Glue: glue.DefaultOptions()}
+	return Config{Listen: "127.0.0.1:8081", Store: "stempel.db", MaxRequestBytes: 16 << 20, Registry: registry.DefaultSettings(), Glue: glue.DefaultOptions(), Auth: auth.DefaultConfig()}
 }
 
 func (c Config) validate() error {

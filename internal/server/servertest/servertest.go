@@ -29,6 +29,8 @@ type Server struct {
 	CertFile string
 	// Client trusts that certificate.
 	Client *http.Client
+	// Token is the bearer token that Send shows: the admin key, if there is one.
+	Token string
 
 	t      testing.TB
 	config server.Config
@@ -46,7 +48,7 @@ func Start(t testing.TB, adjust ...func(*server.Config)) *Server {
 	if s.config.Store == "" {
 		s.config.Store = newStore(t)
 	}
-	s.CertFile = s.config.TLSCert
+	s.CertFile, s.Token = s.config.TLSCert, s.config.Auth.AdminKey
 	s.Client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: racingClients, TLSClientConfig: trusting(t, s.CertFile)}}
 	s.start()
 	return s
@@ -113,6 +115,9 @@ func (s *Server) Send(method, path, body string) (status int, answer string) {
 		return 0, ""
 	}
 	request.Header.Set("Content-Type", "application/vnd.schemaregistry.v1+json")
+	if s.Token != "" {
+		request.Header.Set("Authorization", "Bearer "+s.Token)
+	}
 	response, err := s.Client.Do(request)
 	if err != nil {
 		s.t.Error(err)
