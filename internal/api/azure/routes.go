@@ -33,6 +33,14 @@ var routes = []route{
 	on("DELETE", "/{group}", (*call).deleteGroup),
 }
 
+// Routes lists each route as "METHOD /path", in the order in which they are tried.
+func Routes() (all []string) {
+	for _, r := range routes {
+		all = append(all, r.method+" /"+strings.Join(r.segments, "/"))
+	}
+	return all
+}
+
 // pathValues are the decoded segments that a route has names for.
 type pathValues struct{ id, group, name, version string }
 

@@ -131,3 +131,11 @@ func parseContext(text string) (string, error) {
 	}
 	return "." + strings.TrimPrefix(name, "."), nil
 }
+
+// Routes lists each route as "METHOD /path", in the order in which they are tried.
+func Routes() (all []string) {
+	for _, r := range routes {
+		all = append(all, r.method+" /"+strings.Join(r.segments, "/"))
+	}
+	return all
+}

@@ -4,8 +4,10 @@ package glue
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/stempel-registry/stempel/internal/api/exchange"
@@ -108,6 +110,9 @@ var operations = map[string]func(*call) error{
 	"UntagResource": with((*call).untagResource),
 	"GetTags":       with((*call).getTags),
 }
+
+// Operations names the operations that are served.
+func Operations() []string { return slices.Sorted(maps.Keys(operations)) }
 
 // with decodes an operation's input for it.
 func with[Input any](handle func(*call, *Input) error) func(*call) error {

@@ -26,6 +26,14 @@ var routes = []route{
 	{http.MethodPost, "/subjects/{subject}/versions/{version}/undelete", (*call).undeleteVersion},
 }
 
+// Routes lists the table as "METHOD /path".
+func Routes() (all []string) {
+	for _, r := range routes {
+		all = append(all, r.method+" "+r.path)
+	}
+	return all
+}
+
 // match returns the segments that stand for the path's {names}.
 func (r route) match(segments []string) (params map[string]string, ok bool) {
 	params = map[string]string{}
