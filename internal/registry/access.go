@@ -29,7 +29,7 @@ func CallerOf(ctx context.Context) (Caller, bool) {
 // callerIn returns nil for a request that nothing restricts.
 func (s *Snapshot) callerIn(ctx context.Context) *Caller {
 	caller, ok := ctx.Value(callerKey{}).(*Caller)
-	if !ok && s.settings.Guarded {
+	if !ok && (s.settings.Guarded || s.hadKeys) {
 		return &Caller{}
 	}
 	return caller

@@ -171,6 +171,10 @@ func decodeChange(draft *Snapshot, stored store.Change) (change, error) {
 		return decoded, err
 	case kind == customRecord && numbered:
 		return decodeCustom(ParseName(name), number, value)
+	case kind == keyRecord:
+		return decodeKey(key, value)
+	case kind == revokedRecord && len(key) == len(digest{}):
+		return revokeSecret([]byte(key)), nil
 	case kind == contextDetailsRecord:
 		details, err := decodeJSON[*ContextDetails](value)
 		return setContextDetails{key, details}, err

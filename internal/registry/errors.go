@@ -52,6 +52,13 @@ const (
 	NotEmpty
 	// Forbidden is a request beyond the caller's grants.
 	Forbidden
+	// InvalidKey, KeyExists and KeyNotFound refuse the management of keys.
+	InvalidKey
+	KeyExists
+	KeyNotFound
+	// KeyRejected and KeyCannotSign refuse a credential.
+	KeyRejected
+	KeyCannotSign
 	// Unavailable means that the store failed. The write may have been made.
 	Unavailable
 )

@@ -99,6 +99,7 @@ func (r *Registry) load(ctx context.Context) (err error) {
 	if previous != nil {
 		// The writer may have published more during the read.
 		draft.epoch, draft.forgotten = previous.epoch+1, r.Snapshot().forgottenIn(draft)
+		draft.hadKeys = draft.hadKeys || r.HasHadKeys()
 		r.log.Warn("loaded the store afresh: it was put back to an older state, or this node was too far behind",
 			"revisionBefore", previous.head.Revision, "revision", draft.head.Revision,
 			"highestIdBefore", r.highestID(), "highestId", draft.counters.lastID)

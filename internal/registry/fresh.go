@@ -27,6 +27,8 @@ type checker struct {
 	wanted chan struct{}
 	// contact ends when the store is found away, and takes the writes in hand with it.
 	contact atomic.Pointer[contact]
+	// confirmed is when the last round that succeeded began.
+	confirmed atomic.Pointer[time.Time]
 }
 
 type round struct {
@@ -107,7 +109,7 @@ func (r *Registry) runChecker(ctx context.Context) {
 		}
 		// On one core, requests that are ready only get to join if the checker yields.
 		runtime.Gosched()
-		begun := c.begin(nil)
+		begun, began := c.begin(nil), time.Now()
 		err := r.sync(ctx)
 		if r.shared && ctx.Err() == nil {
 			r.noteContact(err)
@@ -121,6 +123,7 @@ func (r *Registry) runChecker(ctx context.Context) {
 			}
 			continue
 		}
+		c.confirmed.Store(&began)
 		begun.end(nil)
 		if r.Snapshot().counters.lastID < r.highestID() {
 			signal(r.counterBehind)

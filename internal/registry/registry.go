@@ -10,6 +10,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"time"
 
 	"github.com/stempel-registry/stempel/internal/store"
 	"github.com/stempel-registry/stempel/schema"
@@ -22,6 +23,10 @@ type Settings struct {
 	Policy schema.Policy
 	// Guarded turns access control on even while no key exists.
 	Guarded bool
+	// SealingKey seals the secrets that SigV4 needs back. Without it new keys cannot sign.
+	SealingKey string
+	// KeyTrust is how long keys are accepted after the last contact with a shared store.
+	KeyTrust time.Duration
 	// LockModes refuses every change of mode.
 	LockModes bool
 	// CacheBytes bounds the estimated memory of parsed schemas.
@@ -42,7 +47,7 @@ type Limits struct {
 // DefaultSettings returns the settings of a registry that was given none.
 func DefaultSettings() Settings {
 	return Settings{
-		Level: schema.Backward, Policy: schema.Standard, CacheBytes: 96 << 20,
+		Level: schema.Backward, Policy: schema.Standard, CacheBytes: 96 << 20, KeyTrust: DefaultKeyTrust,
 		Limits: Limits{SchemaBytes: 8 << 20, Depth: schema.DefaultMaxDepth, References: 2000, ClosureBytes: 32 << 20, NameBytes: 1024},
 	}
 }
@@ -78,6 +83,7 @@ func Open(ctx context.Context, data store.Store, settings Settings, log *slog.Lo
 	}
 	r.checker.wanted = make(chan struct{}, 1)
 	r.checker.contact.Store(newContact())
+	r.checker.confirmed.Store(new(time.Now()))
 	if err := r.load(ctx); err != nil {
 		return nil, err
 	}

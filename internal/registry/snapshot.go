@@ -35,10 +35,16 @@ type Snapshot struct {
 	schemas index[*Schema]
 	// retired holds the meaning of ids whose last version is gone for good.
 	retired index[digest]
+	// keys is by name, and revoked by the hash of the secret.
+	keys    index[*Key]
+	revoked index[struct{}]
+	// hadKeys outlasts a store that was put back.
+	hadKeys bool
 	// forgotten is not stored, and changes only with the epoch.
 	forgotten forgottenIDs
 
 	// The rest is derived. Each key ends in that of its value.
+	keysByHash index[*Key]
 	bySameness index[*Schema]
 	byGUID     index[*Schema]
 	// holders starts with the key of the schema held.
@@ -67,6 +73,7 @@ func emptySnapshot(settings *Settings) *Snapshot {
 		holders: newIndex[*Version](), referrers: newIndex[*Version](), byDigest: newIndex[*Version](),
 		subjectDetails: newIndex[*subjectDetails](), customs: newIndex[*subject](), contextDetails: newIndex[*ContextDetails](),
 		labels: newIndex[[]Label](), byUUID: newUUIDIndex(), failures: newIndex[*FailedVersion](),
+		keys: newIndex[*Key](), keysByHash: newIndex[*Key](), revoked: newIndex[struct{}](),
 		failuresByAge: newIndex[*FailedVersion](), failuresBySubject: newIndex[*FailedVersion](),
 	}
 }
@@ -81,6 +88,7 @@ func (s *Snapshot) fork() *Snapshot {
 		holders: s.holders.fork(), referrers: s.referrers.fork(), byDigest: s.byDigest.fork(),
 		subjectDetails: s.subjectDetails.fork(), customs: s.customs.fork(), contextDetails: s.contextDetails.fork(),
 		labels: s.labels.fork(), byUUID: s.byUUID.Copy(), failures: s.failures.fork(),
+		keys: s.keys.fork(), keysByHash: s.keysByHash.fork(), revoked: s.revoked.fork(), hadKeys: s.hadKeys,
 		failuresByAge: s.failuresByAge.fork(), failuresBySubject: s.failuresBySubject.fork(),
 	}
 }
