@@ -2,6 +2,7 @@ package cli
 
 import (
 	"log/slog"
+	"math"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -15,6 +16,7 @@ const mostReferences = 100_000
 
 func serveCommand() *cobra.Command {
 	config := server.DefaultConfig()
+	logFormat, logLevel := server.TextLog, slog.LevelInfo
 	command := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the registry",
@@ -29,7 +31,7 @@ a key of the config file. A flag beats a variable, and a variable the file.`,
   STEMPEL_DEFAULT_LEVEL=FULL stempel serve --config stempel.yml`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			log := slog.New(slog.NewTextHandler(command.ErrOrStderr(), nil))
+			log := server.NewLog(command.ErrOrStderr(), logFormat, logLevel)
 			opened, err := server.Open(command.Context(), config, log)
 			if err != nil {
 				return err
@@ -58,6 +60,10 @@ a key of the config file. A flag beats a variable, and a variable the file.`,
 		flags.Var(sizeValue(&config.MaxRequestBytes), "max-request-size", "largest request body")
 		declareSchemaLimits(flags, limits)
 		flags.Var(sizeValue(&limits.NameBytes), "max-name-size", "longest subject name")
+		flags.Var(countValue(&config.Clients.Connections, math.MaxInt32), "max-connections", "most open connections")
+		flags.Var(countValue(&core.CostlyChecks, math.MaxInt16), "max-costly-checks", "most slow checks that run at once (default half of the cores)")
+		flags.Var(choiceValue(&logFormat, server.TextLog, server.JSONLog), "log-format", "how the log is written")
+		flags.TextVar(&logLevel, "log-level", logLevel, "least `level` that is logged: debug, which has each request, info, warn or error")
 	})
 	return command
 }

@@ -48,6 +48,10 @@ func (r *Registry) Test(ctx context.Context, request Test) (*Verdict, error) {
 	if err != nil {
 		return nil, err
 	}
+	// To answer as for a new subject would pass every schema of a build with the wrong key.
+	if err := s.whole().authorize(s.caller, onSubject(Reader, "test compatibility with", request.Subject)); err != nil {
+		return nil, err
+	}
 	work := r.newWorkbench(ctx)
 	work.digested = request.Digest
 	name := s.resolve(request.Subject)
@@ -136,6 +140,9 @@ func (w *workbench) judge(s *Snapshot, sub submission, config Config, asked ques
 		if verdict.Result, err = w.check(s, grounds{a, held, options, groupOf(config.Group, sub.Metadata), s.checkpoint(sub.subject)}, asked.only); err != nil {
 			return nil, err
 		}
+		if len(verdict.Findings) > 0 {
+			verdict.Result = s.For(w.ctx).withhold(verdict.Result, held)
+		}
 	}
 	if verdict.ValidateFields {
 		if faults := reservedNameFaults(a.parsed, sub.Metadata, cmp.Or(asked.only, held.version(Latest))); len(faults) > 0 {
@@ -163,8 +170,14 @@ func (w *workbench) check(s *Snapshot, on grounds, only *Version) (schema.Result
 			return schema.Result{Compatible: true}, nil
 		}
 	}
+	leave, err := w.parser.gate.enter(w.ctx)
+	if err != nil {
+		return schema.Result{}, err
+	}
+	defer leave()
+	ctx := pastGate(w.ctx)
 	var failure error
-	ceiling := func() schema.Ceiling { return w.parser.ceilingOf(w.ctx, s, on.history) }
+	ceiling := func() schema.Ceiling { return w.parser.ceilingOf(ctx, s, on.history) }
 	history := func(yield func(schema.Version) bool) {
 		newest := true
 		for v := range versions {
@@ -175,7 +188,7 @@ func (w *workbench) check(s *Snapshot, on grounds, only *Version) (schema.Result
 				return
 			}
 			newest = false
-			parsed, err := w.parser.forComparing(w.ctx, s, v.Schema)
+			parsed, err := w.parser.forComparing(ctx, s, v.Schema)
 			if failure = cmp.Or(failure, err, w.ctx.Err()); failure != nil || !yield(schema.Version{Number: v.Number, Schema: parsed, Ceiling: ceiling}) {
 				return
 			}

@@ -33,6 +33,7 @@ type parser struct {
 	texts     *otter.Cache[textKey, string]
 	ceilings  *otter.Cache[Name, ceiling]
 	large     *semaphore.Weighted
+	gate      *gate
 }
 
 type parsedSchema struct {
@@ -54,6 +55,7 @@ func newParser(settings Settings) *parser {
 		texts:     newTexts(),
 		ceilings:  newCeilings(),
 		large:     semaphore.NewWeighted(largeTextsAtOnce),
+		gate:      newGate(settings.CostlyChecks),
 	}
 }
 
@@ -66,6 +68,11 @@ func sizeOf(source schema.Source) int {
 }
 
 func (p *parser) parse(ctx context.Context, format schema.Format, source schema.Source, options schema.ParseOptions) (parsedSchema, error) {
+	leave, err := p.gate.enter(ctx)
+	if err != nil {
+		return parsedSchema{}, err
+	}
+	defer leave()
 	size := sizeOf(source)
 	if size >= largeText {
 		share := int64(min(size, largeTextsAtOnce))
@@ -123,7 +130,7 @@ const DeepestNesting = 4096
 var storedOptions = schema.ParseOptions{Strictness: schema.Stored, MaxDepth: DeepestNesting}
 
 func (p *parser) parseStored(ctx context.Context, s *Snapshot, stored *Schema) (schema.Schema, error) {
-	imports, err := s.importsOf(stored.Context, stored.References, Limits{References: math.MaxInt, ClosureBytes: math.MaxInt})
+	imports, err := s.whole().importsOf(stored.Context, stored.References, Limits{References: math.MaxInt, ClosureBytes: math.MaxInt})
 	if err != nil {
 		return nil, err
 	}
@@ -137,6 +144,9 @@ func (p *parser) parseStored(ctx context.Context, s *Snapshot, stored *Schema) (
 
 // Parsed returns a schema of the snapshot, parsed from its stored text.
 func (r *Registry) Parsed(ctx context.Context, s *Snapshot, stored *Schema) (schema.Schema, error) {
+	if err := s.For(ctx).requireVisibleReferences(stored); err != nil {
+		return nil, err
+	}
 	return r.parser.asStored(ctx, s, stored)
 }
 

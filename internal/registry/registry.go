@@ -31,7 +31,9 @@ type Settings struct {
 	LockModes bool
 	// CacheBytes bounds the estimated memory of parsed schemas.
 	CacheBytes int
-	Limits     Limits
+	// CostlyChecks is how many slow checks run at once; 0 is half of the cores.
+	CostlyChecks int
+	Limits       Limits
 }
 
 // Limits bound what one request may ask for.

@@ -23,7 +23,7 @@ type Undeletion struct {
 func (r *Registry) Undelete(ctx context.Context, request Undeletion) ([]*Version, error) {
 	// passed is the grounds on which the check last passed, for the writer to recall.
 	var passed revival
-	return write(ctx, r, request.Subject, func(s *Snapshot, work *workbench) ([]*Version, []change, error) {
+	return write(ctx, r, onSubject(Owner, "undelete", request.Subject), func(s *Snapshot, work *workbench) ([]*Version, []change, error) {
 		name := s.resolve(request.Subject)
 		held := s.subject(name)
 		coming, err := held.softDeleted(name, request.Version)
@@ -31,7 +31,7 @@ func (r *Registry) Undelete(ctx context.Context, request Undeletion) ([]*Version
 			return nil, nil, err
 		}
 		returns := setOf(coming)
-		if err := cmp.Or(s.requireWritable(name), s.requireTargetsOf(coming, returns)); err != nil {
+		if err := cmp.Or(s.For(ctx).requireVisibleReferences(schemasOf(coming)...), s.requireWritable(name), s.requireTargetsOf(coming, returns)); err != nil {
 			return nil, nil, err
 		}
 		config := s.EffectiveConfig(name)
@@ -150,8 +150,14 @@ func (r *Registry) checkStep(ctx context.Context, s *Snapshot, on revival, step 
 	if len(step.against) == 0 && !step.checksNames {
 		return nil
 	}
+	leave, err := r.parser.gate.enter(ctx)
+	if err != nil {
+		return err
+	}
+	defer leave()
+	ctx = pastGate(ctx)
 	v := step.candidate
-	candidate, failure := r.Parsed(ctx, s, v.Schema)
+	candidate, failure := r.parser.asStored(ctx, s, v.Schema)
 	if failure != nil {
 		return failure
 	}
@@ -179,7 +185,11 @@ func (r *Registry) checkStep(ctx context.Context, s *Snapshot, on revival, step 
 		return nil
 	}
 	// There is no suggestion, since a stored version cannot be edited.
-	findings := slices.Concat(faults, result.Findings)
+	seen := s.For(ctx)
+	findings := seen.withhold(schema.Result{Findings: slices.Concat(faults, result.Findings)}, on.history).Findings
+	if seen.refersToHidden(v.Schema) {
+		findings = []schema.Finding{withheld(findings[0])}
+	}
 	return &Error{
 		Kind:    Incompatible,
 		Message: fmt.Sprintf("Undeleting would leave version %d of subject \"%s\" incompatible with an earlier version", v.Number, v.Subject),

@@ -48,6 +48,14 @@ func (w *workbench) stamped() stamp {
 	return *w.stamp
 }
 
+// signed names the caller as the author.
+func (w *workbench) signed(origin Origin) Origin {
+	if caller, ok := CallerOf(w.ctx); ok {
+		origin.Author = caller.Name
+	}
+	return origin
+}
+
 // submission is content as a request gave it, with its references pinned.
 type submission struct {
 	Content
@@ -69,7 +77,9 @@ func (w *workbench) submit(s *Snapshot, subject Name, content Content, normalize
 		return submission{}, refuse(InvalidSchema, "Empty schema")
 	}
 	var err error
-	if content.References, err = s.pinReferences(subject.Context, content.References, normalize); err != nil {
+	if len(content.References) == 0 {
+		content.References = nil
+	} else if content.References, err = s.For(w.ctx).pinReferences(subject.Context, content.References, normalize); err != nil {
 		return submission{}, err
 	}
 	if content.Text != w.digested.text {
@@ -133,6 +143,11 @@ func (w *workbench) print(s *Snapshot, sub submission) (*analysis, error) {
 	if w.recallOnly {
 		return nil, errStale
 	}
+	leave, err := w.parser.gate.enter(w.ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
 	printed := a.parsed.Schema
 	if sub.normalize {
 		// The identity must be that of the text that is stored.

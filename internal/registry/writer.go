@@ -30,6 +30,8 @@ type finding interface{ isFinding() }
 
 type pendingWrite struct {
 	decide func(draft *Snapshot) ([]change, error)
+	// origin is what the audit log says of the changes.
+	origin Origin
 	// needsLock asks for a state that no other node can change during decide.
 	needsLock bool
 	err       error
@@ -57,7 +59,8 @@ func (p *pendingWrite) leave() {
 
 // write decides a request against the published snapshot and, if it changes
 // anything, has the writer decide it again and commit it.
-func write[Answer any](ctx context.Context, r *Registry, subject Name, decide decision[Answer]) (Answer, error) {
+func write[Answer any](ctx context.Context, r *Registry, needed need, decide decision[Answer]) (Answer, error) {
+	subject, decide := needed.name, authorized(ctx, needed, decide)
 	work := r.newWorkbench(ctx)
 	var answer Answer
 	inWriter := func(draft *Snapshot) (changes []change, err error) {
@@ -74,9 +77,10 @@ func write[Answer any](ctx context.Context, r *Registry, subject Name, decide de
 		if hasTurn || !r.turns.contended(subject) {
 			if losses < mostLosses {
 				work.recallOnly = true
-				err = r.submit(inWriter)
+				err = r.submit(auditedOrigin(ctx), inWriter)
 			} else {
-				err = r.insist(inWriter)
+				work.ctx = pastGate(ctx)
+				err = r.insist(auditedOrigin(ctx), inWriter)
 			}
 			if !errors.Is(err, errStale) {
 				return answer, err
@@ -102,7 +106,7 @@ func prepare[Answer any](ctx context.Context, r *Registry, work *workbench, deci
 	if !r.shared || err == nil && len(changes) > 0 {
 		return answer, changes, err
 	}
-	fresh, doubt := r.Fresh(ctx)
+	fresh, doubt := r.freshWhole(ctx)
 	if doubt != nil {
 		if _, found := any(answer).(finding); found && err == nil {
 			return answer, nil, nil
@@ -115,14 +119,14 @@ func prepare[Answer any](ctx context.Context, r *Registry, work *workbench, deci
 	return answer, changes, err
 }
 
-func (r *Registry) submit(decide func(*Snapshot) ([]change, error)) error {
-	return r.enqueue(&pendingWrite{decide: decide})
+func (r *Registry) submit(origin Origin, decide func(*Snapshot) ([]change, error)) error {
+	return r.enqueue(&pendingWrite{origin: origin, decide: decide})
 }
 
 // insist is the last resort of a request that other nodes keep overtaking: it
 // does what slow work is left while the writer holds the store's lock.
-func (r *Registry) insist(decide func(*Snapshot) ([]change, error)) error {
-	return r.enqueue(&pendingWrite{needsLock: true, decide: func(draft *Snapshot) (_ []change, err error) {
+func (r *Registry) insist(origin Origin, decide func(*Snapshot) ([]change, error)) error {
+	return r.enqueue(&pendingWrite{origin: origin, needsLock: true, decide: func(draft *Snapshot) (_ []change, err error) {
 		defer func() {
 			// A checker's fault must fail one request, as it does in the caller.
 			if cause := recover(); cause != nil {

@@ -20,13 +20,7 @@ import (
 	"github.com/stempel-registry/stempel/internal/store"
 )
 
-const (
-	headerTimeout = 10 * time.Second
-	readTimeout   = 2 * time.Minute
-	// idleTimeout outlasts the pools of most clients, so that they close first.
-	idleTimeout     = 10 * time.Minute
-	shutdownTimeout = 10 * time.Second
-)
+const shutdownTimeout = 10 * time.Second
 
 // Config is all that a server can be told.
 type Config struct {
@@ -38,13 +32,14 @@ type Config struct {
 	ClientCA        string
 	Auth            auth.Config
 	MaxRequestBytes int
+	Clients         ClientLimits
 	Registry        registry.Settings
 	Glue            glue.Options
 }
 
 // DefaultConfig is that of "stempel serve" with no flags.
 func DefaultConfig() Config {
-	return Config{Listen: "127.0.0.1:8081", Store: "stempel.db", MaxRequestBytes: 16 << 20, Registry: registry.DefaultSettings(), Glue: glue.DefaultOptions(), Auth: auth.DefaultConfig()}
+	return Config{Listen: "127.0.0.1:8081", Store: "stempel.db", MaxRequestBytes: 16 << 20, Clients: defaultClientLimits(), Registry: registry.DefaultSettings(), Glue: glue.DefaultOptions(), Auth: auth.DefaultConfig()}
 }
 
 func (c Config) validate() error {
@@ -57,12 +52,13 @@ func (c Config) validate() error {
 
 // Server is a registry that has loaded its data and holds its port.
 type Server struct {
-	listener  net.Listener
-	http      *http.Server
-	registry  *registry.Registry
-	store     store.Store
-	storeName string
-	isSecure  bool
+	listener    *connections
+	certificate *certificate
+	http        *http.Server
+	registry    *registry.Registry
+	store       store.Store
+	storeName   string
+	isSecure    bool
 }
 
 // Open gets a server ready. Call [Server.Run] next, which also closes it.
@@ -70,7 +66,7 @@ func Open(ctx context.Context, config Config, log *slog.Logger) (*Server, error)
 	if err := config.validate(); err != nil {
 		return nil, err
 	}
-	secure, err := config.loadTLS()
+	secure, certificate, err := config.loadTLS(log)
 	if err != nil {
 		return nil, err
 	}
@@ -91,12 +87,16 @@ func Open(ctx context.Context, config Config, log *slog.Logger) (*Server, error)
 	host := exchange.NewHost(core, config.MaxRequestBytes, log)
 	api := confluent.New(host, confluent.Options{Version: build.Version, Commit: build.Commit})
 	own := native.New(host, native.Options{})
+	clients := limitConnections(listener, config.Clients)
+	metrics := newMetrics(core, clients, certificate)
+	apis := labelled("glue", glue.New(host, config.Glue).Before(
+		labelled("azure", azure.New(host).Before(
+			labelled("stempel", own.Before(
+				labelled("confluent", api)))))))
+	handler := withHealth(core, newRequests(metrics, log).observe(withMetrics(host, metrics, apis)))
 	s := &Server{
-		listener: listener, registry: core, store: data, storeName: name, isSecure: secure != nil,
-		http: &http.Server{
-			Handler: withHealth(core, glue.New(host, config.Glue).Before(azure.New(host).Before(own.Before(api)))), ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
-			ReadHeaderTimeout: headerTimeout, ReadTimeout: readTimeout, IdleTimeout: idleTimeout, TLSConfig: secure,
-		},
+		listener: clients, certificate: certificate, registry: core, store: data, storeName: name, isSecure: secure != nil,
+		http: newHTTP(handler, clients, secure, log),
 	}
 	s.http.RegisterOnShutdown(own.StopWaiting)
 	return s, nil
@@ -122,6 +122,7 @@ func (s *Server) StoreName() string { return s.storeName }
 
 // Run serves until ctx ends, lets the requests in hand finish, and closes the store.
 func (s *Server) Run(ctx context.Context) (err error) {
+	defer s.tendPort()()
 	failed := make(chan error, 1)
 	go func() { failed <- s.serve() }()
 	select {

@@ -4,6 +4,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 
 	"golang.org/x/text/encoding/unicode"
@@ -11,25 +12,20 @@ import (
 )
 
 // loadTLS returns nil for a server that speaks plain HTTP.
-func (c Config) loadTLS() (*tls.Config, error) {
+func (c Config) loadTLS(log *slog.Logger) (*tls.Config, *certificate, error) {
 	switch {
 	case c.TLSCert == "" && c.TLSKey == "":
-		return nil, nil
+		return nil, nil, nil
 	case c.TLSKey == "":
-		return nil, errors.New("tls-cert needs tls-key: give the file of the certificate's private key")
+		return nil, nil, errors.New("tls-cert needs tls-key: give the file of the certificate's private key")
 	case c.TLSCert == "":
-		return nil, errors.New("tls-key needs tls-cert: give the file of the key's certificate")
+		return nil, nil, errors.New("tls-key needs tls-cert: give the file of the key's certificate")
 	}
-	chain, chainErr := readPEM("tls-cert", c.TLSCert)
-	key, keyErr := readPEM("tls-key", c.TLSKey)
-	if err := errors.Join(chainErr, keyErr); err != nil {
-		return nil, err
+	own := &certificate{certFile: c.TLSCert, keyFile: c.TLSKey, log: log}
+	if _, err := own.load(); err != nil {
+		return nil, nil, err
 	}
-	pair, err := tls.X509KeyPair(chain, key)
-	if err != nil {
-		return nil, fmt.Errorf("tls-cert %q and tls-key %q must be a PEM certificate and its unencrypted key: %w", c.TLSCert, c.TLSKey, err)
-	}
-	return &tls.Config{Certificates: []tls.Certificate{pair}}, nil
+	return &tls.Config{GetCertificate: own.get}, own, nil
 }
 
 func readPEM(setting, path string) ([]byte, error) {

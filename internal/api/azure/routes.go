@@ -12,12 +12,13 @@ import (
 // route is a method and the segments of a path, in which {name} takes any one.
 type route struct {
 	method   string
+	path     string
 	segments []string
 	handle   func(*call) error
 }
 
 func on(method, path string, handle func(*call) error) route {
-	return route{method, strings.Split(root+path, "/"), handle}
+	return route{method, "/" + root + path, strings.Split(root+path, "/"), handle}
 }
 
 var routes = []route{
@@ -36,7 +37,7 @@ var routes = []route{
 // Routes lists each route as "METHOD /path", in the order in which they are tried.
 func Routes() (all []string) {
 	for _, r := range routes {
-		all = append(all, r.method+" /"+strings.Join(r.segments, "/"))
+		all = append(all, r.method+" "+r.path)
 	}
 	return all
 }
@@ -77,6 +78,7 @@ func (c *call) dispatch() error {
 	r, allowed := exchange.FindRoute(routes, c.Request.Method, func(r *route) (string, bool) { return r.method, r.matches(segments) })
 	if r != nil {
 		c.path = r.valuesOf(segments)
+		c.Routed(r.path)
 		return r.handle(c)
 	}
 	if allowed == nil {

@@ -11,13 +11,14 @@ import (
 // route is a method and the segments of a path, in which * takes any one.
 type route struct {
 	method   string
+	path     string
 	segments []string
 	handle   func(*call) error
 }
 
 func on(pattern string, handle func(*call) error) route {
 	method, path, _ := strings.Cut(pattern, " /")
-	return route{method, strings.FieldsFunc(path, func(r rune) bool { return r == '/' }), handle}
+	return route{method, "/" + path, strings.FieldsFunc(path, func(r rune) bool { return r == '/' }), handle}
 }
 
 // routes is not an http.ServeMux, which redirects paths with "." or ".." in
@@ -101,6 +102,7 @@ func (c *call) dispatch() error {
 				found++
 			}
 		}
+		c.Routed(r.path)
 		return r.handle(c)
 	}
 	if allowed == nil {
@@ -135,7 +137,7 @@ func parseContext(text string) (string, error) {
 // Routes lists each route as "METHOD /path", in the order in which they are tried.
 func Routes() (all []string) {
 	for _, r := range routes {
-		all = append(all, r.method+" /"+strings.Join(r.segments, "/"))
+		all = append(all, r.method+" "+r.path)
 	}
 	return all
 }

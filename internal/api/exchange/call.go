@@ -47,14 +47,20 @@ type Call struct {
 // RequestIDHeader carries an id that the client or a proxy chose.
 const RequestIDHeader = "X-Request-Id"
 
+// longestRequestID keeps a client from filling the log.
+const longestRequestID = 200
+
 // Begin starts a call, and puts its id in the answer's idHeader, which must be
 // in canonical form. Defer [Call.End] next.
 func (h *Host) Begin(w http.ResponseWriter, r *http.Request, idHeader string) Call {
 	id := r.Header[RequestIDHeader]
-	if len(id) == 0 {
+	if len(id) == 0 || len(id[0]) > longestRequestID {
 		id = []string{uuid.NewString()}
 	}
 	w.Header()[idHeader] = id[:1]
+	if outcome, ok := w.(*Outcome); ok {
+		outcome.RequestID = id[0]
+	}
 	return Call{Host: h, Writer: w, Request: r, ID: id[0]}
 }
 

@@ -25,6 +25,9 @@ var ErrInternal = &Error{http.StatusInternalServerError, "Internal error; the re
 func (c *Call) Explain(err error) (*registry.Error, *Error) {
 	err = c.Seen.Vouch(err)
 	if refusal, ok := errors.AsType[*registry.Error](err); ok {
+		if outcome, ok := c.Writer.(*Outcome); ok {
+			outcome.Refusal = refusal.Kind
+		}
 		return refusal, nil
 	}
 	if fault, ok := errors.AsType[*Error](err); ok {

@@ -74,6 +74,9 @@ func (a *API) serve(w http.ResponseWriter, r *http.Request, operation string) {
 	c := &call{API: a, Call: a.host.Begin(w, r, "X-Amzn-Requestid")}
 	defer c.End(c.fail)
 	handle := operations[operation]
+	if handle != nil && r.Method == http.MethodPost {
+		c.Routed(operation)
+	}
 	if handle == nil || r.Method != http.MethodPost {
 		c.fail(failure(unknownOperation, "%.10s of %.100q is not served: Stempel has Glue's schema registry operations, by POST.", r.Method, operation))
 	} else if err := handle(c); err != nil {

@@ -55,6 +55,7 @@ func (c *call) dispatch(segments []string) (err error) {
 		params, ok := r.match(segments)
 		if ok && r.method == c.Request.Method {
 			c.params = params
+			c.Routed(r.path)
 			return r.handle(c)
 		} else if ok {
 			allowed = append(allowed, r.method)

@@ -1,0 +1,34 @@
+package registry
+
+import "context"
+
+// Stats are totals over the whole registry, whatever a caller's grants.
+type Stats struct {
+	Revision int64
+	// Subjects and Versions include those that are soft-deleted.
+	Subjects, Versions, Schemas int
+	// ParsedBytes is the estimated memory of the cached parsed schemas.
+	ParsedBytes uint64
+	// Working and Waiting count the requests that parse or compare, or wait to.
+	Working, Waiting int
+}
+
+// RequireReadingAll refuses, as Forbidden, a caller from whom any subject may be
+// hidden. The action completes "may not".
+func (r *Registry) RequireReadingAll(ctx context.Context, action string) error {
+	if caller := r.current.Load().callerIn(ctx); !caller.may(Reader, globalScope) {
+		return refuse(Forbidden, "'%s' may not %s: that takes a grant over all contexts, such as reader::*:.", caller.Name, action)
+	}
+	return nil
+}
+
+// Stats reads memory only. Show them only past [Registry.RequireReadingAll].
+func (r *Registry) Stats() Stats {
+	s := r.current.Load()
+	stats := Stats{
+		Revision: s.head.Revision, Subjects: s.subjects.Len() + s.customs.Len(), Versions: s.byUUID.Len(), Schemas: s.schemas.Len(),
+		ParsedBytes: r.parser.parsed.WeightedSize(),
+	}
+	stats.Working, stats.Waiting = r.parser.gate.load()
+	return stats
+}

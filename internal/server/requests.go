@@ -1,0 +1,116 @@
+package server
+
+import (
+	"cmp"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/stempel-registry/stempel/internal/api/exchange"
+	"github.com/stempel-registry/stempel/internal/registry"
+)
+
+// requests counts and logs what the APIs answer.
+type requests struct {
+	log               *slog.Logger
+	totals            *prometheus.CounterVec
+	durations         *prometheus.HistogramVec
+	denials, refusals *prometheus.CounterVec
+	// known maps a requestKind to its series, which the vectors are slow to find.
+	known sync.Map
+}
+
+type requestKind struct {
+	api, method, route string
+	status             int
+}
+
+type series struct {
+	total    prometheus.Counter
+	duration prometheus.Observer
+}
+
+func newRequests(metrics prometheus.Registerer, log *slog.Logger) *requests {
+	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
+		return prometheus.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
+	}
+	q := &requests{
+		log:      log,
+		totals:   counter("stempel_requests_total", "Requests answered.", "api", "method", "route", "status"),
+		denials:  counter("stempel_denials_total", "Requests denied for their credentials or grants.", "api", "reason"),
+		refusals: counter("stempel_refusals_total", "Requests that the registry's rules or its store refused.", "api", "reason"),
+		durations: prometheus.NewHistogramVec(prometheus.HistogramOpts{
+			Name: "stempel_request_duration_seconds", Help: "Time from a request's headers to its answer.",
+			Buckets: []float64{.0001, .0005, .001, .005, .01, .025, .05, .1, .25, 1, 5, 30},
+		}, []string{"api", "method", "route"}),
+	}
+	metrics.MustRegister(q.totals, q.durations, q.denials, q.refusals)
+	return q
+}
+
+// observe hands next an [exchange.Outcome] as its writer.
+func (q *requests) observe(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		outcome, began := &exchange.Outcome{ResponseWriter: w}, time.Now()
+		// Deferred, since a stream is cut off by a panic.
+		defer q.record(r, outcome, began)
+		next.ServeHTTP(outcome, r)
+	})
+}
+
+// labelled puts a request down to an API, unless that passes it on to another.
+func labelled(api string, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if outcome, ok := w.(*exchange.Outcome); ok {
+			outcome.API = api
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+func (q *requests) record(r *http.Request, outcome *exchange.Outcome, began time.Time) {
+	took := time.Since(began)
+	kind := requestKind{api: outcome.API, route: outcome.Route, status: cmp.Or(outcome.Status, http.StatusOK)}
+	if kind.route != "" {
+		// Without a route, the method is any word that the client chose.
+		kind.method = r.Method
+	}
+	counted := q.seriesOf(kind)
+	counted.total.Inc()
+	counted.duration.Observe(took.Seconds())
+	if reason, denied := denialReasons[outcome.Refusal]; denied {
+		q.denials.WithLabelValues(kind.api, reason).Inc()
+	} else if reason, refused := refusalReasons[outcome.Refusal]; refused {
+		q.refusals.WithLabelValues(kind.api, reason).Inc()
+	}
+	if q.log.Enabled(r.Context(), slog.LevelDebug) {
+		q.log.Debug("answered", "request", outcome.RequestID, "client", r.RemoteAddr, "api", kind.api, "route", kind.route,
+			"method", fmt.Sprintf("%.20s", r.Method), "path", fmt.Sprintf("%.2000s", r.URL.EscapedPath()), "status", kind.status, "seconds", took.Seconds())
+	}
+}
+
+func (q *requests) seriesOf(kind requestKind) series {
+	if found, ok := q.known.Load(kind); ok {
+		return found.(series)
+	}
+	made := series{
+		q.totals.WithLabelValues(kind.api, kind.method, kind.route, strconv.Itoa(kind.status)),
+		q.durations.WithLabelValues(kind.api, kind.method, kind.route),
+	}
+	q.known.Store(kind, made)
+	return made
+}
+
+var denialReasons = map[registry.Kind]string{registry.Forbidden: "forbidden"}
+
+// refusalReasons has those worth an alert; the statuses tell of the rest.
+var refusalReasons = map[registry.Kind]string{
+	registry.Incompatible: "incompatible", registry.InvalidSchema: "invalid_schema", registry.SchemaTooLarge: "too_large",
+	registry.NotPermitted: "not_permitted", registry.VersioningDisabled: "not_permitted", registry.Referenced: "referenced",
+	registry.Unavailable: "store_unavailable",
+}
