@@ -26,22 +26,24 @@ func CallerOf(ctx context.Context) (Caller, bool) {
 	return Caller{}, false
 }
 
+var nobody = &Caller{}
+
 // callerIn returns nil for a request that nothing restricts.
 func (s *Snapshot) callerIn(ctx context.Context) *Caller {
 	caller, ok := ctx.Value(callerKey{}).(*Caller)
 	if !ok && (s.settings.Guarded || s.hadKeys) {
-		return &Caller{}
+		return nobody
 	}
 	return caller
 }
+
+// anySubject is covered only by a grant over everything.
+var anySubject Name
 
 // may reports whether the caller has a role over a subject, or over all of a context.
 func (c *Caller) may(role Role, name Name) bool {
 	if c == nil {
 		return true
-	}
-	if name.Context == GlobalContext && role > Reader {
-		role = Admin
 	}
 	for _, grant := range c.Grants {
 		if grant.role >= role && grant.covers(name) {
@@ -53,8 +55,8 @@ func (c *Caller) may(role Role, name Name) bool {
 
 // RequireAdmin refuses, as Forbidden, anyone but an admin. The action completes "may not".
 func (r *Registry) RequireAdmin(ctx context.Context, action string) error {
-	if caller := r.current.Load().callerIn(ctx); !caller.may(Admin, globalScope) {
-		return refuse(Forbidden, "'%s' may not %s: that takes the role admin.", caller.Name, action)
+	if caller := r.current.Load().callerIn(ctx); !caller.may(Admin, anySubject) {
+		return caller.forbid(action, Admin)
 	}
 	return nil
 }

@@ -60,7 +60,7 @@ func (s *Snapshot) addVersion(sub submission, stored *Schema, number int, reques
 	}
 	stamp := work.stamped()
 	v := &Version{
-		Subject: sub.subject, Number: number, Schema: stored, UUID: cmp.Or(request.UUID, stamp.uuid), Origin: request.Origin,
+		Subject: sub.subject, Number: number, Schema: stored, UUID: cmp.Or(request.UUID, stamp.uuid), Origin: work.signed(request.Origin),
 		Created: stamp.millis, Updated: stamp.millis, submission: sub.digest, hasSource: sub.Text != stored.Text,
 	}
 	superseded := s.supersededBy(v)

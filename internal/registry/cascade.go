@@ -15,7 +15,7 @@ import (
 // PurgeVersions deletes the versions from first to last, and returns the numbers
 // that it found. A subject's first version and its checkpoint are Protected.
 func (r *Registry) PurgeVersions(ctx context.Context, name Name, first, last int) ([]int, error) {
-	return write(ctx, r, name, func(s *Snapshot, _ *workbench) ([]int, []change, error) {
+	return write(ctx, r, onSubject(Owner, "delete from", name), func(s *Snapshot, _ *workbench) ([]int, []change, error) {
 		info, err := s.DescribeSubject(name)
 		if err != nil {
 			return nil, nil, err
@@ -45,7 +45,7 @@ func (r *Registry) PurgeVersions(ctx context.Context, name Name, first, last int
 // PurgeSubject deletes a subject that [Snapshot.DescribeSubject] finds, with all
 // that belongs to it.
 func (r *Registry) PurgeSubject(ctx context.Context, name Name) error {
-	_, err := write(ctx, r, name, func(s *Snapshot, _ *workbench) (Name, []change, error) {
+	_, err := write(ctx, r, onSubject(Owner, "delete", name), func(s *Snapshot, _ *workbench) (Name, []change, error) {
 		name, _, err := s.locate(name, WithoutCustom)
 		if err != nil {
 			return name, nil, err
@@ -60,7 +60,7 @@ func (r *Registry) PurgeSubject(ctx context.Context, name Name) error {
 // config and mode in it. The default context is Protected.
 func (r *Registry) PurgeContext(ctx context.Context, name string) error {
 	scope := Name{Context: name}
-	_, err := write(ctx, r, scope, func(s *Snapshot, _ *workbench) (Name, []change, error) {
+	_, err := write(ctx, r, onScope("delete", scope), func(s *Snapshot, _ *workbench) (Name, []change, error) {
 		if name == DefaultContext {
 			return scope, nil, refuse(Protected, "The default context (%s) cannot be deleted.", DefaultContextName)
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/stempel-registry/stempel/schema"
 	"github.com/stempel-registry/stempel/schema/formats"
@@ -160,18 +159,30 @@ func (s *Snapshot) namesIn(context string) iter.Seq[Name] {
 
 func (s *Snapshot) namesAfter(context, after string, among ...index[*subject]) iter.Seq[Name] {
 	return func(yield func(Name) bool) {
+		// Each index is searched again only once its head is passed, as a search may cross much that is hidden.
+		heads := make([]string, len(among)+1)
 		for last := after; ; {
-			next, found := firstKeyIn(s.subjectDetails, context, last)
-			for _, subjects := range among {
-				if key, ok := firstKeyIn(subjects, context, last); ok && (!found || key < next) {
-					next, found = key, true
+			for i, head := range heads {
+				switch {
+				case head > last:
+				case i < len(among):
+					heads[i] = headOf(among[i], context, last)
+				default:
+					heads[i] = headOf(s.subjectDetails, context, last)
 				}
 			}
-			if last = next; !found || !yield(ParseName(next)) {
+			if last = slices.Min(heads); last == pastAll || !yield(ParseName(last)) {
 				return
 			}
 		}
 	}
+}
+
+func headOf[V any](names index[V], context, after string) string {
+	if key, found := firstKeyIn(names, context, after); found {
+		return key
+	}
+	return pastAll
 }
 
 // firstKeyIn returns the first qualified name after one, in a context or with "" in any.
@@ -179,8 +190,8 @@ func firstKeyIn[V any](names index[V], context, after string) (first string, fou
 	start := Name{Context: cmp.Or(context, DefaultContext)}.String()
 	seek := func(from string) {
 		first, found = "", false
-		names.Ascend(from, func(key string, _ V) bool {
-			first, found = key, strings.HasPrefix(key, start)
+		names.within(start, from, func(key string, _ V) bool {
+			first, found = key, true
 			return false
 		})
 	}

@@ -10,7 +10,7 @@ import (
 const (
 	// recordsPerEvent bounds the records that a page reads. A registration writes
 	// up to this many, of which the feed shows one.
-	recordsPerEvent = 4
+	recordsPerEvent = 5
 	// pageBytes ends a page early. Only configs can be large.
 	pageBytes = 1 << 20
 )

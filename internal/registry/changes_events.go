@@ -79,13 +79,19 @@ func (s *Snapshot) eventAt(entry store.Entry) (Event, bool, error) {
 	default:
 		return Event{}, false, nil
 	}
-	decoded, err := decodeChange(s, entry.Change)
+	decoded, err := decodeChange(s.whole(), entry.Change)
 	if err != nil {
 		return Event{}, false, fmt.Errorf("record %q: %w", entry.Key, err)
 	}
 	event, shown := eventOf(decoded)
 	event.Revision = entry.Revision
-	return event, shown, nil
+	if event.Config != nil {
+		event.Config = new(s.caller.shownConfig(event.Subject, *event.Config))
+	}
+	if event.Number != 0 {
+		return event, shown && s.caller.sees(event.Subject), nil
+	}
+	return event, shown && s.caller.seesScope(event.Subject), nil
 }
 
 // The sections of a listing, in order. A mark is one of them and a key in it.

@@ -108,7 +108,7 @@ func (s *Snapshot) resolve(name Name) Name {
 // called more than once, and must replace values, not change them in place. To set
 // a level, even NONE, clears Disabled.
 func (r *Registry) UpdateConfig(ctx context.Context, scope Name, patch func(*Config)) (Config, error) {
-	return write(ctx, r, scope, func(s *Snapshot, _ *workbench) (Config, []change, error) {
+	return write(ctx, r, onScope("set the config of", scope), func(s *Snapshot, _ *workbench) (Config, []change, error) {
 		var config Config
 		if record := s.configs.get(scope.String()); record != nil {
 			config = *record
@@ -118,8 +118,9 @@ func (r *Registry) UpdateConfig(ctx context.Context, scope Name, patch func(*Con
 		disabled := config.Disabled && named.Level == ""
 		patch(&config)
 		config.Disabled = disabled && config.Level == schema.None
-		err := cmp.Or(config.tidy(scope, s.settings.Limits), scope.validateScope(s.settings.Limits), s.requireWritable(scope))
-		return config, []change{setConfig{scope, &config}}, err
+		caller := s.callerIn(ctx)
+		err := cmp.Or(s.authorizeAliases(caller, scope, named), config.tidy(scope, s.settings.Limits), scope.validateScope(s.settings.Limits), s.requireWritable(scope))
+		return caller.shownConfig(scope, config), []change{setConfig{scope, &config}}, err
 	})
 }
 
@@ -152,11 +153,11 @@ func (c *Config) tidy(scope Name, limits Limits) (err error) {
 
 // DeleteConfig removes a scope's record and returns what [Snapshot.Config] gave.
 func (r *Registry) DeleteConfig(ctx context.Context, scope Name) (Config, error) {
-	return write(ctx, r, scope, func(s *Snapshot, _ *workbench) (Config, []change, error) {
+	return write(ctx, r, onScope("delete the config of", scope), func(s *Snapshot, _ *workbench) (Config, []change, error) {
 		previous, err := s.Config(scope)
 		if err != nil {
 			return previous, nil, subjectNotFound(scope)
 		}
-		return previous, []change{setConfig{scope: scope}}, s.requireWritable(scope)
+		return s.callerIn(ctx).shownConfig(scope, previous), []change{setConfig{scope: scope}}, s.requireWritable(scope)
 	})
 }

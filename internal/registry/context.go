@@ -114,7 +114,7 @@ const (
 // PutContext creates or changes a context, and returns it as it then is.
 func (r *Registry) PutContext(ctx context.Context, name string, presence Presence, edit ContextEdit) (ContextInfo, error) {
 	scope := Name{Context: name}
-	return write(ctx, r, scope, func(s *Snapshot, work *workbench) (ContextInfo, []change, error) {
+	return write(ctx, r, onScope("create or change", scope), func(s *Snapshot, work *workbench) (ContextInfo, []change, error) {
 		if err := cmp.Or(scope.validateSubject(s.settings.Limits), scope.requireSpellable()); err != nil {
 			return ContextInfo{}, nil, err
 		}
@@ -190,7 +190,7 @@ func (s *Snapshot) enterContext(context string, now int64) []change {
 // mode stay.
 func (r *Registry) DeleteContext(ctx context.Context, name string) error {
 	scope := Name{Context: name}
-	_, err := write(ctx, r, scope, func(s *Snapshot, _ *workbench) (Name, []change, error) {
+	_, err := write(ctx, r, onScope("delete", scope), func(s *Snapshot, _ *workbench) (Name, []change, error) {
 		notEmpty := refuse(ContextNotEmpty, "The specified context '%s' is not empty.", name)
 		for range s.subjectsIn(scope) {
 			return scope, nil, notEmpty

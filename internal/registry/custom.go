@@ -47,7 +47,7 @@ func (s *Snapshot) addCustom(sub submission, origin Origin, work *workbench) (*V
 		return nil, nil, noNumberLeft(sub.subject)
 	}
 	v, stamp := customVersion(sub.subject, number, sub.Text), work.stamped()
-	v.UUID, v.Origin, v.Created, v.Updated = stamp.uuid, origin, stamp.millis, stamp.millis
+	v.UUID, v.Origin, v.Created, v.Updated = stamp.uuid, work.signed(origin), stamp.millis, stamp.millis
 	return v, []change{setCustom(putVersion(v))}, nil
 }
 

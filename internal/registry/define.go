@@ -24,6 +24,7 @@ func (d Definition) sight() Sight { return d.Format != "" }
 // definition: see [workbench.matchDefinition]. It fails as SubjectNotFound, as
 // SchemaNotFound, as WrongFormat, or because the text cannot be read.
 func (r *Registry) Find(ctx context.Context, s *Snapshot, wanted Definition) (*Version, error) {
+	s = s.For(ctx)
 	name, format, err := s.locate(wanted.Subject, wanted.sight())
 	if err != nil {
 		return nil, cmp.Or(s.requireContextTakesAny(wanted), err)
@@ -60,6 +61,9 @@ func (w *workbench) submitDefinition(s *Snapshot, name Name, format schema.Forma
 // with no config. It fails as InvalidSchema or SchemaTooLarge.
 func (r *Registry) Validate(ctx context.Context, format schema.Format, text string) error {
 	s, work := r.Snapshot(), r.newWorkbench(ctx)
+	if caller := s.callerIn(ctx); !caller.seesScope(globalScope) {
+		return caller.forbid("check a schema", Reader)
+	}
 	sub, err := work.submit(s, defaultScope, Content{Format: format, Text: text}, false, schema.New)
 	if err == nil && format != Custom {
 		_, err = work.validate(s, sub)
@@ -88,7 +92,7 @@ func (Defined) isFinding() {}
 // Define adds a version, unless [Registry.Find] would find one.
 func (r *Registry) Define(ctx context.Context, request Proposal) (Defined, error) {
 	var added novelty
-	defined, err := write(ctx, r, request.Subject, func(s *Snapshot, work *workbench) (Defined, []change, error) {
+	defined, err := write(ctx, r, onSubject(Writer, registering, request.Subject), func(s *Snapshot, work *workbench) (Defined, []change, error) {
 		work.digested = cmp.Or(work.digested, request.Digest)
 		defined, changes, err := s.define(request, work)
 		added = work.novelty(changes)

@@ -9,7 +9,7 @@ import (
 // DeleteVersion deletes a version and returns its number. Only one that is
 // already soft-deleted can be deleted permanently.
 func (r *Registry) DeleteVersion(ctx context.Context, name Name, number int, permanent bool) (int, error) {
-	return write(ctx, r, name, func(s *Snapshot, work *workbench) (int, []change, error) {
+	return write(ctx, r, onSubject(Owner, "delete from", name), func(s *Snapshot, work *workbench) (int, []change, error) {
 		name := s.resolve(name)
 		held := s.subject(name)
 		v := held.version(number)
@@ -38,7 +38,7 @@ func (r *Registry) DeleteVersion(ctx context.Context, name Name, number int, per
 // DeleteSubject deletes a subject's versions and returns their numbers. Only
 // one that is wholly soft-deleted can be deleted permanently.
 func (r *Registry) DeleteSubject(ctx context.Context, name Name, permanent bool) ([]int, error) {
-	return write(ctx, r, name, func(s *Snapshot, _ *workbench) ([]int, []change, error) {
+	return write(ctx, r, onSubject(Owner, "delete", name), func(s *Snapshot, _ *workbench) ([]int, []change, error) {
 		name := s.resolve(name)
 		held := s.subject(name)
 		going := held.oldestFirst(deletionScope(permanent))

@@ -69,6 +69,10 @@ type Error struct {
 	Message string
 	// Verdict says why a schema is Incompatible.
 	Verdict *Verdict
+
+	// discreet replaces the message for a caller that may not see the subject it mentions.
+	discreet string
+	mentions Name
 }
 
 func (e *Error) Error() string { return e.Message }

@@ -33,6 +33,7 @@ type published struct {
 
 // Snapshot returns this node's newest state. It holds every write that this node
 // has acknowledged, but may lag behind other nodes: see [Registry.View].
+// It hides nothing, so a request reads it through [Snapshot.For].
 func (r *Registry) Snapshot() *Snapshot { return r.current.Load() }
 
 // Revision is that of the last change that the snapshot holds.
@@ -46,7 +47,7 @@ func (r *Registry) Await(ctx context.Context, revision int64) (*Snapshot, error)
 		s, changed := r.Snapshot(), r.current.changed
 		r.current.mu.Unlock()
 		if s.head.Revision != revision {
-			return s, nil
+			return s.For(ctx), nil
 		}
 		select {
 		case <-changed:

@@ -51,8 +51,16 @@ func (r *Registry) StoreIsAway() bool { return r.checker.contact.Load().Err() !=
 
 // Fresh returns a snapshot with every write that any node had acknowledged when
 // the call began. It fails, as Unavailable, while the store is away; a read that
-// can be served from memory then uses [Registry.View].
+// can be served from memory then uses [Registry.View]. It is narrowed to the caller.
 func (r *Registry) Fresh(ctx context.Context) (*Snapshot, error) {
+	s, err := r.freshWhole(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return s.For(ctx), nil
+}
+
+func (r *Registry) freshWhole(ctx context.Context) (*Snapshot, error) {
 	if r.shared {
 		if r.StoreIsAway() {
 			return nil, errAway

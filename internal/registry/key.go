@@ -79,7 +79,7 @@ func (r *Registry) CreateKey(ctx context.Context, request KeyRequest) (_ *Key, s
 	if key.sealed, err = r.settings.seal(key, secret); err != nil {
 		return nil, "", err
 	}
-	_, err = write(ctx, r, Name{}, func(s *Snapshot, _ *workbench) (*Key, []change, error) {
+	_, err = write(ctx, r, need{}, func(s *Snapshot, _ *workbench) (*Key, []change, error) {
 		if s.keys.get(key.Name) != nil {
 			return nil, nil, refuse(KeyExists, "A key named '%s' exists. Revoke it first, or choose another name.", key.Name)
 		}
@@ -96,7 +96,7 @@ func (r *Registry) RevokeKey(ctx context.Context, name string) (*Key, error) {
 	if err := r.RequireAdmin(ctx, "revoke keys"); err != nil {
 		return nil, err
 	}
-	return write(ctx, r, Name{}, func(s *Snapshot, _ *workbench) (*Key, []change, error) {
+	return write(ctx, r, need{}, func(s *Snapshot, _ *workbench) (*Key, []change, error) {
 		key := s.keys.get(name)
 		if key == nil {
 			return nil, nil, refuse(KeyNotFound, "Key '%.100s' not found.", name)

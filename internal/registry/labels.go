@@ -29,7 +29,7 @@ func (s *Snapshot) Labels(v *Version) []Label {
 
 // AddLabel fails as VersionNotFound, as TooMany or, whatever the mode, as AlreadyExists.
 func (r *Registry) AddLabel(ctx context.Context, id uuid.UUID, key, value string) error {
-	return r.relabel(ctx, id, key, value, func(labels []Label, at int, now int64) ([]Label, error) {
+	return r.relabel(ctx, Writer, id, key, value, func(labels []Label, at int, now int64) ([]Label, error) {
 		switch {
 		case at >= 0:
 			return nil, refuse(AlreadyExists, "The version already has the metadata %.200q = %.300q.", key, value)
@@ -42,7 +42,7 @@ func (r *Registry) AddLabel(ctx context.Context, id uuid.UUID, key, value string
 
 // RemoveLabel fails as VersionNotFound or LabelNotFound.
 func (r *Registry) RemoveLabel(ctx context.Context, id uuid.UUID, key, value string) error {
-	return r.relabel(ctx, id, key, value, func(labels []Label, at int, _ int64) ([]Label, error) {
+	return r.relabel(ctx, Owner, id, key, value, func(labels []Label, at int, _ int64) ([]Label, error) {
 		if at < 0 {
 			return nil, refuse(LabelNotFound, "The version has no metadata %.200q = %.300q.", key, value)
 		}
@@ -50,10 +50,23 @@ func (r *Registry) RemoveLabel(ctx context.Context, id uuid.UUID, key, value str
 	})
 }
 
+const labelling = "change the metadata of"
+
+// RequireLabeller gives the refusal of a change to a subject's labels, if the caller
+// lacks the role, to an API that has found no version to change. The name may be zero.
+func (r *Registry) RequireLabeller(ctx context.Context, role Role, name Name) error {
+	s := r.Snapshot()
+	caller := s.callerIn(ctx)
+	if name == anySubject {
+		return s.authorize(caller, need{role: role, action: labelling, version: new(uuid.New())})
+	}
+	return s.authorize(caller, onSubject(role, labelling, name))
+}
+
 // relabel gives edit a copy of the labels, and the place of the pair among them or -1.
-func (r *Registry) relabel(ctx context.Context, id uuid.UUID, key, value string, edit func(labels []Label, at int, now int64) ([]Label, error)) error {
+func (r *Registry) relabel(ctx context.Context, role Role, id uuid.UUID, key, value string, edit func(labels []Label, at int, now int64) ([]Label, error)) error {
 	// Labels never go stale, so they need no place in a subject's line.
-	_, err := write(ctx, r, Name{}, func(s *Snapshot, work *workbench) (uuid.UUID, []change, error) {
+	_, err := write(ctx, r, need{role: role, action: labelling, version: &id}, func(s *Snapshot, work *workbench) (uuid.UUID, []change, error) {
 		v, err := s.ByUUID(id, WithoutCustom)
 		if err != nil {
 			return id, nil, err

@@ -22,7 +22,7 @@ func (r *Registry) Lookup(ctx context.Context, s *Snapshot, request Lookup) (Mat
 	if request.Content, err = request.tidy(); err != nil {
 		return Match{}, err
 	}
-	work := r.newWorkbench(ctx)
+	s, work := s.For(ctx), r.newWorkbench(ctx)
 	work.digested = request.Digest
 	request.Subject = s.resolve(request.Subject)
 	request.Normalize = request.Normalize || isOn(s.EffectiveConfig(request.Subject).Normalize)

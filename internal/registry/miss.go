@@ -34,7 +34,7 @@ func (w *workbench) explainMiss(s *Snapshot, request Lookup) string {
 		return fmt.Sprintf("Version %d has the same text, but other %s.", nearest.Number, differingAttachments(sub.Content, nearest))
 	}
 	storedText := stored.Text
-	if parsed, err := w.parser.forComparing(w.ctx, s, stored); err == nil {
+	if parsed, err := w.parser.forComparing(w.ctx, s, stored); err == nil && !s.refersToHidden(stored) {
 		if parsed.Normalized() == a.parsed.Normalized() {
 			return fmt.Sprintf("Version %d differs only in order or spelling, and would match had it been registered and looked up with normalize=true: %s",
 				nearest.Number, firstDifference(stored.Text, a.canonical))

@@ -76,7 +76,7 @@ func (s *Snapshot) requireUnlockedModes() error {
 // force, only a scope with no live version can enter Import, and its
 // soft-deleted versions are then deleted for good.
 func (r *Registry) SetMode(ctx context.Context, scope Name, mode Mode, force bool) error {
-	_, err := write(ctx, r, scope, func(s *Snapshot, _ *workbench) (Mode, []change, error) {
+	_, err := write(ctx, r, onScope("set the mode of", scope), func(s *Snapshot, _ *workbench) (Mode, []change, error) {
 		if mode == Forward && scope != globalScope {
 			return mode, nil, refuse(InvalidMode, "Forward mode only supported on global level")
 		}
@@ -104,7 +104,7 @@ func (s *Snapshot) clearForImport(scope Name) ([]change, error) {
 // DeleteMode removes a scope's record and returns the mode that it had, if any.
 // On a context, recursive also removes the records of its subjects.
 func (r *Registry) DeleteMode(ctx context.Context, scope Name, recursive bool) (Mode, error) {
-	return write(ctx, r, scope, func(s *Snapshot, _ *workbench) (Mode, []change, error) {
+	return write(ctx, r, onScope("delete the mode of", scope), func(s *Snapshot, _ *workbench) (Mode, []change, error) {
 		previous, err := s.Mode(scope)
 		if err != nil && (!recursive || !scope.isContext()) {
 			return "", nil, subjectNotFound(scope)

@@ -73,10 +73,19 @@ func (s *Snapshot) ByGUID(guid uuid.UUID) []*Schema {
 	return slices.Collect(s.byGUID.under(string(guid[:])))
 }
 
-// HighestID returns the highest id that a context has ever held.
+// HighestID returns the highest id that a context has ever held or, for a caller
+// that sees only part of it, the highest in that part.
 func (s *Snapshot) HighestID(context string) int {
-	top := numberedKey(context, math.MaxInt32)
 	highest := 0
+	if scope := (Name{Context: context}); !s.caller.sees(scope) {
+		for held := range s.subjectsIn(scope) {
+			for _, v := range held.versions {
+				highest = max(highest, v.Schema.ID)
+			}
+		}
+		return highest
+	}
+	s, top := s.whole(), numberedKey(context, math.MaxInt32)
 	consider := func(key string) bool {
 		if name, id, _ := splitNumberedKey(key); name == context {
 			highest = max(highest, id)

@@ -2,6 +2,7 @@ package registry
 
 import (
 	"cmp"
+	"fmt"
 	"iter"
 	"slices"
 
@@ -40,7 +41,7 @@ func (s *Snapshot) pinReferences(context string, references []schema.Reference, 
 		})
 		pinned = slices.Compact(pinned)
 	}
-	return pinned, nil
+	return pinned, s.requireVisibleReferences(&Schema{Context: context, Content: Content{References: pinned}})
 }
 
 func tooManyReferences(limit int) error {
@@ -139,8 +140,11 @@ func (s *Snapshot) requireUnreferenced(going []*Version, visibility Visibility) 
 	for _, v := range going {
 		for referrer := range s.referrers.under(v.key()) {
 			if visibility.Shows(referrer.Deleted) && !goes[referrer] {
-				return refuse(Referenced, "One or more references exist to the schema: version %d of subject '%s' is used by version %d of subject '%s'.",
-					v.Number, v.Subject, referrer.Number, referrer.Subject)
+				used := fmt.Sprintf("One or more references exist to the schema: version %d of subject '%s' is used by", v.Number, v.Subject)
+				return &Error{
+					Kind: Referenced, Message: fmt.Sprintf("%s version %d of subject '%s'.", used, referrer.Number, referrer.Subject),
+					mentions: referrer.Subject, discreet: used + " a subject outside your grants.",
+				}
 			}
 		}
 	}

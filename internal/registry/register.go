@@ -44,7 +44,7 @@ func (r *Registry) Register(ctx context.Context, request Registration) (Register
 		return Registered{}, err
 	}
 	var added novelty
-	registered, err := write(ctx, r, request.Subject, func(s *Snapshot, work *workbench) (Registered, []change, error) {
+	registered, err := write(ctx, r, request.need(), func(s *Snapshot, work *workbench) (Registered, []change, error) {
 		work.digested = cmp.Or(work.digested, request.Digest)
 		answer, changes, err := s.register(request, work)
 		added = work.novelty(changes)

@@ -17,6 +17,9 @@ type Snapshot struct {
 	// epoch counts the loads before this one; revisions compare only within one.
 	epoch    uint64
 	counters counters
+	// caller and source are set in one that was narrowed: see [Snapshot.For].
+	caller *Caller
+	source *Snapshot
 
 	// By qualified name.
 	subjects       index[*subject]
@@ -62,6 +65,8 @@ type counters struct {
 	lastID int
 	// sequence counts the schemas ever stored.
 	sequence int64
+	// audited is the number of the newest audit entry.
+	audited int64
 }
 
 func emptySnapshot(settings *Settings) *Snapshot {

@@ -24,10 +24,11 @@ type NewSubject struct {
 }
 
 // CreateSubject stores a subject's record, level and first version, all or none.
-// Of racing calls one wins, and the others fail as AlreadyExists.
+// Of racing calls one wins, and the others fail as AlreadyExists. A caller below
+// Owner gets its level only if that is stricter than the inherited one.
 func (r *Registry) CreateSubject(ctx context.Context, request NewSubject) (SubjectInfo, error) {
 	var added novelty
-	info, err := write(ctx, r, request.Subject, func(s *Snapshot, work *workbench) (SubjectInfo, []change, error) {
+	info, err := write(ctx, r, onSubject(Writer, "create", request.Subject), func(s *Snapshot, work *workbench) (SubjectInfo, []change, error) {
 		work.digested = cmp.Or(work.digested, request.Digest)
 		info, changes, err := s.createSubject(request, work)
 		added = work.novelty(changes)
@@ -49,6 +50,7 @@ func (s *Snapshot) createSubject(request NewSubject, work *workbench) (SubjectIn
 	case request.Format == Custom || !knownFormat(request.Format):
 		return SubjectInfo{}, nil, refuse(WrongFormat, "A subject cannot be created with the format %.40q.", request.Format)
 	}
+	request = s.temper(s.callerIn(work.ctx), name, request)
 	now, number := work.stamped().millis, s.subject(name).nextNumber()
 	details, invalid := Details{Created: now}.edited(request.Edit, now)
 	changes, err := s.setLevel(name, request.Level, request.Disable)
@@ -87,7 +89,7 @@ func (s *Snapshot) admit(name Name) (Name, error) {
 // UpdateSubject changes a subject that [Snapshot.DescribeSubject] finds, and returns
 // its name. A new level or checkpoint does not recheck the versions that it has.
 func (r *Registry) UpdateSubject(ctx context.Context, name Name, edit SubjectEdit) (Name, error) {
-	return write(ctx, r, name, func(s *Snapshot, work *workbench) (Name, []change, error) {
+	return write(ctx, r, onSubject(Owner, "change", name), func(s *Snapshot, work *workbench) (Name, []change, error) {
 		info, err := s.DescribeSubject(name)
 		if err != nil {
 			return name, nil, err

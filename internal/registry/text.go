@@ -46,6 +46,9 @@ type Text struct {
 func (r *Registry) SelfContained(ctx context.Context, s *Snapshot, v *Version) (Text, error) {
 	stored := v.Schema
 	if len(stored.References) > 0 {
+		if err := s.For(ctx).requireVisibleReferences(stored); err != nil {
+			return Text{}, err
+		}
 		text, err := r.parser.inlined(ctx, s, stored)
 		if IsKind(err, NotSelfContained) {
 			err = refuse(NotSelfContained, "Version %d of subject '%s' refers to other schemas, which this API cannot express: %v. Read it through the Confluent API.", v.Number, v.Subject, err)

@@ -25,6 +25,9 @@ func newUUIDIndex() *btree.BTreeG[uuidEntry] {
 
 func (s *Snapshot) withUUID(id uuid.UUID) *Version {
 	entry, _ := s.byUUID.Get(uuidEntryOf(id, nil))
+	if entry.version == nil || !s.caller.sees(entry.version.Subject) {
+		return nil
+	}
 	return entry.version
 }
 
@@ -53,7 +56,7 @@ func (s *Snapshot) indexUUIDs(v *Version, present bool) {
 // ViewOfUUID is for reading just the version, or the failed version, with a UUID.
 // It needs no check if that is known.
 func (r *Registry) ViewOfUUID(ctx context.Context, id uuid.UUID) View {
-	if s := r.Snapshot(); !r.shared || s.knowsUUID(id) {
+	if s := r.Snapshot().For(ctx); !r.shared || s.knowsUUID(id) {
 		return View{Snapshot: s}
 	}
 	return r.View(ctx)

@@ -33,6 +33,8 @@ func statusOf(kind registry.Kind) int {
 	switch kind {
 	case registry.ContextNotFound, registry.SubjectNotFound, registry.VersionNotFound, registry.SchemaNotFound:
 		return http.StatusNotFound
+	case registry.Forbidden:
+		return http.StatusForbidden
 	case registry.WrongFormat:
 		return http.StatusUnsupportedMediaType
 	case registry.Unavailable:
@@ -43,6 +45,8 @@ func statusOf(kind registry.Kind) int {
 
 func codeOf(status int) string {
 	switch status {
+	case http.StatusForbidden:
+		return "Forbidden"
 	case http.StatusNotFound:
 		return "ItemNotFound"
 	case http.StatusUnsupportedMediaType:

@@ -41,6 +41,7 @@ const (
 )
 
 var codes = map[registry.Kind]int{
+	registry.Forbidden:             40301,
 	registry.SubjectNotFound:       40401,
 	registry.VersionNotFound:       40402,
 	registry.SchemaNotFound:        40403,

@@ -78,6 +78,8 @@ func (c *call) refusalBody(refusal *registry.Error) *errorBody {
 	case registry.Unavailable:
 		// SDKs retry on this status.
 		return &errorBody{internalService, refusal.Message, http.StatusServiceUnavailable}
+	case registry.Forbidden:
+		return &errorBody{accessDenied, refusal.Message, http.StatusForbidden}
 	case registry.ContextNotFound:
 		return failure(entityNotFound, "Registry is not found. RegistryName: %s", registryName)
 	case registry.SubjectNotFound:
@@ -102,7 +104,7 @@ func (c *call) formatInHand() string {
 	if c.format != "" {
 		return c.format
 	}
-	info, _ := c.Registry.Snapshot().DescribeSubject(c.about)
+	info, _ := c.Registry.Snapshot().For(c.Request.Context()).DescribeSubject(c.about)
 	return cmp.Or(string(info.Format), "this")
 }
 

@@ -37,21 +37,25 @@ type metadataInput struct {
 	MetadataKeyValue metadataPair
 }
 
-func (c *call) putMetadata(in *metadataInput) error { return c.relabel(in, c.Registry.AddLabel) }
+func (c *call) putMetadata(in *metadataInput) error {
+	return c.relabel(in, registry.Writer, c.Registry.AddLabel)
+}
 
-func (c *call) removeMetadata(in *metadataInput) error { return c.relabel(in, c.Registry.RemoveLabel) }
+func (c *call) removeMetadata(in *metadataInput) error {
+	return c.relabel(in, registry.Owner, c.Registry.RemoveLabel)
+}
 
-func (c *call) relabel(in *metadataInput, write func(ctx context.Context, id uuid.UUID, key, value string) error) error {
+func (c *call) relabel(in *metadataInput, role registry.Role, write func(ctx context.Context, id uuid.UUID, key, value string) error) error {
 	pair := in.MetadataKeyValue
 	if err := pair.check(1); err != nil {
 		return err
 	}
 	v, failed, err := c.version(in.versionChoice, false)
-	if err != nil {
-		return err
-	}
 	if failed != nil {
-		return invalid("The metadata of a version with the status FAILURE cannot be changed. %s", failed.Reason)
+		c.about, err = failed.Subject, invalid("The metadata of a version with the status FAILURE cannot be changed. %s", failed.Reason)
+	}
+	if err != nil {
+		return cmp.Or(c.Registry.RequireLabeller(c.Request.Context(), role, c.about), err)
 	}
 	id := v.UUID.String()
 	if err := write(c.Request.Context(), v.UUID, pair.MetadataKey, pair.MetadataValue); err != nil {
