@@ -13,6 +13,9 @@ import (
 // Backup copies one moment of the store, with records of every kind, into a
 // temporary file. The caller discards it.
 func (r *Registry) Backup(ctx context.Context) (*backup.Spool, error) {
+	if err := r.RequireAdmin(ctx, "take a backup"); err != nil {
+		return nil, err
+	}
 	spool, err := backup.NewSpool()
 	if err != nil {
 		return nil, r.transferFailed(ctx, noTemporaryFile, err)

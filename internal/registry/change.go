@@ -11,6 +11,8 @@ import (
 type change interface {
 	applyTo(draft *Snapshot)
 	encode() store.Change
+	// audit tells what the change does to the state before it, if that is worth an entry.
+	audit(before *Snapshot) (AuditEntry, bool)
 }
 
 // The first byte of a store key tells the kind of record. Schemas sort before
@@ -32,6 +34,7 @@ const (
 	revokedRecord        = "W"
 	customRecord         = "X"
 	firstUnloaded        = "a"
+	auditRecord          = "a"
 	sourceRecord         = "t"
 )
 

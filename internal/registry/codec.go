@@ -65,7 +65,7 @@ func (r *rowReader) fill(fixed []byte) {
 var errMalformed = errors.New("malformed")
 
 func encodeCounters(c counters) []byte {
-	return rowWriter(nil).number(int64(c.lastID)).number(c.sequence)
+	return rowWriter(nil).number(int64(c.lastID)).number(c.sequence).number(c.audited)
 }
 
 func encodeSchema(s *Schema) []byte {
@@ -144,6 +144,9 @@ func decodeChange(draft *Snapshot, stored store.Change) (change, error) {
 	case kind == countersRecord:
 		r := rowReader{rest: value}
 		decoded := setCounters{lastID: int(r.number()), sequence: r.number()}
+		if len(r.rest) > 0 {
+			decoded.audited = r.number()
+		}
 		return decoded, r.err
 	case kind == configRecord:
 		decoded := setConfig{scope: ParseName(key)}

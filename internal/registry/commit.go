@@ -89,18 +89,23 @@ func (r *Registry) decideAll(draft *Snapshot, batch []*pendingWrite) (encoded []
 	stored := draft.counters
 	// A store that was put back must not make any node repeat an id.
 	draft.counters.lastID = max(stored.lastID, r.highestID())
+	trail := auditTrail{last: stored.audited}
 	for _, pending := range batch {
 		var changes []change
 		if changes, pending.err = pending.decideUnlessLeft(draft); pending.err != nil {
 			continue
 		}
 		for _, c := range changes {
+			if entry, told := c.audit(draft); told {
+				trail.add(pending.origin, entry)
+			}
 			c.applyTo(draft)
 			if _, isCounters := c.(setCounters); !isCounters {
 				encoded = append(encoded, c.encode())
 			}
 		}
 	}
+	encoded, draft.counters.audited = append(encoded, trail.records...), trail.last
 	if draft.counters != stored {
 		// Once for the batch, since only the last value would last.
 		encoded = append(encoded, setCounters(draft.counters).encode())

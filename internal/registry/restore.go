@@ -1,11 +1,13 @@
 package registry
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"io/fs"
 	"iter"
+	"time"
 
 	"github.com/stempel-registry/stempel/internal/backup"
 	"github.com/stempel-registry/stempel/internal/store"
@@ -15,11 +17,17 @@ import (
 type Restored struct {
 	backup.Summary
 	Subjects, Versions, Schemas int
+	// Keys names those that came in, and KeysLeftOut those that the registry
+	// had revoked, or whose name was taken.
+	Keys, KeysLeftOut []string
 }
 
 // Restore puts a backup into an empty registry, all or nothing. The store is not
 // touched until the whole file has arrived and is known to load.
 func (r *Registry) Restore(ctx context.Context, file io.Reader) (Restored, error) {
+	if err := r.RequireAdmin(ctx, "restore a backup"); err != nil {
+		return Restored{}, err
+	}
 	// This check only spares the upload; the one that counts comes with the commit.
 	target, err := r.Fresh(ctx)
 	if err == nil {
@@ -43,7 +51,7 @@ func (r *Registry) Restore(ctx context.Context, file io.Reader) (Restored, error
 	if err != nil {
 		return Restored{}, err
 	}
-	restored := Restored{summary, trial.subjects.Len(), trial.holders.Len(), trial.schemas.Len()}
+	restored := Restored{Summary: summary, Subjects: trial.subjects.Len(), Versions: trial.holders.Len(), Schemas: trial.schemas.Len()}
 	for held := range trial.customs.under("") {
 		restored.Subjects, restored.Versions = restored.Subjects+1, restored.Versions+len(held.versions)
 	}
@@ -53,7 +61,7 @@ func (r *Registry) Restore(ctx context.Context, file io.Reader) (Restored, error
 		}
 		return true
 	})
-	if err := r.commitBackup(ctx, spool, trial); err != nil {
+	if err := r.commitBackup(ctx, spool, trial, &restored); err != nil {
 		return Restored{}, err
 	}
 	r.log.Info("restored a backup", "taken", summary.Taken, "records", summary.Records)
@@ -65,9 +73,8 @@ func invalidBackup(cause error) error {
 }
 
 // requireEmpty is the rule for what a restore may find in its target. A kind of
-// record that is not listed here may be present, and stays unless the backup has
-// the same key. That suits what a registry needs before it can take a restore,
-// such as an administrator's access key.
+// record that is not listed here may be present, and stays. That suits what a
+// registry has before it can take a restore: keys, and their audit entries.
 func (s *Snapshot) requireEmpty() error {
 	for _, kind := range []struct {
 		name  string
@@ -113,7 +120,7 @@ func (s *Snapshot) requireSameIDs(incoming *Snapshot) (err error) {
 
 // commitBackup commits on top of the very state that it found empty, so a write
 // that races it, through any node, either stops it or comes after it.
-func (r *Registry) commitBackup(ctx context.Context, spool *backup.Spool, incoming *Snapshot) error {
+func (r *Registry) commitBackup(ctx context.Context, spool *backup.Spool, incoming *Snapshot, restored *Restored) error {
 	for {
 		if err := r.check(ctx); err != nil {
 			return err
@@ -122,11 +129,14 @@ func (r *Registry) commitBackup(ctx context.Context, spool *backup.Spool, incomi
 		if err := target.requireEmpty(); err != nil {
 			return err
 		}
-		if err := target.requireSameIDs(incoming); err != nil {
+		if err := cmp.Or(target.requireSameIDs(incoming), target.requireWayIn(incoming)); err != nil {
 			return err
 		}
-		highest := counters{max(r.highestID(), incoming.counters.lastID), max(target.counters.sequence, incoming.counters.sequence)}
-		_, err := r.store.CommitStream(ctx, target.head, restoredChanges(spool, highest))
+		restored.Keys, restored.KeysLeftOut = target.sortKeys(incoming)
+		trail := auditTrail{last: target.counters.audited + incoming.counters.audited}
+		trail.add(auditedOrigin(ctx), restored.auditEntry())
+		highest := setCounters{max(r.highestID(), incoming.counters.lastID), max(target.counters.sequence, incoming.counters.sequence), trail.last}
+		_, err := r.store.CommitStream(ctx, target.head, target.restoredChanges(spool, incoming, append(trail.records, highest.encode())))
 		switch {
 		case errors.Is(err, store.ErrStale):
 			continue
@@ -142,21 +152,43 @@ func (r *Registry) commitBackup(ctx context.Context, spool *backup.Spool, incomi
 	}
 }
 
-// restoredChanges yields a backup's records, with other counters.
-func restoredChanges(spool *backup.Spool, highest counters) iter.Seq2[store.Change, error] {
+func (r *Restored) auditEntry() AuditEntry {
+	return AuditEntry{Action: BackupRestored, New: auditValue(&struct {
+		Taken       time.Time `json:"taken"`
+		Subjects    int       `json:"subjects"`
+		Versions    int       `json:"versions"`
+		Keys        []string  `json:"keys,omitempty"`
+		KeysLeftOut []string  `json:"keysLeftOut,omitempty"`
+	}{r.Taken.UTC(), r.Subjects, r.Versions, r.Keys, r.KeysLeftOut})}
+}
+
+// restoredChanges yields a backup's records as they join the target's, and then the
+// closing ones. Its audit entries follow those of the target, which keep their numbers.
+func (s *Snapshot) restoredChanges(spool *backup.Spool, incoming *Snapshot, closing []store.Change) iter.Seq2[store.Change, error] {
 	return func(yield func(store.Change, error) bool) {
 		stopped := errors.New("stopped")
 		_, err := backup.Read(spool.Content(), func(record store.Change) error {
-			if record.Key == countersRecord {
-				record = setCounters(highest).encode()
+			if record.Key == countersRecord || s.leavesOut(record, incoming) {
+				return nil
+			}
+			if first, isAudit := auditNumber(record.Key); isAudit {
+				record.Key = auditKey(s.counters.audited + first)
 			}
 			if !yield(record, nil) {
 				return stopped
 			}
 			return nil
 		})
-		if err != nil && !errors.Is(err, stopped) {
-			yield(store.Change{}, err)
+		if err != nil {
+			if !errors.Is(err, stopped) {
+				yield(store.Change{}, err)
+			}
+			return
+		}
+		for _, record := range closing {
+			if !yield(record, nil) {
+				return
+			}
 		}
 	}
 }

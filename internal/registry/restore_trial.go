@@ -36,12 +36,14 @@ var errSwells = errors.New("it would take memory out of all proportion to the fi
 type trial struct {
 	*Snapshot
 	allowance int64
+	// audited counts the audit entries that were read.
+	audited int64
 }
 
 // tryLoading returns a backup's state, without the texts of its schemas.
 func (r *Registry) tryLoading(ctx context.Context, spool *backup.Spool) (*Snapshot, error) {
 	content := spool.Content()
-	t := trial{emptySnapshot(&r.settings), allowanceBase + allowancePerByte*content.Size()}
+	t := trial{Snapshot: emptySnapshot(&r.settings), allowance: allowanceBase + allowancePerByte*content.Size()}
 	_, err := backup.Read(content, func(record store.Change) error {
 		if err := t.load(record); err != nil {
 			return invalidBackup(fmt.Errorf("record %.200q of the backup does not load: %.500s", record.Key, err.Error()))
@@ -52,6 +54,9 @@ func (r *Registry) tryLoading(ctx context.Context, spool *backup.Spool) (*Snapsh
 		return nil, err
 	} else if err != nil {
 		return nil, r.transferFailed(ctx, noTemporaryFile, err)
+	}
+	if t.audited != t.counters.audited {
+		return nil, invalidBackup(fmt.Errorf("the backup has %d audit entries, and counts %d", t.audited, t.counters.audited))
 	}
 	for stored := range t.schemas.under("") {
 		if err := t.checkReferences(stored); err != nil {
@@ -65,6 +70,9 @@ func (r *Registry) tryLoading(ctx context.Context, spool *backup.Spool) (*Snapsh
 }
 
 func (t *trial) load(record store.Change) error {
+	if _, isAudit := auditNumber(record.Key); isAudit {
+		return t.checkAudit(record)
+	}
 	if record.Key >= firstUnloaded {
 		return nil
 	}
@@ -122,6 +130,12 @@ func (t *trial) check(decoded change) error {
 			return errMalformed
 		}
 		return requireKnown(c.details.Format)
+	case setKey:
+		return t.checkKey(c.key)
+	case revokeSecret:
+		if t.keysByHash.get(string(c[:])) != nil {
+			return errSharedSecret
+		}
 	case setFailure:
 		return requireKnown(c.failed.Format)
 	case setCustom:

@@ -1,0 +1,145 @@
+package registry
+
+import (
+	"context"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/stempel-registry/stempel/internal/store"
+)
+
+// AuditEntry is one thing that a write changed.
+type AuditEntry struct {
+	// Number counts the entries from 1, without gaps, in the order of their commits.
+	Number int64
+	// Time is in Unix milliseconds.
+	Time int64
+	Origin
+	Action EventType
+	// Subject is a qualified name or a context, as [Name.Label] gives it. It is
+	// empty for a key and for a restore.
+	Subject string
+	// Version is set for a version, and ID too unless it is Custom or was refused.
+	Version int
+	ID      *int
+	// Old and New are the values of a setting or key, where there is one.
+	Old, New jsontext.Value
+}
+
+// Label is [Name.String], but spells out the default context, whose own name is empty.
+func (n Name) Label() string {
+	if n == defaultScope {
+		return ":.:"
+	}
+	return n.String()
+}
+
+// StempelAPI is the API under /stempel/v1, which makes no versions.
+const StempelAPI = "stempel"
+
+type apiKey struct{}
+
+// WithAPI returns a context whose writes are audited as having come through an API.
+func WithAPI(ctx context.Context, api string) context.Context {
+	return context.WithValue(ctx, apiKey{}, api)
+}
+
+func auditedOrigin(ctx context.Context) Origin {
+	caller, _ := CallerOf(ctx)
+	api, _ := ctx.Value(apiKey{}).(string)
+	return Origin{Author: caller.Name, API: api}
+}
+
+const (
+	// auditWindow is how many entries a filtered query reads from the store at a time.
+	auditWindow = 5000
+	// auditReach ends a page of a filtered query, however few entries matched.
+	auditReach = 40 * auditWindow
+)
+
+// AuditQuery asks for a page of the audit log. A zero filter lets everything pass.
+type AuditQuery struct {
+	// Before is the Next of the last page, or 0 for the newest entries.
+	Before int64
+	Limit  int
+	// Subject is compared with [AuditEntry.Subject], and Author with its author.
+	Subject, Author string
+}
+
+// AuditPage holds entries, newest first. It may be short or empty and still have a Next.
+type AuditPage struct {
+	Entries []AuditEntry
+	// Next is 0 on the last page.
+	Next int64
+}
+
+// Audit reads the audit log. It is for admins, since old values and authors
+// reach beyond any narrower grant.
+func (r *Registry) Audit(ctx context.Context, query AuditQuery) (AuditPage, error) {
+	if err := r.RequireAdmin(ctx, "read the audit log"); err != nil {
+		return AuditPage{}, err
+	}
+	s, err := r.Fresh(ctx)
+	if err != nil {
+		return AuditPage{}, err
+	}
+	end, window := s.counters.audited+1, int64(query.Limit)
+	if query.Before > 0 {
+		end = min(end, query.Before)
+	}
+	if query.Subject != "" || query.Author != "" {
+		window = auditWindow
+	}
+	var page AuditPage
+	room := pageRoom{query.Limit, pageBytes}
+	for reach := max(1, end-auditReach); end > reach && room.entries > 0 && room.bytes > 0; {
+		var matches []AuditEntry
+		if matches, end, err = r.readAudit(ctx, query, max(reach, end-window), end, &room); ctx.Err() != nil {
+			return AuditPage{}, ctx.Err()
+		} else if err != nil {
+			r.log.Error("reading the audit log failed", "error", err)
+			return AuditPage{}, refuse(Unavailable, "The audit log could not be read; the registry's log has the cause.")
+		}
+		page.Entries = append(page.Entries, matches...)
+	}
+	if end > 1 {
+		page.Next = end
+	}
+	return page, nil
+}
+
+// pageRoom is what a page can still take. Its last entry may pass the bytes.
+type pageRoom struct{ entries, bytes int }
+
+// readAudit returns the newest matches that fit a page, of the entries from start
+// up to but without end, and the number from which on none was left out.
+func (r *Registry) readAudit(ctx context.Context, query AuditQuery, start, end int64, room *pageRoom) (matches []AuditEntry, covered int64, err error) {
+	covered = start
+	keys := store.Range{From: auditKey(max(1, start-entriesPerRecord+1)), To: auditKey(end)}
+	_, err = r.store.Read(ctx, keys, func(record store.Entry) error {
+		if _, isAudit := auditNumber(record.Key); !isAudit {
+			return nil
+		}
+		return decodeAudit(record.Change, func(entry AuditEntry) {
+			if entry.Number < start || entry.Number >= end || !query.matches(&entry) {
+				return
+			}
+			entry.Old, entry.New = entry.Old.Clone(), entry.New.Clone()
+			matches = append(matches, entry)
+			room.entries, room.bytes = room.entries-1, room.bytes-entry.valueBytes()
+			for room.entries < 0 || room.bytes+matches[0].valueBytes() <= 0 {
+				room.entries, room.bytes = room.entries+1, room.bytes+matches[0].valueBytes()
+				covered, matches = matches[0].Number+1, matches[1:]
+			}
+		})
+	})
+	slices.Reverse(matches)
+	return matches, covered, err
+}
+
+func (q AuditQuery) matches(entry *AuditEntry) bool {
+	return (q.Subject == "" || q.Subject == entry.Subject) && (q.Author == "" || q.Author == entry.Author)
+}
+
+func (e *AuditEntry) valueBytes() int { return len(e.Old) + len(e.New) }

@@ -1,0 +1,97 @@
+package registry
+
+import (
+	"encoding/binary"
+	"errors"
+	"time"
+
+	"github.com/stempel-registry/stempel/internal/store"
+)
+
+// The entries of a commit share records, so that a batch of writes pays for one
+// row. A record's key is the number of its first entry, which makes any run of
+// entries a short range of keys.
+const (
+	entriesPerRecord = 64
+	// auditRecordBytes closes a record early. Only configs can be large.
+	auditRecordBytes = 64 << 10
+)
+
+func auditKey(number int64) string {
+	return string(binary.BigEndian.AppendUint64([]byte(auditRecord), uint64(number)))
+}
+
+// auditNumber reports false for a record of another kind.
+func auditNumber(key string) (first int64, ok bool) {
+	if len(key) != len(auditRecord)+8 || key[:1] != auditRecord {
+		return 0, false
+	}
+	return int64(binary.BigEndian.Uint64([]byte(key[1:]))), true
+}
+
+// auditTrail gathers the entries of one commit.
+type auditTrail struct {
+	// last is the number of the newest entry, in the log or here.
+	last    int64
+	records []store.Change
+	// room is how many more entries the last record takes.
+	room int
+}
+
+func (t *auditTrail) add(origin Origin, entry AuditEntry) {
+	t.last++
+	if t.room == 0 {
+		t.records = append(t.records, store.Change{Key: auditKey(t.last), Value: make(rowWriter, 0, 128).number(time.Now().UnixMilli())})
+		t.room = entriesPerRecord
+	}
+	record := &t.records[len(t.records)-1]
+	row := rowWriter(record.Value).text(origin.Author).text(origin.API).text(string(entry.Action)).text(entry.Subject).
+		number(int64(entry.Version)).flag(entry.ID != nil)
+	if entry.ID != nil {
+		row = row.number(int64(*entry.ID))
+	}
+	record.Value = row.bytes(entry.Old).bytes(entry.New)
+	if t.room--; len(record.Value) >= auditRecordBytes {
+		t.room = 0
+	}
+}
+
+// decodeAudit visits a record's entries, whose values point into it.
+func decodeAudit(record store.Change, visit func(AuditEntry)) error {
+	first, ok := auditNumber(record.Key)
+	if !ok {
+		return errMalformed
+	}
+	r := rowReader{rest: record.Value}
+	committed := r.number()
+	for number := first; len(r.rest) > 0; number++ {
+		entry := AuditEntry{
+			Number: number, Time: committed, Origin: Origin{Author: r.text(), API: r.text()},
+			Action: EventType(r.text()), Subject: r.text(), Version: int(r.number()),
+		}
+		if r.flag() {
+			entry.ID = new(int(r.number()))
+		}
+		entry.Old, entry.New = r.bytes(), r.bytes()
+		if number-first >= entriesPerRecord {
+			return errMalformed
+		} else if r.err == nil {
+			visit(entry)
+		}
+	}
+	return r.err
+}
+
+// checkAudit holds a backup's record to what paging and serving take for granted.
+func (t *trial) checkAudit(record store.Change) error {
+	sound := true
+	err := decodeAudit(record, func(entry AuditEntry) {
+		t.audited++
+		sound = sound && entry.Number == t.audited &&
+			(len(entry.Old) == 0 || entry.Old.IsValid(asAudited)) && (len(entry.New) == 0 || entry.New.IsValid(asAudited))
+	})
+	if err == nil && !sound {
+		return errors.New("its audit entries are out of order, or hold a value that is not JSON")
+	}
+	return err
+}
