@@ -43,6 +43,10 @@ type Restored struct {
 	Versions int       `json:"versions"`
 	Schemas  int       `json:"schemas"`
 	Records  int64     `json:"records"`
+	// Keys names those that came in, and KeysLeftOut those that the registry had
+	// revoked, or whose name was taken.
+	Keys        []string `json:"keys,omitempty"`
+	KeysLeftOut []string `json:"keysLeftOut,omitempty"`
 }
 
 // Restore streams a backup into an empty Stempel registry, which takes all of

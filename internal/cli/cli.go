@@ -66,7 +66,7 @@ func newRoot(env Environment) *cobra.Command {
 	root.PersistentFlags().String(configFlag, "", "read settings from this YAML `file`")
 	root.AddCommand(serveCommand(), checkCommand(env))
 	root.AddCommand(everydayCommands(env)...)
-	root.AddCommand(backupCommand(env), restoreCommand(env))
+	root.AddCommand(backupCommand(env), restoreCommand(env), keyCommand(env))
 	for _, command := range []*cobra.Command{encodeCommand(env), decodeCommand(env), produceCommand(env), consumeCommand(env)} {
 		command.PreRunE = refuseEmptyFlags
 		root.AddCommand(command)

@@ -23,11 +23,14 @@ type everyday struct {
 }
 
 func everydayCommands(env Environment) []*cobra.Command {
-	var commands []*cobra.Command
-	for _, build := range []func(*everyday) *cobra.Command{
+	return buildEveryday(env,
 		subjectsCommand, versionsCommand, getCommand, registerCommand, diffCommand, configCommand, modeCommand, deleteCommand,
-		undeleteCommand, watchCommand,
-	} {
+		undeleteCommand, watchCommand, auditCommand,
+	)
+}
+
+func buildEveryday(env Environment, builders ...func(*everyday) *cobra.Command) (commands []*cobra.Command) {
+	for _, build := range builders {
 		e := &everyday{Environment: env, output: textOutput}
 		command := build(e)
 		e.remote = declareRemote(command)

@@ -28,6 +28,18 @@ func printResult[Value any](e *everyday, value Value, text string) error {
 	return err
 }
 
+func jsonLines[Value any](values []Value) (string, error) {
+	var lines strings.Builder
+	for _, value := range values {
+		encoded, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
+		if err != nil {
+			return "", err
+		}
+		lines.WriteString(plainJSON(encoded))
+	}
+	return lines.String(), nil
+}
+
 func plainJSON(encoded []byte) string {
 	return string(report.AppendPlainJSON(nil, encoded)) + "\n"
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -59,7 +60,14 @@ func (e *everyday) restore(ctx context.Context, file io.Reader, size int64) erro
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(e.Stdout, "Restored the backup of %s. Subjects: %d, versions: %d, schemas: %d.\n",
+	text := plainLine("Restored the backup of %s. Subjects: %d, versions: %d, schemas: %d.",
 		restored.Taken.Format(time.RFC3339), restored.Subjects, restored.Versions, restored.Schemas)
+	if len(restored.Keys) > 0 {
+		text += plainLine("Access control is on, and these keys are back: %s. Revoke again any that was revoked after the backup.", strings.Join(restored.Keys, ", "))
+	}
+	if len(restored.KeysLeftOut) > 0 {
+		text += plainLine("Left out, since this registry has them or their names, or has revoked them: %s.", strings.Join(restored.KeysLeftOut, ", "))
+	}
+	_, err = io.WriteString(e.Stdout, text)
 	return err
 }

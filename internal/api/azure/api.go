@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/stempel-registry/stempel/internal/api/exchange"
+	"github.com/stempel-registry/stempel/internal/registry"
 )
 
 // API answers the requests under /$schemaGroups.
@@ -31,7 +32,7 @@ func (a *API) Before(next http.Handler) http.Handler {
 			next.ServeHTTP(w, r)
 			return
 		}
-		c := &call{API: a, Call: a.host.Begin(w, r, "X-Ms-Request-Id")}
+		c := &call{API: a, Call: a.host.Begin(w, exchange.Through(registry.AzureAPI, r), "X-Ms-Request-Id")}
 		defer c.End(c.fail)
 		if err := c.dispatch(); err != nil {
 			c.fail(err)

@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"github.com/stempel-registry/stempel/internal/api/exchange"
+	"github.com/stempel-registry/stempel/internal/registry"
 )
 
 // Options identify this build.
@@ -25,7 +26,7 @@ func New(host *exchange.Host, options Options) *API {
 }
 
 func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	c := &call{API: a, Call: a.host.Begin(w, r, exchange.RequestIDHeader)}
+	c := &call{API: a, Call: a.host.Begin(w, exchange.Through(registry.ConfluentAPI, r), exchange.RequestIDHeader)}
 	defer c.End(c.fail)
 	if err := c.dispatch(); err != nil {
 		c.fail(err)

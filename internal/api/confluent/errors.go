@@ -67,6 +67,9 @@ var codes = map[registry.Kind]int{
 	registry.WrongFormat:           42201,
 	registry.VersioningDisabled:    42205,
 	registry.InvalidBackup:         42290,
+	registry.InvalidKey:            42291,
+	registry.KeyExists:             40991,
+	registry.KeyNotFound:           40491,
 	registry.NotEmpty:              40990,
 	registry.Unavailable:           50301,
 }

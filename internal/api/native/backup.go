@@ -38,11 +38,13 @@ func (c *call) backup() error {
 }
 
 type restoredBody struct {
-	Taken    time.Time `json:"taken"`
-	Subjects int       `json:"subjects"`
-	Versions int       `json:"versions"`
-	Schemas  int       `json:"schemas"`
-	Records  int64     `json:"records"`
+	Taken       time.Time `json:"taken"`
+	Subjects    int       `json:"subjects"`
+	Versions    int       `json:"versions"`
+	Schemas     int       `json:"schemas"`
+	Records     int64     `json:"records"`
+	Keys        []string  `json:"keys,omitempty"`
+	KeysLeftOut []string  `json:"keysLeftOut,omitempty"`
 }
 
 func (c *call) restore() error {
@@ -55,7 +57,7 @@ func (c *call) restore() error {
 	if err != nil {
 		return err
 	}
-	return reply(c, restoredBody{restored.Taken.UTC(), restored.Subjects, restored.Versions, restored.Schemas, restored.Records})
+	return reply(c, restoredBody{restored.Taken.UTC(), restored.Subjects, restored.Versions, restored.Schemas, restored.Records, restored.Keys, restored.KeysLeftOut})
 }
 
 // beginTransfer counts a transfer, which the caller takes off again.

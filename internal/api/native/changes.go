@@ -68,8 +68,7 @@ func (c *call) changes() error {
 func bodyOf(event registry.Event) eventBody {
 	body := eventBody{
 		Revision: event.Revision, Type: event.Type, Version: event.Number, Config: event.Config, Mode: event.Mode,
-		// The default context's own name is empty.
-		Subject: cmp.Or(event.Subject.String(), ":.:"),
+		Subject: event.Subject.Label(),
 	}
 	if v := event.Version; v != nil {
 		body.ID, body.UUID, body.SchemaType = &v.Schema.ID, v.UUID, v.Schema.Format

@@ -5,6 +5,7 @@ info:
   description: What only Stempel has. Schemas, subjects, config and modes are in the Confluent API, on the same port.
 servers:
   - url: /stempel/v1
+security: [{bearer: []}, {basic: []}, {}]
 paths:
   /changes:
     get:
@@ -134,6 +135,90 @@ paths:
                   versions: {type: integer}
                   schemas: {type: integer}
                   records: {type: integer, format: int64}
+                  keys: {type: array, items: {type: string}, description: The names of the keys that came in.}
+                  keysLeftOut: {type: array, items: {type: string}, description: "Those that the registry had revoked, or whose name was taken."}
+        4XX: {$ref: "#/components/responses/Error"}
+        5XX: {$ref: "#/components/responses/Error"}
+  /keys:
+    get:
+      operationId: listKeys
+      summary: List the API keys by name, expired ones too
+      description: For admins.
+      responses:
+        "200":
+          description: The keys, without their secrets.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [keys]
+                additionalProperties: false
+                properties:
+                  keys: {type: array, items: {$ref: "#/components/schemas/Key"}}
+        4XX: {$ref: "#/components/responses/Error"}
+        5XX: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: createKey
+      summary: Create an API key
+      description: For admins. The first key turns access control on for good. A name in use gives 40991, and an invalid name, grant or expiry 42291.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/KeyRequest"}
+          application/vnd.schemaregistry.v1+json:
+            schema: {$ref: "#/components/schemas/KeyRequest"}
+      responses:
+        "200": {$ref: "#/components/responses/Key"}
+        4XX: {$ref: "#/components/responses/Error"}
+        5XX: {$ref: "#/components/responses/Error"}
+  /keys/{name}:
+    delete:
+      operationId: revokeKey
+      summary: Revoke an API key for good
+      description: For admins. An unknown name gives 40491.
+      parameters:
+        - name: name
+          in: path
+          required: true
+          schema: {type: string}
+      responses:
+        "200": {$ref: "#/components/responses/Key"}
+        4XX: {$ref: "#/components/responses/Error"}
+        5XX: {$ref: "#/components/responses/Error"}
+  /audit:
+    get:
+      operationId: audit
+      summary: Read a page of the audit log, newest first
+      description: For admins.
+      parameters:
+        - name: subject
+          in: query
+          description: A qualified name, or a context's own settings as `:.context:`.
+          schema: {type: string}
+        - name: actor
+          in: query
+          description: The name of a key or user.
+          schema: {type: string}
+        - name: before
+          in: query
+          description: Only entries with a lower number. Pass the `next` of the last page.
+          schema: {type: integer, format: int64, minimum: 1}
+        - name: limit
+          in: query
+          schema: {type: integer, minimum: 1, maximum: 1000, default: 100}
+      responses:
+        "200":
+          description: A page, which may be short or empty before the last.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [entries]
+                additionalProperties: false
+                properties:
+                  entries: {type: array, items: {$ref: "#/components/schemas/AuditEntry"}}
+                  next: {type: integer, format: int64, description: Left out on the last page.}
         4XX: {$ref: "#/components/responses/Error"}
         5XX: {$ref: "#/components/responses/Error"}
   /openapi.yaml:
@@ -147,6 +232,9 @@ paths:
             application/yaml:
               schema: {type: object}
 components:
+  securitySchemes:
+    bearer: {type: http, scheme: bearer, description: "A key's secret, or an OIDC token."}
+    basic: {type: http, scheme: basic, description: A key's name and secret.}
   parameters:
     Subject:
       name: subject
@@ -160,6 +248,11 @@ components:
       description: Skips the compatibility check.
       schema: {type: boolean, default: false}
   responses:
+    Key:
+      description: The key.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Key"}
     Version:
       description: A version and its schema.
       content:
@@ -207,6 +300,43 @@ components:
         application/json:
           schema: {$ref: "#/components/schemas/Error"}
   schemas:
+    KeyRequest:
+      type: object
+      required: [name, grants]
+      additionalProperties: false
+      properties:
+        name: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$"}
+        grants: {type: array, minItems: 1, maxItems: 100, items: {type: string, example: "writer:orders-*"}}
+        expires: {type: string, format: date-time}
+    Key:
+      type: object
+      required: [name, grants, created, sigv4]
+      additionalProperties: false
+      properties:
+        name: {type: string}
+        grants: {type: array, items: {type: string}}
+        created: {type: string, format: date-time}
+        creator: {type: string}
+        expires: {type: string, format: date-time}
+        sigv4: {type: boolean, description: Whether the key also works as an AWS access key.}
+        secret: {type: string, description: Only in the answer that creates the key.}
+    AuditEntry:
+      type: object
+      required: [number, time, action]
+      additionalProperties: false
+      properties:
+        number: {type: integer, format: int64, description: "Counts from 1, without gaps."}
+        time: {type: string, format: date-time}
+        actor: {type: string, description: Left out for a write to an open registry.}
+        api: {type: string, enum: [confluent, glue, azure, stempel]}
+        action:
+          type: string
+          description: A type of `Event`, or one of `version.refused`, `version.labelled`, `subject.described`, `context.described`, `key.created`, `key.revoked` and `backup.restored`.
+        subject: {type: string}
+        version: {type: integer}
+        id: {type: integer}
+        old: {description: "The config, mode, key, description or labels before the change."}
+        new: {description: The same after it.}
     Error:
       type: object
       required: [error_code, message]

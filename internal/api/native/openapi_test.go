@@ -72,7 +72,7 @@ func (d *described) validate(request *http.Request, response *http.Response, bod
 	if err != nil {
 		return err
 	}
-	options := &openapi3filter.Options{IncludeResponseStatus: true, SkipSettingDefaults: true}
+	options := &openapi3filter.Options{IncludeResponseStatus: true, SkipSettingDefaults: true, AuthenticationFunc: openapi3filter.NoopAuthenticationFunc}
 	asked := &openapi3filter.RequestValidationInput{Request: request, PathParams: params, Route: route, Options: options}
 	if response.StatusCode == http.StatusOK {
 		if err := openapi3filter.ValidateRequest(request.Context(), asked); err != nil {
