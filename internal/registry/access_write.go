@@ -126,10 +126,18 @@ func (s *Snapshot) temper(caller *Caller, name Name, request NewSubject) NewSubj
 	}
 	if own := s.configs.get(name.String()); own != nil {
 		request.Level, request.Disable = "", false
-	} else if !stricter(request.Level, s.level(name)) {
+	} else if inherited := s.EffectiveConfig(name); !stricter(request.Level, inherited.Level) || s.ownRecordCouldLoosen(inherited) {
 		request.Level = ""
 	}
 	return request
+}
+
+// ownRecordCouldLoosen reports whether a subject's first record would bring in one of
+// the default context's settings that bear on checks: see [Snapshot.EffectiveConfig].
+func (s *Snapshot) ownRecordCouldLoosen(inherited Config) bool {
+	top := s.configs.get(defaultScope.String())
+	return top != nil && (inherited.Policy == "" && top.Policy != "" || inherited.Group == "" && top.Group != "" ||
+		inherited.ValidateNewSchemas == nil && top.ValidateNewSchemas != nil)
 }
 
 func stricter(level, than schema.Level) bool {

@@ -77,7 +77,9 @@ func ParseGrant(text string) (Grant, error) {
 		fault = fmt.Sprintf("the pattern is longer than %d bytes", maxPatternBytes)
 	case !utf8.ValidString(pattern) || strings.ContainsFunc(pattern, unicode.IsControl):
 		fault = "the pattern has a control character, or is not UTF-8"
-	case !closed || context != wildcard && !strings.HasPrefix(context, DefaultContext):
+	case pattern != strings.Trim(pattern, " "):
+		fault = "the pattern starts or ends with a space"
+	case !closed, context != wildcard && !strings.HasPrefix(context, DefaultContext), lacksColon(pattern):
 		fault = "a context is written with a dot and between colons, as in " + name + "::.team:*"
 	case context == GlobalContext:
 		fault = "the global settings are an admin's alone"
@@ -89,6 +91,12 @@ func ParseGrant(text string) (Grant, error) {
 	return Grant{}, fmt.Errorf("grant %.80q: %s", text, fault)
 }
 
+// lacksColon spots a context whose first colon was taken for the one after the role.
+func lacksColon(pattern string) bool {
+	first, _, cut := strings.Cut(pattern, ":")
+	return cut && (first == wildcard || strings.HasPrefix(first, DefaultContext))
+}
+
 // Role returns the role that the grant gives.
 func (g Grant) Role() Role { return g.role }
 
@@ -97,7 +105,7 @@ func (g Grant) String() string {
 	switch {
 	case g.everywhere():
 		return g.role.String() + ":" + wildcard
-	case g.context == DefaultContext && g.subject != wildcard && !strings.HasPrefix(string(g.subject), ":"):
+	case g.context == DefaultContext && g.subject != wildcard && !strings.ContainsAny(string(g.subject), ": "):
 		return g.role.String() + ":" + string(g.subject)
 	}
 	return g.role.String() + "::" + string(g.context) + ":" + string(g.subject)

@@ -1,6 +1,9 @@
 package registry
 
-import "context"
+import (
+	"context"
+	"slices"
+)
 
 // Stats are totals over the whole registry, whatever a caller's grants.
 type Stats struct {
@@ -16,8 +19,8 @@ type Stats struct {
 // RequireReadingAll refuses, as Forbidden, a caller from whom any subject may be
 // hidden. The action completes "may not".
 func (r *Registry) RequireReadingAll(ctx context.Context, action string) error {
-	if caller := r.current.Load().callerIn(ctx); !caller.may(Reader, globalScope) {
-		return refuse(Forbidden, "'%s' may not %s: that takes a grant over all contexts, such as reader::*:.", caller.Name, action)
+	if caller := r.current.Load().callerIn(ctx); caller != nil && !slices.ContainsFunc(caller.Grants, Grant.everywhere) {
+		return refuse(Forbidden, "'%s' may not %s: that takes the grant reader:*.", caller.Name, action)
 	}
 	return nil
 }
