@@ -11,6 +11,8 @@ import (
 func declareAccess(flags *pflag.FlagSet, config *server.Config) {
 	oidc := &config.Auth.OIDC
 	flags.StringVar(&config.Auth.AdminKey, "admin-key", "", "`secret` that may do everything; best given as STEMPEL_ADMIN_KEY")
+	flags.StringVar(&config.Registry.SealingKey, "sealing-key", "", "`secret` that encrypts the keys which Glue clients sign with; best given as STEMPEL_SEALING_KEY")
+	flags.DurationVar(&config.Registry.KeyTrust, "key-trust", config.Registry.KeyTrust, "how long keys still work while PostgreSQL is away")
 	flags.Var(listValue{&config.Auth.Anonymous}, "anonymous", "`role` or ROLE:PATTERN of requests without credentials")
 	flags.StringVar(&oidc.Issuer, "oidc-issuer", "", "`URL` of the OIDC provider whose tokens are accepted")
 	flags.StringVar(&oidc.Audience, "oidc-audience", "", "`audience` that those tokens must have")

@@ -19,11 +19,22 @@ func withMetrics(host *exchange.Host, metrics prometheus.Gatherer, next http.Han
 	scrape := promhttp.HandlerFor(metrics, promhttp.HandlerOpts{MaxRequestsInFlight: scrapesAtOnce})
 	serve := labelled("metrics", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		c := host.Begin(w, r, exchange.RequestIDHeader)
-		if err := host.Registry.RequireReadingAll(c.Request.Context(), "read the metrics"); err != nil {
-			http.Error(w, err.Error(), http.StatusForbidden)
+		err := c.Admit()
+		if err == nil {
+			err = host.Registry.RequireReadingAll(c.Request.Context(), "read the metrics")
+		}
+		if err == nil {
+			scrape.ServeHTTP(w, r)
 			return
 		}
-		scrape.ServeHTTP(w, r)
+		switch refusal, fault := c.Explain(err); {
+		case refusal == nil:
+			http.Error(w, fault.Message, fault.Status)
+		case refusal.Kind == registry.Forbidden:
+			http.Error(w, refusal.Message, http.StatusForbidden)
+		default:
+			http.Error(w, refusal.Message, http.StatusServiceUnavailable)
+		}
 	}))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/metrics" {

@@ -83,13 +83,13 @@ func (q *requests) record(r *http.Request, outcome *exchange.Outcome, began time
 	counted := q.seriesOf(kind)
 	counted.total.Inc()
 	counted.duration.Observe(took.Seconds())
-	if reason, denied := denialReasons[outcome.Refusal]; denied {
-		q.denials.WithLabelValues(kind.api, reason).Inc()
+	if outcome.Denial != "" {
+		q.denials.WithLabelValues(kind.api, outcome.Denial).Inc()
 	} else if reason, refused := refusalReasons[outcome.Refusal]; refused {
 		q.refusals.WithLabelValues(kind.api, reason).Inc()
 	}
 	if q.log.Enabled(r.Context(), slog.LevelDebug) {
-		q.log.Debug("answered", "request", outcome.RequestID, "client", r.RemoteAddr, "api", kind.api, "route", kind.route,
+		q.log.Debug("answered", "request", outcome.RequestID, "remote", r.RemoteAddr, "api", kind.api, "route", kind.route,
 			"method", fmt.Sprintf("%.20s", r.Method), "path", fmt.Sprintf("%.2000s", r.URL.EscapedPath()), "status", kind.status, "seconds", took.Seconds())
 	}
 }
@@ -105,8 +105,6 @@ func (q *requests) seriesOf(kind requestKind) series {
 	q.known.Store(kind, made)
 	return made
 }
-
-var denialReasons = map[registry.Kind]string{registry.Forbidden: "forbidden"}
 
 // refusalReasons has those worth an alert; the statuses tell of the rest.
 var refusalReasons = map[registry.Kind]string{

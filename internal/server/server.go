@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/stempel-registry/stempel/internal/api/azure"
@@ -56,6 +56,7 @@ type Server struct {
 	certificate *certificate
 	http        *http.Server
 	registry    *registry.Registry
+	door        *auth.Door
 	store       store.Store
 	storeName   string
 	isSecure    bool
@@ -70,6 +71,11 @@ func Open(ctx context.Context, config Config, log *slog.Logger) (*Server, error)
 	if err != nil {
 		return nil, err
 	}
+	door, err := auth.New(config.Auth, log)
+	if err := errors.Join(err, config.acceptClientCertificates(secure)); err != nil {
+		return nil, err
+	}
+	config.Registry.Guarded = door.Guards()
 	data, name, err := openStore(ctx, config.Store)
 	if err != nil {
 		return nil, err
@@ -78,13 +84,15 @@ func Open(ctx context.Context, config Config, log *slog.Logger) (*Server, error)
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", name, err), data.Close())
 	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", config.Listen)
+	door.Mount(core)
+	listener, err := config.listenSafely(ctx, door.Guards() || core.HasHadKeys())
 	if err != nil {
 		core.Close()
 		return nil, errors.Join(err, data.Close())
 	}
 	build := CurrentBuild()
 	host := exchange.NewHost(core, config.MaxRequestBytes, log)
+	host.Door = door
 	api := confluent.New(host, confluent.Options{Version: build.Version, Commit: build.Commit})
 	own := native.New(host, native.Options{})
 	clients := limitConnections(listener, config.Clients)
@@ -95,7 +103,7 @@ func Open(ctx context.Context, config Config, log *slog.Logger) (*Server, error)
 				labelled("confluent", api)))))))
 	handler := withHealth(core, newRequests(metrics, log).observe(withMetrics(host, metrics, apis)))
 	s := &Server{
-		listener: clients, certificate: certificate, registry: core, store: data, storeName: name, isSecure: secure != nil,
+		listener: clients, certificate: certificate, registry: core, door: door, store: data, storeName: name, isSecure: secure != nil,
 		http: newHTTP(handler, clients, secure, log),
 	}
 	s.http.RegisterOnShutdown(own.StopWaiting)
@@ -123,6 +131,11 @@ func (s *Server) StoreName() string { return s.storeName }
 // Run serves until ctx ends, lets the requests in hand finish, and closes the store.
 func (s *Server) Run(ctx context.Context) (err error) {
 	defer s.tendPort()()
+	watching, stopWatching := context.WithCancel(ctx)
+	var watcher sync.WaitGroup
+	watcher.Go(func() { s.door.Run(watching) })
+	defer watcher.Wait()
+	defer stopWatching()
 	failed := make(chan error, 1)
 	go func() { failed <- s.serve() }()
 	select {

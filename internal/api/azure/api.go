@@ -34,7 +34,9 @@ func (a *API) Before(next http.Handler) http.Handler {
 		}
 		c := &call{API: a, Call: a.host.Begin(w, exchange.Through(registry.AzureAPI, r), "X-Ms-Request-Id")}
 		defer c.End(c.fail)
-		if err := c.dispatch(); err != nil {
+		if err := c.Admit(); err != nil {
+			c.fail(err)
+		} else if err := c.dispatch(); err != nil {
 			c.fail(err)
 		}
 	})

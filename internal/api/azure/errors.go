@@ -45,6 +45,8 @@ func statusOf(kind registry.Kind) int {
 
 func codeOf(status int) string {
 	switch status {
+	case http.StatusUnauthorized:
+		return "ErrorInRequest"
 	case http.StatusForbidden:
 		return "Forbidden"
 	case http.StatusNotFound:

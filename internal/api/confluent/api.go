@@ -28,7 +28,9 @@ func New(host *exchange.Host, options Options) *API {
 func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	c := &call{API: a, Call: a.host.Begin(w, exchange.Through(registry.ConfluentAPI, r), exchange.RequestIDHeader)}
 	defer c.End(c.fail)
-	if err := c.dispatch(); err != nil {
+	if err := c.Admit(); err != nil {
+		c.fail(err)
+	} else if err := c.dispatch(); err != nil {
 		c.fail(err)
 	}
 }

@@ -31,6 +31,11 @@ func ReturnBuffer(buffer *bytes.Buffer) {
 
 // ReadBody fails with an [Error] of status 413 or 400.
 func (c *Call) ReadBody(into *bytes.Buffer) (err error) {
+	if c.signedBody != nil {
+		// A swap spares a copy, and each buffer keeps one owner.
+		*into, *c.signedBody = *c.signedBody, *into
+		return nil
+	}
 	limit := int64(c.maxRequestBytes)
 	tooLarge := c.Request.ContentLength > limit
 	if !tooLarge {

@@ -3,6 +3,7 @@
 package exchange
 
 import (
+	"bytes"
 	"log/slog"
 	"math"
 	"net/http"
@@ -11,6 +12,7 @@ import (
 	"github.com/google/uuid"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/stempel-registry/stempel/internal/auth"
 	"github.com/stempel-registry/stempel/internal/registry"
 )
 
@@ -18,6 +20,7 @@ import (
 type Host struct {
 	Registry *registry.Registry
 	Log      *slog.Logger
+	Door     *auth.Door
 
 	maxRequestBytes int
 	// room is the bytes of large bodies that may be in hand at once.
@@ -42,6 +45,8 @@ type Call struct {
 
 	// roomHeld is this request's share of Host.room.
 	roomHeld int64
+	// signedBody is the body, if it was read for its signature.
+	signedBody *bytes.Buffer
 }
 
 // RequestIDHeader carries an id that the client or a proxy chose.
@@ -69,6 +74,9 @@ func (h *Host) Begin(w http.ResponseWriter, r *http.Request, idHeader string) Ca
 func (c *Call) End(fail func(error)) {
 	if c.roomHeld > 0 {
 		c.room.Release(c.roomHeld)
+	}
+	if c.signedBody != nil {
+		ReturnBuffer(c.signedBody)
 	}
 	switch cause := recover(); cause {
 	case nil:

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/http"
 
+	"github.com/stempel-registry/stempel/internal/auth"
 	"github.com/stempel-registry/stempel/internal/registry"
 )
 
@@ -23,10 +24,16 @@ var ErrInternal = &Error{http.StatusInternalServerError, "Internal error; the re
 // A not-found that the call's view cannot vouch for becomes Unavailable, and an
 // unexpected error is logged.
 func (c *Call) Explain(err error) (*registry.Error, *Error) {
+	if denial, ok := errors.AsType[*auth.Denial](err); ok {
+		return nil, c.explainDenial(denial)
+	}
 	err = c.Seen.Vouch(err)
 	if refusal, ok := errors.AsType[*registry.Error](err); ok {
 		if outcome, ok := c.Writer.(*Outcome); ok {
 			outcome.Refusal = refusal.Kind
+		}
+		if refusal.Kind == registry.Forbidden {
+			c.noteDenial(forbidden, refusal.Message)
 		}
 		return refusal, nil
 	}

@@ -14,7 +14,9 @@ type Outcome struct {
 	// Status is 0 unless it was set, which means 200.
 	Status int
 	// Refusal is 0 unless the registry refused.
-	Refusal   registry.Kind
+	Refusal registry.Kind
+	// Denial is empty unless credentials or grants fell short.
+	Denial    string
 	RequestID string
 }
 

@@ -77,7 +77,9 @@ func (a *API) serve(w http.ResponseWriter, r *http.Request, operation string) {
 	if handle != nil && r.Method == http.MethodPost {
 		c.Routed(operation)
 	}
-	if handle == nil || r.Method != http.MethodPost {
+	if err := c.AdmitSigned(); err != nil {
+		c.fail(err)
+	} else if handle == nil || r.Method != http.MethodPost {
 		c.fail(failure(unknownOperation, "%.10s of %.100q is not served: Stempel has Glue's schema registry operations, by POST.", r.Method, operation))
 	} else if err := handle(c); err != nil {
 		c.fail(err)

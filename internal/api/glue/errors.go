@@ -7,6 +7,7 @@ import (
 	"net/http"
 
 	"github.com/stempel-registry/stempel/internal/api/exchange"
+	"github.com/stempel-registry/stempel/internal/auth"
 	"github.com/stempel-registry/stempel/internal/registry"
 )
 
@@ -52,6 +53,8 @@ func (c *call) fail(err error) {
 		switch refusal, fault := c.Explain(err); {
 		case refusal != nil:
 			body = c.refusalBody(refusal)
+		case fault.Status == http.StatusUnauthorized || fault.Status == http.StatusForbidden:
+			body = &errorBody{denialException(err), fault.Message, fault.Status}
 		case fault.Status < http.StatusInternalServerError:
 			body = failure(invalidInput, "%s", fault.Message)
 		default:
@@ -62,6 +65,20 @@ func (c *call) fail(err error) {
 	if err := exchange.SendJSON(&c.Call, body.status, contentType, body); err != nil {
 		c.fail(err)
 	}
+}
+
+// denialExceptions are those that every AWS service shares.
+var denialExceptions = map[auth.Reason]exception{
+	auth.NoCredentials:    "MissingAuthenticationTokenException",
+	auth.WrongCredentials: "UnrecognizedClientException",
+	auth.WrongSignature:   "InvalidSignatureException",
+}
+
+func denialException(err error) exception {
+	if denial, ok := errors.AsType[*auth.Denial](err); ok {
+		return cmp.Or(denialExceptions[denial.Reason], accessDenied)
+	}
+	return accessDenied
 }
 
 // exceptions has the kinds that keep the registry's words, and are not invalidInput.

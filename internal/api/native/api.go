@@ -61,7 +61,9 @@ func (a *API) Before(next http.Handler) http.Handler {
 
 func (a *API) serve(c *call, segments []string) {
 	defer c.End(c.fail)
-	if err := c.dispatch(segments); err != nil {
+	if err := c.Admit(); err != nil {
+		c.fail(err)
+	} else if err := c.dispatch(segments); err != nil {
 		c.fail(err)
 	}
 }

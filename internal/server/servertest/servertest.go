@@ -34,13 +34,14 @@ type Server struct {
 
 	t      testing.TB
 	config server.Config
+	log    *keptLog
 }
 
 // Start starts a server with default settings, but for what adjust changes.
 func Start(t testing.TB, adjust ...func(*server.Config)) *Server {
 	t.Helper()
 	const racingClients = 64
-	s := &Server{t: t, config: server.DefaultConfig()}
+	s := &Server{t: t, config: server.DefaultConfig(), log: &keptLog{}}
 	s.config.Listen, s.config.Store = "127.0.0.1:0", ""
 	for _, change := range adjust {
 		change(&s.config)
@@ -81,7 +82,7 @@ func (s *Server) Restart() {
 func (s *Server) start() {
 	s.t.Helper()
 	ctx, cancel := context.WithCancel(context.Background())
-	log := slog.New(slog.NewTextHandler(s.t.Output(), nil))
+	log := slog.New(slog.NewTextHandler(io.MultiWriter(s.t.Output(), s.log), nil))
 	opened, err := server.Open(ctx, s.config, log)
 	// A child that another test is starting shares the file's lock until its exec.
 	for deadline := time.Now().Add(2 * time.Second); errors.Is(err, sqlite.ErrInUse) && time.Now().Before(deadline); {

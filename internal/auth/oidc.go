@@ -1,0 +1,103 @@
+package auth
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/coreos/go-oidc/v3/oidc"
+	"github.com/go-jose/go-jose/v4"
+	"github.com/maypok86/otter/v2"
+
+	"github.com/stempel-registry/stempel/internal/registry"
+)
+
+const (
+	tokenCacheBytes = 16 << 20
+	longestToken    = 64 << 10
+)
+
+// algorithms leaves out "none", and HMAC, whose key would be the public one.
+var algorithms = []string{oidc.RS256, oidc.RS384, oidc.RS512, oidc.PS256, oidc.PS384, oidc.PS512, oidc.ES256, oidc.ES384, oidc.ES512, oidc.EdDSA}
+
+var signatureAlgorithms = func() (named []jose.SignatureAlgorithm) {
+	for _, name := range algorithms {
+		named = append(named, jose.SignatureAlgorithm(name))
+	}
+	return named
+}()
+
+// provider verifies one issuer's tokens.
+type provider struct {
+	config   OIDCConfig
+	rules    rules
+	keys     *issuerKeys
+	verified *otter.Cache[string, *verifiedToken]
+}
+
+type verifiedToken struct {
+	caller registry.Caller
+	expiry time.Time
+}
+
+// newProvider makes no request. It returns nil if OIDC is not set up.
+func newProvider(config OIDCConfig, log *slog.Logger) (*provider, error) {
+	issuer, err := url.Parse(config.Issuer)
+	switch {
+	case config.Issuer == "" && config.Audience == "" && len(config.Rules) == 0:
+		return nil, nil
+	case config.Issuer == "" || config.Audience == "" || len(config.Rules) == 0 || config.NameClaim == "":
+		return nil, errors.New("OIDC needs all of oidc-issuer, oidc-audience, oidc-grant and oidc-name-claim")
+	case err != nil || issuer.Host == "" || issuer.User != nil || !isPrivateLine(issuer):
+		return nil, errors.New("oidc-issuer must be an https:// URL without a password; http:// is for loopback only")
+	}
+	parsed, err := parseRules("oidc-grant", config.Rules)
+	return &provider{config, parsed, newIssuerKeys(config.Issuer, log), otter.Must(&otter.Options[string, *verifiedToken]{
+		MaximumWeight: tokenCacheBytes,
+		Weigher:       func(token string, _ *verifiedToken) uint32 { return uint32(2 * len(token)) },
+	})}, err
+}
+
+func (p *provider) verify(ctx context.Context, raw string) (nobody registry.Caller, _ error) {
+	if known, ok := p.verified.GetIfPresent(raw); ok && time.Now().Before(known.expiry) {
+		return known.caller, nil
+	}
+	if len(raw) > longestToken {
+		return nobody, deny(WrongCredentials, "The token is longer than %d bytes.", longestToken)
+	}
+	keys := &keyCheck{keys: p.keys}
+	token, err := oidc.NewVerifier(p.config.Issuer, keys, &oidc.Config{ClientID: p.config.Audience, SupportedSigningAlgs: algorithms}).Verify(ctx, raw)
+	var all claims
+	if err == nil {
+		err = token.Claims(&all)
+	}
+	switch {
+	case keys.away:
+		return nobody, deny(ProviderAway, "The token cannot be checked, since the OIDC provider does not give its keys. Try again.")
+	case err != nil:
+		return nobody, deny(WrongCredentials, "The token is refused: %.300s.", strings.TrimPrefix(err.Error(), "oidc: "))
+	}
+	names := all.values(p.config.NameClaim)
+	if len(names) == 0 || names[0] == "" {
+		return nobody, deny(WrongCredentials, "The token lacks the claim %q, which names the caller (oidc-name-claim).", p.config.NameClaim)
+	}
+	caller := registry.Caller{Name: fmt.Sprintf("oidc:%.255s", names[0]), Grants: p.rules.grants(all.values)}
+	p.verified.Set(raw, &verifiedToken{caller, token.Expiry})
+	return caller, nil
+}
+
+// keyCheck notes an outage, which the verifier would flatten into a text.
+type keyCheck struct {
+	keys *issuerKeys
+	away bool
+}
+
+func (c *keyCheck) VerifySignature(ctx context.Context, token string) ([]byte, error) {
+	payload, err := c.keys.verify(ctx, token)
+	c.away = errors.Is(err, errProviderAway)
+	return payload, err
+}
