@@ -37,7 +37,7 @@ func withMetrics(host *exchange.Host, metrics prometheus.Gatherer, next http.Han
 		}
 	}))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path == "/metrics" {
+		if r.URL.Path == metricsPath {
 			serve.ServeHTTP(w, r)
 		} else {
 			next.ServeHTTP(w, r)
