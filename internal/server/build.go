@@ -1,6 +1,12 @@
 package server
 
-import "runtime/debug"
+import (
+	"cmp"
+	"runtime/debug"
+)
+
+// releaseVersion is set by the linker, in the archives and the image.
+var releaseVersion string
 
 // Build identifies this binary.
 type Build struct {
@@ -14,9 +20,7 @@ func CurrentBuild() Build {
 	if !ok {
 		return build
 	}
-	if info.Main.Version != "" {
-		build.Version = info.Main.Version
-	}
+	build.Version = cmp.Or(releaseVersion, info.Main.Version, build.Version)
 	for _, setting := range info.Settings {
 		if setting.Key == "vcs.revision" {
 			build.Commit = setting.Value
