@@ -48,7 +48,8 @@ func azureSubmission(method, suffix string) apiQuestion {
 }
 
 func azureRequest(server endpoint, method, path, contentType, body string) []byte {
-	headers := "Host: " + server.url.Host + "\r\nAuthorization: Bearer bench\r\n"
+	_, secret := server.key()
+	headers := "Host: " + server.url.Host + "\r\nAuthorization: Bearer " + secret + "\r\n"
 	if body != "" {
 		headers += fmt.Sprintf("Content-Type: %s\r\nContent-Length: %d\r\n", contentType, len(body))
 	}

@@ -33,6 +33,12 @@ func parseEndpoint(address string) (endpoint, error) {
 	return endpoint{u}, err
 }
 
+// key returns the URL's credentials, or else some that an open registry ignores.
+func (e endpoint) key() (name, secret string) {
+	secret, _ = e.url.User.Password()
+	return cmp.Or(e.url.User.Username(), "bench"), cmp.Or(secret, "bench")
+}
+
 // request returns the bytes of a GET or, with a body, of a POST.
 func (e endpoint) request(path string, body []byte) []byte {
 	method, headers := "GET", "Host: "+e.url.Host+"\r\nAccept: "+mediaType+"\r\n"

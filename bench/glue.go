@@ -1,10 +1,19 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
+	"context"
+	"crypto/sha256"
 	"fmt"
+	"io"
+	"net/http"
+	"net/url"
 	"strings"
+	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
+	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
 	"github.com/go-json-experiment/json"
 )
 
@@ -58,11 +67,18 @@ func glueSchemaID(h *history) string {
 	return `"SchemaId":{"RegistryName":"default-registry","SchemaName":"` + h.name + `"}`
 }
 
-// glueRequest carries a signature of the usual size, though not a true one.
+// glueRequest is signed once, and stays good for some minutes.
 func glueRequest(server endpoint, operation, body string) []byte {
-	return fmt.Appendf(nil, "POST %s/ HTTP/1.1\r\nHost: %s\r\nX-Amz-Target: AWSGlue.%s\r\nX-Amz-Date: 20270101T000000Z\r\n"+
-		"Authorization: AWS4-HMAC-SHA256 Credential=bench/20270101/us-east-1/glue/aws4_request, "+
-		"SignedHeaders=content-type;host;x-amz-date;x-amz-target, Signature=%064d\r\n"+
-		"Content-Type: application/x-amz-json-1.1\r\nContent-Length: %d\r\n\r\n%s",
-		strings.TrimSuffix(server.url.EscapedPath(), "/"), server.url.Host, operation, 0, len(body), body)
+	address := url.URL{Scheme: server.url.Scheme, Host: server.url.Host, Path: strings.TrimSuffix(server.url.Path, "/") + "/"}
+	request := &http.Request{
+		Method: http.MethodPost, URL: &address, Body: io.NopCloser(strings.NewReader(body)), ContentLength: int64(len(body)),
+		Header: http.Header{"X-Amz-Target": {"AWSGlue." + operation}, "Content-Type": {"application/x-amz-json-1.1"}},
+	}
+	name, secret := server.key()
+	credentials, bodyHash := aws.Credentials{AccessKeyID: name, SecretAccessKey: secret}, fmt.Sprintf("%x", sha256.Sum256([]byte(body)))
+	var written bytes.Buffer
+	if err := cmp.Or(v4.NewSigner().SignHTTP(context.Background(), credentials, request, bodyHash, "glue", "us-east-1", time.Now()), request.Write(&written)); err != nil {
+		panic(err) // neither does any I/O
+	}
+	return written.Bytes()
 }

@@ -3,6 +3,9 @@
 //
 //	go run ./bench stempel=http://127.0.0.1:8081 peer=http://127.0.0.1:8082
 //
+// A key goes in the URL, as in http://NAME:SECRET@127.0.0.1:8081, and serves for
+// every API.
+//
 // It registers subjects of its own and leaves them there, so give it servers
 // that hold nothing of value.
 package main
@@ -31,6 +34,9 @@ type settings struct {
 	duration     time.Duration
 	timeout      time.Duration
 	serveCeiling string
+	flooder      endpoint // has a URL only for the flood
+	idle         int
+	floodBytes   int
 }
 
 func main() {
@@ -51,6 +57,9 @@ func run(args []string, results, progress io.Writer) error {
 	}
 	if err := prepareAll(s, progress); err != nil {
 		return err
+	}
+	if s.flooder.url != nil {
+		return measureFlood(s, results, progress)
 	}
 	var rows []row
 	for _, w := range s.workloads {
@@ -96,6 +105,12 @@ func parseSettings(args []string, usage io.Writer) (*settings, error) {
 	flags.IntVar(&s.newVersions, "new-versions", 3, "versions that each subject gets in a round of register-new")
 	flags.DurationVar(&s.duration, "duration", 2*time.Second, "length of a round of the other workloads")
 	flags.DurationVar(&s.timeout, "timeout", 2*time.Minute, "how long to wait for a round to finish, beyond its length")
+	flags.Func("flood", "instead of the workloads, time one registry's reads while a client at this `URL` of it sends costly checks", func(address string) (err error) {
+		s.flooder, err = parseEndpoint(address)
+		return err
+	})
+	flags.IntVar(&s.idle, "idle", 1000, "connections that stay idle during the flood")
+	flags.IntVar(&s.floodBytes, "flood-bytes", 8_000_000, "about how large the flood's large schemas are")
 
 	// Flags may stand between and after the registries.
 	var registries []string
@@ -111,8 +126,11 @@ func parseSettings(args []string, usage io.Writer) (*settings, error) {
 	if s.serveCeiling != "" {
 		return s, nil
 	}
-	if min(s.connections, s.subjects, s.schemaBytes, s.rounds, s.newVersions) < 1 || min(s.duration, s.timeout) <= 0 {
+	if min(s.connections, s.subjects, s.schemaBytes, s.rounds, s.newVersions, s.idle, s.floodBytes) < 1 || min(s.duration, s.timeout) <= 0 {
 		return nil, errors.New("counts, sizes and durations must be above 0")
+	}
+	if s.flooder.url != nil && (len(registries) > 1 || *ceiling != "" || *chosenAPIs != "") {
+		return nil, errors.New("-flood takes one registry, and neither -ceiling nor -apis")
 	}
 	var errWorkloads, errFormats, errTargets error
 	s.workloads, errWorkloads = choose(workloads, *chosenWorkloads)

@@ -21,9 +21,7 @@ func (w workload) String() string { return w.name }
 
 // workloads run in this order. Only the last changes what a server holds.
 var workloads = []workload{
-	{name: "by-id", title: "by id", question: func(h *history) (string, []byte, func(answer) error) {
-		return "/schemas/ids/" + strconv.Itoa(h.latestID), nil, h.hasSchema
-	}},
+	byID,
 	latest,
 	{name: "lookup", title: "lookup", question: func(h *history) (string, []byte, func(answer) error) {
 		return h.path(), h.body, h.isLatest
@@ -34,6 +32,10 @@ var workloads = []workload{
 	{name: "test-new", title: "test a new schema", novelty: (*target).testNew},
 	{name: "register-new", title: "register a new schema", novelty: (*target).registerNew, writes: true},
 }
+
+var byID = workload{name: "by-id", title: "by id", question: func(h *history) (string, []byte, func(answer) error) {
+	return "/schemas/ids/" + strconv.Itoa(h.latestID), nil, h.hasSchema
+}}
 
 var latest = workload{name: "latest", title: "latest", question: func(h *history) (string, []byte, func(answer) error) {
 	return h.path() + "/versions/latest", nil, h.isLatest
