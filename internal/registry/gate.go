@@ -54,6 +54,9 @@ func newGate(costlyPlaces int) *gate {
 	return &gate{places: each + 1, placesEach: each, costlyPlaces: costlyPlaces, workers: map[string]*worker{}, costlyUntil: map[string]time.Time{}}
 }
 
+// AnonymousName is that of every caller without credentials.
+const AnonymousName = "(anonymous)"
+
 type (
 	pastGateKey struct{}
 	clientKey   struct{}
@@ -66,7 +69,7 @@ func WithClient(ctx context.Context, address string) context.Context {
 }
 
 func workerName(ctx context.Context) string {
-	if caller, _ := CallerOf(ctx); caller.Name != "" && caller.Name != "anonymous" {
+	if caller, _ := CallerOf(ctx); caller.Name != "" && caller.Name != AnonymousName {
 		return "caller " + caller.Name
 	}
 	address, _ := ctx.Value(clientKey{}).(string)
