@@ -160,7 +160,7 @@ func (d *Door) keyHolder(ctx context.Context, secret string) (registry.Caller, e
 	if err != nil {
 		return registry.Caller{}, keyDenial(err)
 	}
-	return registry.Caller{Name: key.Name, Grants: key.Grants}, nil
+	return key.Caller(), nil
 }
 
 func (d *Door) isAdminKey(secret string) bool {

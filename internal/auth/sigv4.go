@@ -109,7 +109,7 @@ func (d *Door) signed(r *http.Request, credentials string, body Body) (nobody re
 	if !cached {
 		d.signers.Set(strings.Clone(signed.credential), known)
 	}
-	return registry.Caller{Name: key.Name, Grants: key.Grants}, nil
+	return key.Caller(), nil
 }
 
 func parseSignature(r *http.Request, credentials string) (s signature, err error) {

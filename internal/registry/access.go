@@ -1,6 +1,9 @@
 package registry
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
 // Caller is who makes a request. The zero Caller may do nothing.
 type Caller struct {
@@ -8,6 +11,22 @@ type Caller struct {
 	Name string
 	// Grants add up, and must not be changed in place.
 	Grants []Grant
+
+	// key is set if the caller came with one.
+	key *Key
+}
+
+// Caller returns whoever holds the key.
+func (k *Key) Caller() Caller { return Caller{Name: k.Name, Grants: k.Grants, key: k} }
+
+// outlived reports whether the caller's key has been revoked, or has expired,
+// since the request was let in.
+func (s *Snapshot) outlived(caller *Caller) bool {
+	if caller == nil || caller.key == nil {
+		return false
+	}
+	key := s.keys.get(caller.key.Name)
+	return key == nil || key.hash != caller.key.hash || key.Expires != 0 && key.Expires <= time.Now().UnixMilli()
 }
 
 type callerKey struct{}

@@ -136,7 +136,10 @@ func (versionSieve) skip(string, *Version) string { return "" }
 type holderSieve struct{ versionSieve }
 
 func (c holderSieve) skip(_ string, v *Version) string {
-	return v.Schema.key() + c.nextAfter(v.Subject)
+	if next := c.nextAfter(v.Subject); next != "" {
+		return v.Schema.key() + next
+	}
+	return ""
 }
 
 // schemaSieve shows a schema that a visible version holds.

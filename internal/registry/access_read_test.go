@@ -207,6 +207,19 @@ func TestTheFeedTellsOnlyOfWhatIsVisible(t *testing.T) {
 	}
 }
 
+func TestAWaitingReaderGetsNothingOnceItsKeyIsRevoked(t *testing.T) {
+	r, admin := openRegistry(t, openStore(t)), holding(t.Context(), "admin")
+	key, _, err := r.CreateKey(admin, KeyRequest{Name: "app", Grants: []Grant{GrantAll(Reader)}})
+	wantNoError(t, err)
+	since, page := r.Snapshot().Position(), make(chan Feed)
+	go func() { page <- must(r.Changes(WithCaller(t.Context(), key.Caller()), t.Context(), since, 10)) }()
+	must(r.RevokeKey(admin, "app"))
+	must(r.Register(admin, registration("a", record())))
+	if feed := <-page; len(feed.Events) > 0 {
+		t.Errorf("got %+v", feed.Events)
+	}
+}
+
 // crowd holds subjects of which ten start with "orders-", and which all share schema 1.
 func crowd(size int) *Snapshot {
 	s := emptySnapshot(new(DefaultSettings()))

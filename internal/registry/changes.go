@@ -61,6 +61,10 @@ func (r *Registry) Changes(ctx, patience context.Context, since Position, limit 
 		if err != nil {
 			return Feed{}, err
 		}
+		if s.outlived(s.callerIn(ctx)) {
+			// The reader's next request is turned away.
+			return Feed{Next: since}, nil
+		}
 		var feed Feed
 		if listing {
 			feed = s.listPresent(since, limit)
