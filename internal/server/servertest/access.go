@@ -2,6 +2,9 @@ package servertest
 
 import (
 	"bytes"
+	"encoding/json"
+	"fmt"
+	"net/http"
 	"sync"
 
 	"github.com/stempel-registry/stempel/internal/server"
@@ -36,6 +39,19 @@ func (l *keptLog) Write(line []byte) (int, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.text.Write(line)
+}
+
+// NewKey creates a key through the API, and returns its secret.
+func (s *Server) NewKey(name string, grants ...string) string {
+	s.t.Helper()
+	list, err := json.Marshal(grants)
+	must(s.t, err)
+	var created struct{ Secret string }
+	status, answer := s.Send(http.MethodPost, "/stempel/v1/keys", fmt.Sprintf(`{"name":%q,"grants":%s}`, name, list))
+	if json.Unmarshal([]byte(answer), &created) != nil || created.Secret == "" {
+		s.t.Fatalf("creating the key %s: %d %s", name, status, answer)
+	}
+	return created.Secret
 }
 
 // As returns a copy whose Send shows another bearer token, or none for "".
