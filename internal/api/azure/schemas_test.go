@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/stempel-registry/stempel/internal/server"
+	"github.com/stempel-registry/stempel/internal/server/servertest"
 )
 
 var samples = map[string]string{avroType: orderV1, jsonType: point, protobufType: ping, customType: "<b>any\r\ntext é</b> "}
@@ -148,7 +149,7 @@ func TestNamesStayTextInHeadersAndLinks(t *testing.T) {
 }
 
 func TestLinksFollowTheRequestsHost(t *testing.T) {
-	c := start(t)
+	c := start(t, servertest.Anonymous("owner"))
 	c.do("PUT /g/schemas/s", avroType, orderV1).is(204)
 	for host, want := range map[string]string{
 		"registry.example:444": "https://registry.example:444", "[::1]:1": "https://[::1]:1", "a';b=(c)": c.URL,
