@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -67,9 +68,18 @@ func everyRead(t *testing.T, s *servertest.Server) string {
 }
 
 // recordsIn also shows what no read does, such as submitted texts and unknown kinds.
+// It leaves out the audit entries of restores, and their count.
 func recordsIn(t *testing.T, file string) string {
 	var records strings.Builder
 	_, err := backup.Read(strings.NewReader(file), func(record store.Change) error {
+		if bytes.Contains(record.Value, []byte("backup.restored")) {
+			return nil
+		}
+		if record.Key == "A" {
+			_, first := binary.Uvarint(record.Value)
+			_, second := binary.Uvarint(record.Value[first:])
+			record.Value = record.Value[:first+second]
+		}
 		fmt.Fprintf(&records, "%q %q\n", record.Key, record.Value)
 		return nil
 	})

@@ -105,7 +105,7 @@ func TestWatchOnce(t *testing.T) {
 
 	registry.Send("PUT", "/mode", `{"mode": "READONLY"}`)
 	since := strings.Fields(listed.stderr)[4]
-	stempel("watch", "--since", since, "--once").prints(t, "2  mode.set            :.:  READONLY\n")
+	stempel("watch", "--since", since, "--once").prints(t, "4  mode.set            :.:  READONLY\n")
 	stempel("watch", "--since", "99").expect(t, exitCouldNotRun, "41002", "--since 0")
 	stempel("watch", "--since", "soon").expect(t, exitCouldNotRun, "since must be")
 	stempel("watch", "--since", "").expect(t, exitCouldNotRun, "--since")

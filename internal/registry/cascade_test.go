@@ -47,16 +47,16 @@ func TestRecordsGoWithTheirOwner(t *testing.T) {
 		remove func(*Registry) error
 		left   string
 	}{
-		"context": {func(r *Registry) error { return r.PurgeContext(t.Context(), ".c") }, "AR"},
-		"subject": {func(r *Registry) error { return r.PurgeSubject(t.Context(), name) }, "ACDNRX"},
+		"context": {func(r *Registry) error { return r.PurgeContext(t.Context(), ".c") }, "ARa"},
+		"subject": {func(r *Registry) error { return r.PurgeSubject(t.Context(), name) }, "ACDNRXa"},
 		"permanent delete": {func(r *Registry) error {
 			must(r.DeleteSubject(t.Context(), name, false))
 			return failure(r.DeleteSubject(t.Context(), name, true))
-		}, "ACDNRX"},
+		}, "ACDNRXa"},
 		"import mode": {func(r *Registry) error {
 			must(r.DeleteSubject(t.Context(), name, false))
 			return r.SetMode(t.Context(), name, Import, false)
-		}, "ACDMNRX"},
+		}, "ACDMNRXa"},
 	} {
 		data := openStore(t)
 		r := openRegistry(t, data)
@@ -220,7 +220,7 @@ func TestEveryRecordSurvivesARestartAndABackup(t *testing.T) {
 			r, follower := openRegistry(t, data), openRegistry(t, &sharedStore{Store: data})
 			furnish(t, r)
 			want := portrait(t, r)
-			if kinds := kindsIn(t, data); kinds != "ACDFLNSUVXt" {
+			if kinds := kindsIn(t, data); kinds != "ACDFLNSUVXat" {
 				t.Errorf("the store has the kinds %s", kinds)
 			}
 			spool, restored := must(r.Backup(t.Context())), openRegistry(t, open(t))

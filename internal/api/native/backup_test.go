@@ -78,9 +78,10 @@ func TestBackupAndRestoreAreAsDescribed(t *testing.T) {
 			t.Errorf("%s: %v", answer, err)
 		}
 	}
-	if err := d.Backup(t.Context(), func(_ io.Reader, size int64) error {
-		if size != int64(len(file)) {
-			t.Errorf("the size is %d, want %d", size, len(file))
+	if err := d.Backup(t.Context(), func(content io.Reader, size int64) error {
+		// It has gained the audit entry of the restore.
+		if read := got(io.Copy(io.Discard, content))(t); size != read || size <= int64(len(file)) {
+			t.Errorf("the size is %d, of which %d came; restored were %d", size, read, len(file))
 		}
 		return nil
 	}); err != nil {

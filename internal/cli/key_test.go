@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stempel-registry/stempel/internal/server/servertest"
+)
+
+func TestTheExamplesInTheAuditDoc(t *testing.T) {
+	doc := contentOf(t, "../../docs/audit.md")
+	stempel, ran := against(t, servertest.Start(t, servertest.WithAdminKey).URL), 0
+	for _, block := range regexp.MustCompile("(?s)```console\n(.*?)```").FindAllStringSubmatch(doc, -1) {
+		for _, example := range strings.Split(block[1], "$ stempel ")[1:] {
+			args, shown, _ := strings.Cut(example, "\n")
+			got := stempel(append(strings.Fields(strings.ReplaceAll(args, "'", "")), "--token", servertest.AdminKey)...)
+			if !regexp.MustCompile("(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(shown), "…", ".*") + "$").MatchString(got.stderr + got.stdout) {
+				t.Errorf("stempel %s prints:\n%s%s", args, got.stderr, got.stdout)
+			}
+			ran++
+		}
+	}
+	if want := strings.Count(doc, "\n$ "); ran == 0 || ran != want {
+		t.Errorf("ran %d of %d examples", ran, want)
+	}
+}
+
+func TestTheFirstKeyClosesAnOpenRegistry(t *testing.T) {
+	stempel := against(t, servertest.Start(t).URL)
+	created := stempel("key", "create", "operator", "--grant", "admin")
+	created.expect(t, exitFine, "Access control is now on")
+	stempel("key", "list").expect(t, exitCouldNotRun, "--token")
+	stempel("key", "list", "--token", strings.TrimSpace(created.stdout)).expect(t, exitFine, "operator  admin:*  never")
+}
+
+func TestParseExpiry(t *testing.T) {
+	now := time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+	for text, want := range map[string]time.Duration{
+		"2d": 48 * time.Hour, "90m": 90 * time.Minute, "2030-01-02": 24 * time.Hour, "2030-01-01T03:00:00+01:00": 2 * time.Hour,
+		"0d": 0, "0": 0, "-1h": 0, "2029-01-01": 0, "0001-01-01": 0, "soon": 0,
+	} {
+		if at, err := parseExpiry(text, now); (err != nil) != (want == 0) || err == nil && at.Sub(now) != want {
+			t.Errorf("%s: %v, %v", text, at, err)
+		}
+	}
+}
