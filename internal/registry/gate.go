@@ -105,6 +105,12 @@ func (g *gate) enter(ctx context.Context) (leave func(), err error) {
 	}, nil
 }
 
+// Work waits until the caller may spend a core on something outside the registry,
+// such as decoding a large request. It must leave before it calls the registry again.
+func (r *Registry) Work(ctx context.Context) (leave func(), err error) {
+	return r.parser.gate.enter(ctx)
+}
+
 // ask returns a place, with its spot in the caller's queue unless it is free now.
 func (g *gate) ask(name string) (*place, *list.Element) {
 	g.mu.Lock()

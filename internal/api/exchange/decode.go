@@ -20,6 +20,9 @@ const (
 	tokensAlways  = 1 << 17
 )
 
+// Bodies from slowToDecode up take turns with the checks, or a few would hold up reads.
+const slowToDecode = 128 << 10
+
 // ReadJSON reads and decodes the body.
 func ReadJSON[Body any](c *Call, options ...json.Options) (*Body, error) {
 	raw := BorrowBuffer()
@@ -32,6 +35,13 @@ func ReadJSON[Body any](c *Call, options ...json.Options) (*Body, error) {
 
 // DecodeJSON honours a byte order mark. It fails with an [Error].
 func DecodeJSON[Body any](c *Call, raw []byte, options ...json.Options) (*Body, error) {
+	if len(raw) >= slowToDecode {
+		leave, err := c.Registry.Work(c.Request.Context())
+		if err != nil {
+			return nil, err
+		}
+		defer leave()
+	}
 	text := BorrowBuffer()
 	defer ReturnBuffer(text)
 	text.Grow(len(raw))
