@@ -8,10 +8,10 @@ const { after, before } = require('node:test')
 
 /**
  * Runs the real binary for the tests of one file.
- * @param {{tls?: boolean}} options
+ * @param {{tls?: boolean, adminKey?: string}} options
  * @returns {{url: string, certificate: string}} filled in before the first test
  */
-function serve({ tls = false } = {}) {
+function serve({ tls = false, adminKey = '' } = {}) {
   const registry = { url: '', certificate: '' }
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'stempel-'))
   const flags = ['serve', '--listen', '127.0.0.1:0', '--store', path.join(folder, 'stempel.db')]
@@ -21,6 +21,7 @@ function serve({ tls = false } = {}) {
     execFileSync(path.join(__dirname, '../certificate'), [registry.certificate, key])
     flags.push('--tls-cert', registry.certificate, '--tls-key', key)
   }
+  if (adminKey) flags.push('--admin-key', adminKey)
   const server = spawn(process.env.INTEROP_STEMPEL, flags, { stdio: ['ignore', 'ignore', 'pipe'] })
   const firstLine = once(readline.createInterface(server.stderr), 'line')
   const exit = once(server, 'exit')
