@@ -42,6 +42,8 @@ type provider struct {
 type verifiedToken struct {
 	caller registry.Caller
 	expiry time.Time
+	// keys is the set that verified it. Once that is replaced, it is verified again.
+	keys *keySet
 }
 
 // newProvider makes no request. It returns nil if OIDC is not set up.
@@ -63,7 +65,7 @@ func newProvider(config OIDCConfig, log *slog.Logger) (*provider, error) {
 }
 
 func (p *provider) verify(ctx context.Context, raw string) (nobody registry.Caller, _ error) {
-	if known, ok := p.verified.GetIfPresent(raw); ok && time.Now().Before(known.expiry) {
+	if known, ok := p.verified.GetIfPresent(raw); ok && known.keys == p.keys.current.Load() && time.Now().Before(known.expiry) {
 		return known.caller, nil
 	}
 	if len(raw) > longestToken {
@@ -86,18 +88,31 @@ func (p *provider) verify(ctx context.Context, raw string) (nobody registry.Call
 		return nobody, deny(WrongCredentials, "The token lacks the claim %q, which names the caller (oidc-name-claim).", p.config.NameClaim)
 	}
 	caller := registry.Caller{Name: fmt.Sprintf("oidc:%.255s", names[0]), Grants: p.rules.grants(all.values)}
-	p.verified.Set(raw, &verifiedToken{caller, token.Expiry})
+	p.verified.Set(raw, &verifiedToken{caller, token.Expiry, keys.used})
 	return caller, nil
 }
 
-// keyCheck notes an outage, which the verifier would flatten into a text.
+// keyCheck verifies one signature. It notes an outage, which the verifier would flatten into a text.
 type keyCheck struct {
 	keys *issuerKeys
+	used *keySet
 	away bool
 }
 
 func (c *keyCheck) VerifySignature(ctx context.Context, token string) ([]byte, error) {
-	payload, err := c.keys.verify(ctx, token)
-	c.away = errors.Is(err, errProviderAway)
-	return payload, err
+	signed, err := jose.ParseSignedCompact(token, signatureAlgorithms)
+	if err != nil {
+		return nil, err
+	}
+	c.used = c.keys.current.Load()
+	if payload, err := c.used.verify(signed); err == nil {
+		return payload, nil
+	}
+	// The provider may have a new key.
+	if err := c.keys.refresh(ctx); err != nil {
+		c.away = true
+		return nil, err
+	}
+	c.used = c.keys.current.Load()
+	return c.used.verify(signed)
 }

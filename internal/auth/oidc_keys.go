@@ -29,10 +29,7 @@ const (
 	largestKeySet = 1 << 20
 )
 
-var (
-	errProviderAway = errors.New("the provider is away")
-	errNoKeyFits    = errors.New("no key of the provider fits")
-)
+var errNoKeyFits = errors.New("no key of the provider fits")
 
 // issuerKeys holds a provider's signing keys. The set of go-oidc would never drop
 // a withdrawn key by itself, and fetches again for every forged token.
@@ -46,27 +43,16 @@ type issuerKeys struct {
 	away    atomic.Bool
 }
 
-type keySet struct{ keys []jose.JSONWebKey }
+type keySet struct {
+	keys []jose.JSONWebKey
+	// text is the keys as they came, which tells whether they have changed.
+	text string
+}
 
 func newIssuerKeys(issuer string, log *slog.Logger) *issuerKeys {
 	k := &issuerKeys{issuer: issuer, log: log, client: &http.Client{Transport: privateLine{}}, pace: rate.NewLimiter(rate.Every(fetchInterval), fetchBurst)}
 	k.current.Store(&keySet{})
 	return k
-}
-
-func (k *issuerKeys) verify(ctx context.Context, token string) ([]byte, error) {
-	signed, err := jose.ParseSignedCompact(token, signatureAlgorithms)
-	if err != nil {
-		return nil, err
-	}
-	if payload, err := k.current.Load().verify(signed); err == nil {
-		return payload, nil
-	}
-	// The provider may have a new key.
-	if k.refresh(ctx) != nil {
-		return nil, errProviderAway
-	}
-	return k.current.Load().verify(signed)
 }
 
 func (s *keySet) verify(signed *jose.JSONWebSignature) ([]byte, error) {
@@ -86,7 +72,7 @@ func (k *issuerKeys) refresh(ctx context.Context) error {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), providerTimeout)
 		defer cancel()
 		set, err := k.fetch(ctx)
-		if err == nil {
+		if err == nil && set.text != k.current.Load().text {
 			k.current.Store(set)
 		}
 		return nil, err
@@ -144,7 +130,7 @@ func (k *issuerKeys) fetch(ctx context.Context) (*keySet, error) {
 	for _, raw := range listed.Keys {
 		// RFC 7517 has a reader pass over the kinds of key that it does not know.
 		if key := (jose.JSONWebKey{}); key.UnmarshalJSON(raw) == nil && key.Use != "enc" {
-			set.keys = append(set.keys, key)
+			set.keys, set.text = append(set.keys, key), set.text+string(raw)
 		}
 	}
 	return set, nil

@@ -62,7 +62,7 @@ func (c *Call) readWithin(limit int64, into *bytes.Buffer) error {
 	if size < 0 {
 		size = limit
 	}
-	if err := c.room.Acquire(c.Request.Context(), size); err != nil {
+	if err := c.ownRoom.Acquire(c.Request.Context(), size); err != nil {
 		return err
 	}
 	c.roomHeld = size

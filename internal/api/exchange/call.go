@@ -25,12 +25,15 @@ type Host struct {
 	maxRequestBytes int
 	// room is the bytes of large bodies that may be in hand at once.
 	room *semaphore.Weighted
+	// signedRoom is the same for bodies that are read before their sender is known,
+	// so that strangers cannot take the room of others.
+	signedRoom *semaphore.Weighted
 }
 
 // NewHost bounds each request's body by maxRequestBytes.
 func NewHost(r *registry.Registry, maxRequestBytes int, log *slog.Logger) *Host {
-	room := semaphore.NewWeighted(largestBodiesAtOnce * min(int64(maxRequestBytes), math.MaxInt64/largestBodiesAtOnce))
-	return &Host{Registry: r, Log: log, maxRequestBytes: maxRequestBytes, room: room}
+	room := largestBodiesAtOnce * min(int64(maxRequestBytes), math.MaxInt64/largestBodiesAtOnce)
+	return &Host{Registry: r, Log: log, maxRequestBytes: maxRequestBytes, room: semaphore.NewWeighted(room), signedRoom: semaphore.NewWeighted(room)}
 }
 
 // Call is one request.
@@ -43,7 +46,8 @@ type Call struct {
 	// ID names the request in its answer and in the log.
 	ID string
 
-	// roomHeld is this request's share of Host.room.
+	// roomHeld is this request's share of ownRoom, which is one of the host's.
+	ownRoom  *semaphore.Weighted
 	roomHeld int64
 	// signedBody is the body, if it was read for its signature.
 	signedBody *bytes.Buffer
@@ -66,14 +70,14 @@ func (h *Host) Begin(w http.ResponseWriter, r *http.Request, idHeader string) Ca
 	if outcome, ok := w.(*Outcome); ok {
 		outcome.RequestID = id[0]
 	}
-	return Call{Host: h, Writer: w, Request: r, ID: id[0]}
+	return Call{Host: h, Writer: w, Request: r, ID: id[0], ownRoom: h.room}
 }
 
 // End must be deferred directly. It frees what the call holds; after a panic it
 // logs the cause and hands [ErrInternal] to fail.
 func (c *Call) End(fail func(error)) {
 	if c.roomHeld > 0 {
-		c.room.Release(c.roomHeld)
+		c.ownRoom.Release(c.roomHeld)
 	}
 	if c.signedBody != nil {
 		ReturnBuffer(c.signedBody)
