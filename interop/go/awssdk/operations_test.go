@@ -31,16 +31,16 @@ func record(moreFields string) *string {
 	return new(`{"type":"record","name":"R","fields":[{"name":"a","type":"int"}` + moreFields + `]}`)
 }
 
+func newClient(server *servertest.Server, key aws.Credentials) *glue.Client {
+	return glue.New(glue.Options{
+		BaseEndpoint: &server.URL, Region: "us-east-1", HTTPClient: server.Client, Retryer: aws.NopRetryer{},
+		Credentials: aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) { return key, nil }),
+	})
+}
+
 // start returns a client of a server that holds the schema things, in the registry shop.
 func start(t *testing.T) (*glue.Client, *glue.CreateSchemaOutput) {
-	dummy := func(context.Context) (aws.Credentials, error) {
-		return aws.Credentials{AccessKeyID: "dummy", SecretAccessKey: "dummy"}, nil
-	}
-	server := servertest.Start(t)
-	c := glue.New(glue.Options{
-		BaseEndpoint: &server.URL, Region: "us-east-1", Credentials: aws.CredentialsProviderFunc(dummy),
-		HTTPClient: server.Client, Retryer: aws.NopRetryer{},
-	})
+	c := newClient(servertest.Start(t), aws.Credentials{AccessKeyID: "dummy", SecretAccessKey: "dummy"})
 	must(c.CreateRegistry(t.Context(), &glue.CreateRegistryInput{RegistryName: shop.RegistryName, Tags: map[string]string{"a": "1"}}))
 	return c, must(c.CreateSchema(t.Context(), &glue.CreateSchemaInput{
 		RegistryId: shop, SchemaName: things.SchemaName, DataFormat: types.DataFormatAvro, Compatibility: types.CompatibilityBackward, SchemaDefinition: first,
