@@ -30,7 +30,9 @@ func TestTheExamplesInTheAuditDoc(t *testing.T) {
 func TestTheFirstKeyClosesAnOpenRegistry(t *testing.T) {
 	stempel := against(t, servertest.Start(t).URL)
 	created := stempel("key", "create", "operator", "--grant", "admin")
-	created.expect(t, exitFine, "Access control is now on")
+	if created.expect(t, exitFine); !strings.Contains(created.stderr, "Access control is now on") {
+		t.Errorf("it says %q", created.stderr)
+	}
 	stempel("key", "list").expect(t, exitCouldNotRun, "--token")
 	stempel("key", "list", "--token", strings.TrimSpace(created.stdout)).expect(t, exitFine, "operator  admin:*  never")
 }

@@ -34,6 +34,14 @@ type auditEntryBody struct {
 	New     jsontext.Value     `json:"new,omitzero"`
 }
 
+// orNil lets an empty value be left out: it is not JSON.
+func orNil(value jsontext.Value) jsontext.Value {
+	if len(value) == 0 {
+		return nil
+	}
+	return value
+}
+
 func (c *call) audit() error {
 	limit, limitErr := c.number("limit", usualAuditEntries, 1, mostAuditEntries)
 	before, beforeErr := c.number("before", 0, 1, math.MaxInt64)
@@ -50,7 +58,7 @@ func (c *call) audit() error {
 	}
 	body := auditBody{Entries: make([]auditEntryBody, len(page.Entries)), Next: page.Next}
 	for i, e := range page.Entries {
-		body.Entries[i] = auditEntryBody{e.Number, time.UnixMilli(e.Time).UTC(), e.Author, e.API, e.Action, e.Subject, e.Version, e.ID, e.Old, e.New}
+		body.Entries[i] = auditEntryBody{e.Number, time.UnixMilli(e.Time).UTC(), e.Author, e.API, e.Action, e.Subject, e.Version, e.ID, orNil(e.Old), orNil(e.New)}
 	}
 	c.Writer.Header().Set("Cache-Control", "no-store")
 	return reply(c, body)
