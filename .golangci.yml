@@ -104,6 +104,7 @@ linters:
             - github.com/stempel-registry/stempel/client
             - github.com/stempel-registry/stempel/internal/api
             - github.com/stempel-registry/stempel/internal/auth
+            - github.com/stempel-registry/stempel/internal/cache
             - github.com/stempel-registry/stempel/internal/registry
             - github.com/stempel-registry/stempel/internal/web
             - github.com/stempel-registry/stempel/schema
@@ -118,6 +119,7 @@ linters:
           files: ["${base-path}/internal/auth/**", "!$test"]
           allow:
             - github.com/stempel-registry/stempel/internal/auth
+            - github.com/stempel-registry/stempel/internal/cache
             - github.com/stempel-registry/stempel/internal/registry
             - github.com/stempel-registry/stempel/schema
           deny:
@@ -128,6 +130,7 @@ linters:
           files: ["${base-path}/internal/registry/**", "!$test"]
           allow:
             - github.com/stempel-registry/stempel/internal/backup
+            - github.com/stempel-registry/stempel/internal/cache
             - github.com/stempel-registry/stempel/internal/registry
             - github.com/stempel-registry/stempel/internal/store$
             - github.com/stempel-registry/stempel/schema
@@ -207,6 +210,12 @@ linters:
               desc: an Avro user links neither Protobuf nor CEL
             - pkg: google.golang.org/protobuf
               desc: an Avro user links neither Protobuf nor CEL
+        one-cache:
+          list-mode: lax
+          files: ["$all", "!${base-path}/internal/cache/**"]
+          deny:
+            - pkg: github.com/maypok86/otter
+              desc: internal/cache keeps builds quick
         test-support:
           list-mode: lax
           files: ["$all", "!${base-path}/internal/testcases/**", "!${base-path}/internal/server/servertest/**", "!${base-path}/internal/store/storetest/**", "!${base-path}/internal/store/postgrestest/**", "!${base-path}/interop/**", "!$test"]

@@ -11,8 +11,8 @@ import (
 
 	"github.com/coreos/go-oidc/v3/oidc"
 	"github.com/go-jose/go-jose/v4"
-	"github.com/maypok86/otter/v2"
 
+	"github.com/stempel-registry/stempel/internal/cache"
 	"github.com/stempel-registry/stempel/internal/registry"
 )
 
@@ -36,7 +36,7 @@ type provider struct {
 	config   OIDCConfig
 	rules    rules
 	keys     *issuerKeys
-	verified *otter.Cache[string, *verifiedToken]
+	verified *cache.Cache[string, *verifiedToken]
 }
 
 type verifiedToken struct {
@@ -58,14 +58,12 @@ func newProvider(config OIDCConfig, log *slog.Logger) (*provider, error) {
 		return nil, errors.New("oidc-issuer must be an https:// URL without a password; http:// is for loopback only")
 	}
 	parsed, err := parseRules("oidc-grant", config.Rules)
-	return &provider{config, parsed, newIssuerKeys(config.Issuer, log), otter.Must(&otter.Options[string, *verifiedToken]{
-		MaximumWeight: tokenCacheBytes,
-		Weigher:       func(token string, _ *verifiedToken) uint32 { return uint32(2 * len(token)) },
-	})}, err
+	verified := cache.ByWeight(tokenCacheBytes, func(token string, _ *verifiedToken) int { return 2 * len(token) })
+	return &provider{config, parsed, newIssuerKeys(config.Issuer, log), verified}, err
 }
 
 func (p *provider) verify(ctx context.Context, raw string) (nobody registry.Caller, _ error) {
-	if known, ok := p.verified.GetIfPresent(raw); ok && known.keys == p.keys.current.Load() && time.Now().Before(known.expiry) {
+	if known, ok := p.verified.Get(raw); ok && known.keys == p.keys.current.Load() && time.Now().Before(known.expiry) {
 		return known.caller, nil
 	}
 	if len(raw) > longestToken {

@@ -12,8 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/maypok86/otter/v2"
-
+	"github.com/stempel-registry/stempel/internal/cache"
 	"github.com/stempel-registry/stempel/internal/registry"
 )
 
@@ -45,9 +44,9 @@ type signer struct {
 
 // signers holds those that have fitted a signature, by credential. It spares a
 // request the unsealing of its secret and four rounds of HMAC.
-type signers = *otter.Cache[string, *signer]
+type signers = *cache.Cache[string, *signer]
 
-func newSigners() signers { return otter.Must(&otter.Options[string, *signer]{MaximumSize: 10_000}) }
+func newSigners() signers { return cache.ByCount[string, *signer](10_000) }
 
 func newSigner(secret, scope string) *signer {
 	key := []byte("AWS4" + secret)
@@ -82,7 +81,7 @@ func (d *Door) signed(r *http.Request, credentials string, body Body) (nobody re
 			return admin, nil
 		}
 	}
-	known, cached := d.signers.GetIfPresent(signed.credential)
+	known, cached := d.signers.Get(signed.credential)
 	var key *registry.Key
 	if cached {
 		key, err = d.registry.KeyBySecret(r.Context(), known.secret)
@@ -102,7 +101,7 @@ func (d *Door) signed(r *http.Request, credentials string, body Body) (nobody re
 	if !known.made(signed, text) {
 		if cached {
 			// Another node may have just given the name to a new key.
-			d.signers.Invalidate(signed.credential)
+			d.signers.Delete(signed.credential)
 		}
 		return nobody, deny(WrongSignature, "The signature does not fit the request. Check the secret access key, and that no proxy changes the Host header.")
 	}

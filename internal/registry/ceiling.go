@@ -3,11 +3,9 @@ package registry
 import (
 	"context"
 	"maps"
-	"math"
 	"slices"
 
-	"github.com/maypok86/otter/v2"
-
+	"github.com/stempel-registry/stempel/internal/cache"
 	"github.com/stempel-registry/stempel/schema"
 )
 
@@ -22,19 +20,14 @@ type ceiling struct {
 	counted []*Version
 }
 
-func newCeilings() *otter.Cache[Name, ceiling] {
-	return otter.Must(&otter.Options[Name, ceiling]{
-		MaximumWeight: ceilingCacheBytes,
-		Weigher: func(_ Name, c ceiling) uint32 {
-			return uint32(min(256+96*int64(len(c.Ceiling))+8*int64(len(c.counted)), math.MaxInt32))
-		},
-	})
+func newCeilings() *cache.Cache[Name, ceiling] {
+	return cache.ByWeight(ceilingCacheBytes, func(_ Name, c ceiling) int { return 256 + 96*len(c.Ceiling) + 8*len(c.counted) })
 }
 
 // ceilingOf parses only the versions that are new since it was last asked. It
 // returns nil if one cannot be read.
 func (p *parser) ceilingOf(ctx context.Context, s *Snapshot, held *subject) schema.Ceiling {
-	known, _ := p.ceilings.GetIfPresent(held.name)
+	known, _ := p.ceilings.Get(held.name)
 	if slices.Equal(known.counted, held.versions) {
 		return known.Ceiling
 	}

@@ -42,7 +42,7 @@ func (w *workbench) matchDefinition(s *Snapshot, sub submission) (*Version, erro
 		return nil, errStale
 	}
 	seen := sighting{sub.digest, sub.subject}
-	if before, ok := w.parser.sightings.GetIfPresent(seen); ok {
+	if before, ok := w.parser.sightings.Get(seen); ok {
 		if v := held.visibleVersion(before.number, LiveOnly); v != nil && v.Schema.closure == before.closure {
 			return v, nil
 		}
@@ -84,7 +84,7 @@ func (s *Snapshot) withText(held *subject, sub submission, text digest) *Version
 }
 
 func (w *workbench) normalForm(s *Snapshot, sub submission) (digest, error) {
-	if form, ok := w.parser.forms.GetIfPresent(sub.digest); ok {
+	if form, ok := w.parser.forms.Get(sub.digest); ok {
 		return form, nil
 	}
 	a, err := w.analyse(s, sub)
@@ -99,7 +99,7 @@ func (w *workbench) normalForm(s *Snapshot, sub submission) (digest, error) {
 // normalForm is zero for a schema that cannot stand alone. It is worked out when
 // first needed, so that those who register through Confluent's API do not pay for it.
 func (p *parser) normalForm(ctx context.Context, s *Snapshot, stored *Schema) (digest, error) {
-	if form, ok := p.forms.GetIfPresent(stored.closure); ok {
+	if form, ok := p.forms.Get(stored.closure); ok {
 		return form, nil
 	}
 	parsed, err := p.standingAlone(ctx, s, stored)
@@ -123,7 +123,7 @@ func (p *parser) standingAlone(ctx context.Context, s *Snapshot, stored *Schema)
 		if text, err = p.inlined(ctx, s, stored); err != nil {
 			return nil, err
 		}
-	} else if cached, ok := p.parsed.GetIfPresent(stored.closure); ok {
+	} else if cached, ok := p.parsed.Get(stored.closure); ok {
 		return cached.Schema, nil
 	}
 	parsed, err := p.parse(ctx, stored.Format, schema.Source{Text: text}, storedOptions)

@@ -4,9 +4,9 @@ import (
 	"context"
 	"math"
 
-	"github.com/maypok86/otter/v2"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/stempel-registry/stempel/internal/cache"
 	"github.com/stempel-registry/stempel/schema"
 	"github.com/stempel-registry/stempel/schema/formats"
 )
@@ -24,14 +24,14 @@ const (
 // parser parses schemas and remembers the results, within bounds.
 type parser struct {
 	// parsed is keyed by a stored schema's closure.
-	parsed *otter.Cache[digest, parsedSchema]
+	parsed *cache.Cache[digest, parsedSchema]
 	// prints is keyed by a submission's digest.
-	prints *otter.Cache[digest, fingerprints]
+	prints *cache.Cache[digest, fingerprints]
 	// forms holds the digests of normalized texts, by a submission's digest or a closure.
-	forms     *otter.Cache[digest, digest]
-	sightings *otter.Cache[sighting, sighted]
-	texts     *otter.Cache[textKey, string]
-	ceilings  *otter.Cache[Name, ceiling]
+	forms     *cache.Cache[digest, digest]
+	sightings *cache.Cache[sighting, sighted]
+	texts     *cache.Cache[textKey, string]
+	ceilings  *cache.Cache[Name, ceiling]
 	large     *semaphore.Weighted
 	gate      *gate
 }
@@ -43,15 +43,10 @@ type parsedSchema struct {
 
 func newParser(settings Settings) *parser {
 	return &parser{
-		parsed: otter.Must(&otter.Options[digest, parsedSchema]{
-			MaximumWeight: uint64(max(settings.CacheBytes, 1)),
-			Weigher: func(_ digest, p parsedSchema) uint32 {
-				return uint32(min(int64(p.textBytes)*parsedBytesPerTextByte+1024, math.MaxUint32))
-			},
-		}),
-		prints:    otter.Must(&otter.Options[digest, fingerprints]{MaximumSize: rememberedSubmissions}),
-		forms:     otter.Must(&otter.Options[digest, digest]{MaximumSize: rememberedSubmissions}),
-		sightings: otter.Must(&otter.Options[sighting, sighted]{MaximumSize: rememberedSubmissions}),
+		parsed:    cache.ByWeight(settings.CacheBytes, func(_ digest, p parsedSchema) int { return p.textBytes*parsedBytesPerTextByte + 1024 }),
+		prints:    cache.ByCount[digest, fingerprints](rememberedSubmissions),
+		forms:     cache.ByCount[digest, digest](rememberedSubmissions),
+		sightings: cache.ByCount[sighting, sighted](rememberedSubmissions),
 		texts:     newTexts(),
 		ceilings:  newCeilings(),
 		large:     semaphore.NewWeighted(largeTextsAtOnce),
@@ -91,7 +86,7 @@ func (p *parser) parse(ctx context.Context, format schema.Format, source schema.
 // forComparing returns a stored schema in a form that is fit for comparing, which
 // may have been parsed from the text as it was submitted.
 func (p *parser) forComparing(ctx context.Context, s *Snapshot, stored *Schema) (schema.Schema, error) {
-	if cached, ok := p.parsed.GetIfPresent(stored.closure); ok {
+	if cached, ok := p.parsed.Get(stored.closure); ok {
 		return cached.Schema, nil
 	}
 	return p.parseStored(ctx, s, stored)
@@ -118,7 +113,7 @@ func (p *parser) keepLatest(stored *Schema, added novelty) {
 		return
 	}
 	if judged := added.judged; judged != nil && !judged.options.Level.Transitive() {
-		p.parsed.Invalidate(judged.latest.Schema.closure)
+		p.parsed.Delete(judged.latest.Schema.closure)
 	}
 	p.parsed.Set(stored.closure, added.analysis.parsed)
 }
@@ -151,7 +146,7 @@ func (r *Registry) Parsed(ctx context.Context, s *Snapshot, stored *Schema) (sch
 }
 
 func (p *parser) asStored(ctx context.Context, s *Snapshot, stored *Schema) (schema.Schema, error) {
-	if cached, ok := p.parsed.GetIfPresent(stored.closure); ok && cached.Text() == stored.Text {
+	if cached, ok := p.parsed.Get(stored.closure); ok && cached.Text() == stored.Text {
 		return cached.Schema, nil
 	}
 	return p.parseStored(ctx, s, stored)

@@ -30,7 +30,7 @@ func (r *Registry) Stats() Stats {
 	s := r.current.Load()
 	stats := Stats{
 		Revision: s.head.Revision, Subjects: s.subjects.Len() + s.customs.Len(), Versions: s.byUUID.Len(), Schemas: s.schemas.Len(),
-		ParsedBytes: r.parser.parsed.WeightedSize(),
+		ParsedBytes: r.parser.parsed.Weight(),
 	}
 	stats.Working, stats.Waiting = r.parser.gate.load()
 	return stats

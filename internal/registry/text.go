@@ -2,13 +2,12 @@ package registry
 
 import (
 	"context"
-	"math"
 	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/maypok86/otter/v2"
 
+	"github.com/stempel-registry/stempel/internal/cache"
 	"github.com/stempel-registry/stempel/internal/store"
 	"github.com/stempel-registry/stempel/schema"
 )
@@ -25,11 +24,8 @@ type textKey struct {
 	inlined bool
 }
 
-func newTexts() *otter.Cache[textKey, string] {
-	return otter.Must(&otter.Options[textKey, string]{
-		MaximumWeight: textCacheBytes,
-		Weigher:       func(_ textKey, text string) uint32 { return uint32(min(int64(len(text))+128, math.MaxUint32)) },
-	})
+func newTexts() *cache.Cache[textKey, string] {
+	return cache.ByWeight(textCacheBytes, func(_ textKey, text string) int { return len(text) + 128 })
 }
 
 // Text is a version's schema for a client that knows no references.
@@ -59,7 +55,7 @@ func (r *Registry) SelfContained(ctx context.Context, s *Snapshot, v *Version) (
 		return Text{Text: stored.Text}, nil
 	}
 	key := textKey{digest: v.submission}
-	text, ok := r.parser.texts.GetIfPresent(key)
+	text, ok := r.parser.texts.Get(key)
 	if !ok {
 		if text, ok = r.readSource(ctx, sourceKey(v.Created, v.UUID)); !ok {
 			return Text{Text: stored.Text, StandIn: true}, nil
@@ -105,7 +101,7 @@ func (p *parser) inlined(ctx context.Context, s *Snapshot, stored *Schema) (stri
 		return "", refuse(NotSelfContained, "Protobuf imports cannot be written in place")
 	}
 	key := textKey{stored.closure, true}
-	if text, ok := p.texts.GetIfPresent(key); ok {
+	if text, ok := p.texts.Get(key); ok {
 		return text, nil
 	}
 	parsed, err := p.asStored(ctx, s, stored)

@@ -179,7 +179,7 @@ func (w *workbench) fingerprints(s *Snapshot, held *subject, sub submission) (fi
 		}
 	}
 	if w.analysis == nil {
-		if prints, ok := w.parser.prints.GetIfPresent(sub.digest); ok {
+		if prints, ok := w.parser.prints.Get(sub.digest); ok {
 			return prints, nil
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"hash/maphash"
 
-	"github.com/maypok86/otter/v2"
+	"github.com/stempel-registry/stempel/internal/cache"
 )
 
 // Requests and Answers spare the quoting and unquoting of schema texts, which is
@@ -20,7 +20,7 @@ const (
 // Requests remembers what bodies decoded to.
 type Requests[Body any] struct {
 	seed  maphash.Seed
-	cache *otter.Cache[uint64, *decodedRequest[Body]]
+	cache *cache.Cache[uint64, *decodedRequest[Body]]
 }
 
 type decodedRequest[Body any] struct {
@@ -29,10 +29,8 @@ type decodedRequest[Body any] struct {
 }
 
 func NewRequests[Body any]() Requests[Body] {
-	return Requests[Body]{maphash.MakeSeed(), otter.Must(&otter.Options[uint64, *decodedRequest[Body]]{
-		MaximumWeight: repeatsBytes,
-		Weigher:       func(_ uint64, r *decodedRequest[Body]) uint32 { return uint32(2*len(r.raw) + entryOverhead) },
-	})}
+	weigh := func(_ uint64, r *decodedRequest[Body]) int { return 2*len(r.raw) + entryOverhead }
+	return Requests[Body]{maphash.MakeSeed(), cache.ByWeight(repeatsBytes, weigh)}
 }
 
 // Read reads the call's body, and decodes it unless it is known. decode must not
@@ -44,7 +42,7 @@ func (r Requests[Body]) Read(c *Call, decode func(c *Call, raw []byte) (*Body, e
 		return body, err
 	}
 	key := maphash.Bytes(r.seed, raw.Bytes())
-	if seen, ok := r.cache.GetIfPresent(key); ok && bytes.Equal(seen.raw, raw.Bytes()) {
+	if seen, ok := r.cache.Get(key); ok && bytes.Equal(seen.raw, raw.Bytes()) {
 		return seen.decoded, nil
 	}
 	decoded, err := decode(c, raw.Bytes())
@@ -60,18 +58,15 @@ func (r Requests[Body]) Read(c *Call, decode func(c *Call, raw []byte) (*Body, e
 // Answers remembers encoded answers. A key must be all that its answer is made
 // from, and must name a schema or version by its address, never by an id, which
 // a store that was put back may have lost.
-type Answers[Key comparable] struct{ cache *otter.Cache[Key, []byte] }
+type Answers[Key comparable] struct{ cache *cache.Cache[Key, []byte] }
 
 func NewAnswers[Key comparable]() Answers[Key] {
-	return Answers[Key]{otter.Must(&otter.Options[Key, []byte]{
-		MaximumWeight: repeatsBytes,
-		Weigher:       func(_ Key, answer []byte) uint32 { return uint32(len(answer) + entryOverhead) },
-	})}
+	return Answers[Key]{cache.ByWeight(repeatsBytes, func(_ Key, answer []byte) int { return len(answer) + entryOverhead })}
 }
 
 // Get calls encode unless the answer is known.
 func (a Answers[Key]) Get(key Key, encode func() ([]byte, error)) ([]byte, error) {
-	if answer, ok := a.cache.GetIfPresent(key); ok {
+	if answer, ok := a.cache.Get(key); ok {
 		return answer, nil
 	}
 	answer, err := encode()
