@@ -68,7 +68,8 @@ func WithClient(ctx context.Context, address string) context.Context {
 	return context.WithValue(ctx, clientKey{}, address)
 }
 
-func workerName(ctx context.Context) string {
+// WorkerName tells apart those who share out the server: a caller by its name, or else by its address.
+func WorkerName(ctx context.Context) string {
 	if caller, _ := CallerOf(ctx); caller.Name != "" && caller.Name != AnonymousName {
 		return "caller " + caller.Name
 	}
@@ -87,7 +88,7 @@ func (g *gate) enter(ctx context.Context) (leave func(), err error) {
 	if ctx.Value(pastGateKey{}) != nil {
 		return func() {}, nil
 	}
-	p, queued := g.ask(workerName(ctx))
+	p, queued := g.ask(WorkerName(ctx))
 	if queued != nil {
 		select {
 		case <-p.given:

@@ -30,7 +30,7 @@ func (c *Call) admit(body auth.Body) error {
 func (c *Call) WholeBody() ([]byte, error) {
 	if c.signedBody == nil {
 		body := BorrowBuffer()
-		c.ownRoom = c.signedRoom
+		c.share.of = c.signedBodies
 		if err := c.ReadBody(body); err != nil {
 			return nil, err
 		}

@@ -7,6 +7,8 @@ import (
 	"io"
 	"net/http"
 	"sync"
+
+	"github.com/stempel-registry/stempel/internal/registry"
 )
 
 // Bodies from largeBody up share room for largestBodiesAtOnce of the largest
@@ -15,6 +17,9 @@ const (
 	largeBody           = 1 << 20
 	largestBodiesAtOnce = 4
 )
+
+// smallBody is what any request with a body counts for, since it has a goroutine and buffers too.
+const smallBody = 32 << 10
 
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
@@ -29,7 +34,7 @@ func ReturnBuffer(buffer *bytes.Buffer) {
 	}
 }
 
-// ReadBody fails with an [Error] of status 413 or 400.
+// ReadBody fails with an [Error] of status 413, 400 or 503.
 func (c *Call) ReadBody(into *bytes.Buffer) (err error) {
 	if c.signedBody != nil {
 		// A swap spares a copy, and each buffer keeps one owner.
@@ -45,6 +50,9 @@ func (c *Call) ReadBody(into *bytes.Buffer) (err error) {
 	switch {
 	case tooLarge:
 		return &Error{http.StatusRequestEntityTooLarge, fmt.Sprintf("The request is larger than the limit of %d bytes (max-request-size).", limit)}
+	case errors.Is(err, errCrowded):
+		c.Writer.Header().Set("Retry-After", "1")
+		return err
 	case err != nil:
 		return &Error{http.StatusBadRequest, "The request's body could not be read: " + err.Error()}
 	}
@@ -55,17 +63,24 @@ func (c *Call) ReadBody(into *bytes.Buffer) (err error) {
 // held until the request has been answered.
 func (c *Call) readWithin(limit int64, into *bytes.Buffer) error {
 	body := http.MaxBytesReader(c.Writer, c.Request.Body, limit)
-	if read, err := into.ReadFrom(io.LimitReader(body, largeBody)); err != nil || read < largeBody {
-		return err
-	}
 	size := c.Request.ContentLength
 	if size < 0 {
 		size = limit
 	}
-	if err := c.ownRoom.Acquire(c.Request.Context(), size); err != nil {
+	c.share.sender = registry.WorkerName(c.Request.Context())
+	// The first piece tells whether a body of unknown length is small.
+	for _, piece := range [...]int64{smallBody, min(size, largeBody-1) + 1 - smallBody} {
+		if err := c.share.grow(piece); err != nil {
+			return err
+		}
+		if read, err := into.ReadFrom(io.LimitReader(body, piece)); err != nil || read < piece {
+			return err
+		}
+	}
+	if err := c.share.of.room.Acquire(c.Request.Context(), size); err != nil {
 		return err
 	}
-	c.roomHeld = size
+	c.share.room = size
 	into.Grow(int(max(c.Request.ContentLength-largeBody, 0)) + bytes.MinRead)
 	_, err := into.ReadFrom(body)
 	return err

@@ -5,12 +5,10 @@ package exchange
 import (
 	"bytes"
 	"log/slog"
-	"math"
 	"net/http"
 	"runtime/debug"
 
 	"github.com/google/uuid"
-	"golang.org/x/sync/semaphore"
 
 	"github.com/stempel-registry/stempel/internal/auth"
 	"github.com/stempel-registry/stempel/internal/registry"
@@ -23,17 +21,14 @@ type Host struct {
 	Door     *auth.Door
 
 	maxRequestBytes int
-	// room is the bytes of large bodies that may be in hand at once.
-	room *semaphore.Weighted
-	// signedRoom is the same for bodies that are read before their sender is known,
-	// so that strangers cannot take the room of others.
-	signedRoom *semaphore.Weighted
+	// signedBodies is for those that are read before their sender is known, so that
+	// strangers cannot take the room of others.
+	bodies, signedBodies *allowance
 }
 
 // NewHost bounds each request's body by maxRequestBytes.
 func NewHost(r *registry.Registry, maxRequestBytes int, log *slog.Logger) *Host {
-	room := largestBodiesAtOnce * min(int64(maxRequestBytes), math.MaxInt64/largestBodiesAtOnce)
-	return &Host{Registry: r, Log: log, maxRequestBytes: maxRequestBytes, room: semaphore.NewWeighted(room), signedRoom: semaphore.NewWeighted(room)}
+	return &Host{Registry: r, Log: log, maxRequestBytes: maxRequestBytes, bodies: newAllowance(maxRequestBytes), signedBodies: newAllowance(maxRequestBytes)}
 }
 
 // Call is one request.
@@ -46,9 +41,7 @@ type Call struct {
 	// ID names the request in its answer and in the log.
 	ID string
 
-	// roomHeld is this request's share of ownRoom, which is one of the host's.
-	ownRoom  *semaphore.Weighted
-	roomHeld int64
+	share share
 	// signedBody is the body, if it was read for its signature.
 	signedBody *bytes.Buffer
 }
@@ -70,15 +63,13 @@ func (h *Host) Begin(w http.ResponseWriter, r *http.Request, idHeader string) Ca
 	if outcome, ok := w.(*Outcome); ok {
 		outcome.RequestID = id[0]
 	}
-	return Call{Host: h, Writer: w, Request: r, ID: id[0], ownRoom: h.room}
+	return Call{Host: h, Writer: w, Request: r, ID: id[0], share: share{of: h.bodies}}
 }
 
 // End must be deferred directly. It frees what the call holds; after a panic it
 // logs the cause and hands [ErrInternal] to fail.
 func (c *Call) End(fail func(error)) {
-	if c.roomHeld > 0 {
-		c.ownRoom.Release(c.roomHeld)
-	}
+	c.share.release()
 	if c.signedBody != nil {
 		ReturnBuffer(c.signedBody)
 	}
