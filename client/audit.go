@@ -29,6 +29,8 @@ type AuditEntry struct {
 	// API is "confluent", "glue", "azure" or "stempel".
 	API    string    `json:"api,omitzero"`
 	Action EventType `json:"action"`
+	// Forced is set if the request used force.
+	Forced bool `json:"forced,omitzero"`
 	// Subject is a qualified name, or a context as ":.context:".
 	Subject string `json:"subject,omitzero"`
 	Version int    `json:"version,omitzero"`

@@ -41,7 +41,7 @@ func (d *Door) certified(certificate *x509.Certificate) (registry.Caller, error)
 		return registry.Caller{}, deny(WrongCredentials, "The client certificate has expired.")
 	}
 	valuesOf := func(field string) []string { return certificateFields[field](certificate) }
-	return registry.Caller{Name: "cert:" + nameOf(certificate), Grants: d.certificates.grants(valuesOf)}, nil
+	return registry.Caller{Name: "cert:" + nameOf(certificate), Grants: d.certificates.grants(valuesOf), Expires: certificate.NotAfter.UnixMilli()}, nil
 }
 
 func nameOf(certificate *x509.Certificate) string {

@@ -85,7 +85,7 @@ func (p *provider) verify(ctx context.Context, raw string) (nobody registry.Call
 	if len(names) == 0 || names[0] == "" {
 		return nobody, deny(WrongCredentials, "The token lacks the claim %q, which names the caller (oidc-name-claim).", p.config.NameClaim)
 	}
-	caller := registry.Caller{Name: fmt.Sprintf("oidc:%.255s", names[0]), Grants: p.rules.grants(all.values)}
+	caller := registry.Caller{Name: fmt.Sprintf("oidc:%.255s", names[0]), Grants: p.rules.grants(all.values), Expires: token.Expiry.UnixMilli()}
 	p.verified.Set(raw, &verifiedToken{caller, token.Expiry, keys.used})
 	return caller, nil
 }

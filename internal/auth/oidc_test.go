@@ -151,6 +151,23 @@ func TestAVerifiedTokenStillExpires(t *testing.T) {
 	list(t, s, token).is(t, 401, "expired")
 }
 
+func TestAWaitingReaderGetsNothingOnceItsTokenHasExpired(t *testing.T) {
+	t.Parallel()
+	p := startProvider(t)
+	s := servertest.Start(t, p.trusted, servertest.WithAdminKey)
+	const admin = "Bearer " + servertest.AdminKey
+	register(t, s, "first", "Authorization", admin).is(t, 200)
+	expiry := time.Now().Add(3 * time.Second).Truncate(time.Second)
+	token := p.token(t, jwt.MapClaims{"exp": expiry.Unix(), "staff": true})
+	var writer sync.WaitGroup
+	defer writer.Wait()
+	writer.Go(func() {
+		time.Sleep(time.Until(expiry))
+		register(t, s, "staff", "Authorization", admin).is(t, 200)
+	})
+	send(t, s, "GET", "/stempel/v1/changes?since=now&wait=20", "", "Authorization", token).is(t, 200, `"events":[]`)
+}
+
 func TestTheProviderRotatesItsKey(t *testing.T) {
 	t.Parallel()
 	p := startProvider(t)

@@ -77,9 +77,13 @@ func (e *everyday) auditText(entries []client.AuditEntry, first bool) (string, e
 		rows = append(rows, []string{"NUMBER", "TIME", "ACTOR", "API", "ACTION", "SUBJECT", "CHANGE"})
 	}
 	for _, entry := range entries {
+		action := string(entry.Action)
+		if entry.Forced {
+			action += " (forced)"
+		}
 		rows = append(rows, []string{
 			strconv.FormatInt(entry.Number, 10), entry.Time.Format(time.RFC3339), cmp.Or(entry.Actor, "-"), cmp.Or(entry.API, "-"),
-			string(entry.Action), cmp.Or(entry.Subject, "-"), auditedChange(entry),
+			action, cmp.Or(entry.Subject, "-"), auditedChange(entry),
 		})
 	}
 	return plainTable(rows), nil

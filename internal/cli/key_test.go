@@ -48,3 +48,26 @@ func TestParseExpiry(t *testing.T) {
 		}
 	}
 }
+
+func TestTheAuditLogMarksForceAndLeavesOutRepeats(t *testing.T) {
+	s := servertest.Start(t)
+	for _, request := range [][3]string{
+		{"POST", "/subjects/a/versions", `{"schema":"\"int\""}`},
+		{"POST", "/subjects/a/versions?force=true", `{"schema":"\"string\""}`},
+		{"DELETE", "/subjects/a/versions/2", ""},
+		{"POST", "/stempel/v1/subjects/a/undelete?force=true", ""},
+		{"PUT", "/config/a", `{"compatibility":"FULL"}`},
+		{"PUT", "/config/a", `{"compatibility":"FULL"}`},
+		{"PUT", "/mode/a?force=true", `{"mode":"IMPORT"}`},
+		{"PUT", "/mode/a?force=true", `{"mode":"IMPORT"}`},
+	} {
+		if status, answer := s.Send(request[0], request[1], request[2]); status != 200 {
+			t.Fatalf("%v: %d %s", request, status, answer)
+		}
+	}
+	actions := regexp.MustCompile(`(mode|config|version)\.\w+( \(forced\))?`).FindAllString(against(t, s.URL)("audit").stdout, -1)
+	const want = "mode.set (forced), config.set, version.undeleted (forced), version.deleted, version.registered (forced), version.registered"
+	if got := strings.Join(actions, ", "); got != want {
+		t.Errorf("got %s", got)
+	}
+}

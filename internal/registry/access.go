@@ -11,22 +11,31 @@ type Caller struct {
 	Name string
 	// Grants add up, and must not be changed in place.
 	Grants []Grant
+	// Expires is when the credentials run out, in Unix milliseconds, or 0 for never.
+	Expires int64
 
 	// key is set if the caller came with one.
 	key *Key
 }
 
 // Caller returns whoever holds the key.
-func (k *Key) Caller() Caller { return Caller{Name: k.Name, Grants: k.Grants, key: k} }
+func (k *Key) Caller() Caller {
+	return Caller{Name: k.Name, Grants: k.Grants, Expires: k.Expires, key: k}
+}
 
-// outlived reports whether the caller's key has been revoked, or has expired,
-// since the request was let in.
+// outlived reports whether the caller's credentials have ended since the request was let in.
 func (s *Snapshot) outlived(caller *Caller) bool {
+	return caller != nil && expired(caller.Expires) || s.lostKey(caller)
+}
+
+func expired(expires int64) bool { return expires != 0 && time.Now().UnixMilli() >= expires }
+
+func (s *Snapshot) lostKey(caller *Caller) bool {
 	if caller == nil || caller.key == nil {
 		return false
 	}
 	key := s.keys.get(caller.key.Name)
-	return key == nil || key.hash != caller.key.hash || key.Expires != 0 && key.Expires <= time.Now().UnixMilli()
+	return key == nil || key.hash != caller.key.hash
 }
 
 type callerKey struct{}

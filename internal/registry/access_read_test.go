@@ -120,18 +120,18 @@ func TestHiddenSubjectsChangeNoAnswer(t *testing.T) {
 				}
 			}
 			base := must(r.Register(t.Context(), registration(visible[0].String(), `{"type":"fixed","name":"Base","size":1}`))).Version
-			ids, before := []uuid.UUID{base.UUID}, r.Snapshot()
+			ids, before := []uuid.UUID{base.UUID}, r.snapshot()
 			for _, name := range slices.Concat(visible[1:], hidden) {
 				if ids = append(ids, populate(t, r, random, name, base)...); caller.sees(name) {
-					before = r.Snapshot()
+					before = r.snapshot()
 				}
 			}
 			var guids []uuid.UUID
-			for stored := range r.Snapshot().schemas.under("") {
+			for stored := range r.snapshot().schemas.under("") {
 				guids = append(guids, stored.GUID)
 			}
 			names := slices.Concat(visible, hidden)
-			got := answers(ctx, r, r.Snapshot().For(ctx), names, ids, guids)
+			got := answers(ctx, r, r.Held(ctx), names, ids, guids)
 			want := answers(ctx, r, before.For(ctx), names, ids, guids)
 			for i := range want {
 				if got[i] != want[i] {
@@ -145,7 +145,7 @@ func TestHiddenSubjectsChangeNoAnswer(t *testing.T) {
 					t.Fatalf("answer %d is\n%s\nand with no grants in the way\n%s", i, got[i], open[i])
 				}
 			}
-			if slices.Equal(got, answers(t.Context(), r, r.Snapshot(), names, ids, guids)) {
+			if slices.Equal(got, answers(t.Context(), r, r.snapshot(), names, ids, guids)) {
 				t.Error("nothing was hidden")
 			}
 		})
@@ -183,7 +183,7 @@ func TestAGuardedRegistryGivesNothingWithoutACaller(t *testing.T) {
 func TestTheFeedTellsOnlyOfWhatIsVisible(t *testing.T) {
 	r, ctx := openRegistry(t, openStore(t)), t.Context()
 	wantID(t, r, registration("first", `"int"`), 1)
-	since := r.Snapshot().Position()
+	since := r.snapshot().Position()
 	for _, subject := range []string{"secret", ":.secret:orders-value", "orders-value"} {
 		must(r.Register(ctx, registration(subject, record())))
 		must(r.Register(ctx, registration(subject, record(optional("a")))))
@@ -211,7 +211,7 @@ func TestAWaitingReaderGetsNothingOnceItsKeyIsRevoked(t *testing.T) {
 	r, admin := openRegistry(t, openStore(t)), holding(t.Context(), "admin")
 	key, _, err := r.CreateKey(admin, KeyRequest{Name: "app", Grants: []Grant{GrantAll(Reader)}})
 	wantNoError(t, err)
-	since, page := r.Snapshot().Position(), make(chan Feed)
+	since, page := r.snapshot().Position(), make(chan Feed)
 	go func() { page <- must(r.Changes(WithCaller(t.Context(), key.Caller()), t.Context(), since, 10)) }()
 	must(r.RevokeKey(admin, "app"))
 	must(r.Register(admin, registration("a", record())))

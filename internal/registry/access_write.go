@@ -22,6 +22,13 @@ type need struct {
 	throughAlias bool
 	// version, if set, stands for the name of its subject.
 	version *uuid.UUID
+	// forced is for the audit log: the write asks to skip a check.
+	forced bool
+}
+
+func (n need) forcing(force bool) need {
+	n.forced = force
+	return n
 }
 
 // onSubject is for a write that follows an alias.
@@ -37,7 +44,7 @@ func (r Registration) need() need {
 	case r.ID != nil:
 		return onSubject(Admin, "import with an id into", r.Subject)
 	case r.Force:
-		return onSubject(Owner, "force a version into", r.Subject)
+		return onSubject(Owner, "force a version into", r.Subject).forcing(true)
 	}
 	return onSubject(Writer, registering, r.Subject)
 }
@@ -62,6 +69,9 @@ func authorized[Answer any](ctx context.Context, n need, decide decision[Answer]
 
 func (s *Snapshot) authorize(caller *Caller, n need) error {
 	switch {
+	case s.lostKey(caller):
+		// A body can take minutes to arrive, and a check to get its turn.
+		return refuse(Forbidden, "The key '%s' was revoked while the request was under way.", caller.Name)
 	case caller.may(Admin, anySubject):
 		return nil
 	case n.role == 0:

@@ -22,7 +22,7 @@ func TestEveryWriteTakesItsRole(t *testing.T) {
 		}
 	}
 	uuidOf := func(name Name) uuid.UUID {
-		if v := r.Snapshot().subject(name).version(1); v != nil {
+		if v := r.snapshot().subject(name).version(1); v != nil {
 			return v.UUID
 		}
 		return uuid.New()
@@ -129,7 +129,7 @@ func TestAnAliasLeadsNowhereHidden(t *testing.T) {
 	}
 	wantDiscreet(t, must(view.Config(alias, true)), nil)
 	wantDiscreet(t, must(r.UpdateConfig(ctx, alias, func(c *Config) { c.Level = schema.Full })), nil)
-	if kept := must(r.Snapshot().Config(alias)).Alias; kept != "secret" {
+	if kept := must(r.snapshot().Config(alias)).Alias; kept != "secret" {
 		t.Errorf("the alias became %q", kept)
 	}
 	wantDiscreet(t, must(r.DeleteConfig(ctx, alias)), nil)
@@ -154,7 +154,7 @@ func TestAReferenceShowsNothingHidden(t *testing.T) {
 
 	// A wider caller goes first, and fills the caches.
 	breaking := record(`{"name":"inner","type":{"type":"record","name":"Inner","fields":[` + required("b") + `]}}`)
-	must(r.SelfContained(t.Context(), r.Snapshot(), v))
+	must(r.SelfContained(t.Context(), r.snapshot(), v))
 	failed := fail(t, r, "orders-value", breaking)
 	if !strings.Contains(failed.Reason, "secret") {
 		t.Fatalf("the reason has nothing to hide: %s", failed.Reason)
@@ -193,8 +193,8 @@ func TestAWriterOnlyTightensALevel(t *testing.T) {
 		{"writer", ":.team:a", schema.Full, ""},
 	} {
 		info := must(r.CreateSubject(holding(t.Context(), c.grant), NewSubject{Definition: avro(c.subject, record()), Edit: Edit{Level: c.asked}}))
-		own, _ := r.Snapshot().Config(info.Name)
-		if own.Level != c.own || info.Level != r.Snapshot().level(info.Name) || info.Latest.Author != "ann" {
+		own, _ := r.snapshot().Config(info.Name)
+		if own.Level != c.own || info.Level != r.snapshot().level(info.Name) || info.Latest.Author != "ann" {
 			t.Errorf("%+v: got the level %q, told as %q, and the author %q", c, own.Level, info.Level, info.Latest.Author)
 		}
 	}

@@ -17,6 +17,8 @@ type AuditEntry struct {
 	Time int64
 	Origin
 	Action EventType
+	// Forced is set if the request used force.
+	Forced bool
 	// Subject is a qualified name or a context, as [Name.Label] gives it. It is
 	// empty for a key and for a restore.
 	Subject string

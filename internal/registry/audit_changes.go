@@ -81,7 +81,7 @@ func (c setLabels) audit(before *Snapshot) (AuditEntry, bool) {
 // settingEntry takes its action from the feed's event for the same change.
 func settingEntry(c change, old, updated jsontext.Value) (AuditEntry, bool) {
 	event, _ := eventOf(c)
-	return AuditEntry{Action: event.Type, Subject: event.Subject.Label(), Old: old, New: updated}, old != nil || updated != nil
+	return AuditEntry{Action: event.Type, Subject: event.Subject.Label(), Old: old, New: updated}, !bytes.Equal(old, updated)
 }
 
 func (c setConfig) audit(before *Snapshot) (AuditEntry, bool) {

@@ -46,7 +46,7 @@ func (t *auditTrail) add(origin Origin, entry AuditEntry) {
 	}
 	record := &t.records[len(t.records)-1]
 	row := rowWriter(record.Value).text(origin.Author).text(origin.API).text(string(entry.Action)).text(entry.Subject).
-		number(int64(entry.Version)).flag(entry.ID != nil)
+		number(int64(entry.Version)).flag(entry.Forced).flag(entry.ID != nil)
 	if entry.ID != nil {
 		row = row.number(int64(*entry.ID))
 	}
@@ -67,7 +67,7 @@ func decodeAudit(record store.Change, visit func(AuditEntry)) error {
 	for number := first; len(r.rest) > 0; number++ {
 		entry := AuditEntry{
 			Number: number, Time: committed, Origin: Origin{Author: r.text(), API: r.text()},
-			Action: EventType(r.text()), Subject: r.text(), Version: int(r.number()),
+			Action: EventType(r.text()), Subject: r.text(), Version: int(r.number()), Forced: r.flag(),
 		}
 		if r.flag() {
 			entry.ID = new(int(r.number()))

@@ -69,7 +69,7 @@ func TestRecordsGoWithTheirOwner(t *testing.T) {
 		if left := kindsIn(t, data); left != c.left {
 			t.Errorf("%s: left %s; want %s", way, left, c.left)
 		}
-		wantKind(t, VersionNotFound, failure(r.Snapshot().ByUUID(versions[1].UUID, WithCustom)))
+		wantKind(t, VersionNotFound, failure(r.snapshot().ByUUID(versions[1].UUID, WithCustom)))
 	}
 }
 
@@ -80,7 +80,7 @@ func TestACascadeIsRefusedWhole(t *testing.T) {
 	referrer := registration("outside", `["null","R"]`)
 	referrer.References = []schema.Reference{{Name: "R", Subject: name.String(), Version: 3}}
 	must(r.Register(ctx, referrer))
-	before := r.Snapshot()
+	before := r.snapshot()
 	wantKind(t, Referenced, r.PurgeContext(ctx, ".c"))
 	wantKind(t, Referenced, r.PurgeSubject(ctx, name))
 	wantKind(t, Referenced, failure(r.PurgeVersions(ctx, name, 3, 4)))
@@ -89,7 +89,7 @@ func TestACascadeIsRefusedWhole(t *testing.T) {
 	wantKind(t, Protected, r.PurgeSubject(ctx, referrer.Subject))
 	wantKind(t, Protected, r.PurgeContext(ctx, DefaultContext))
 	wantKind(t, ContextNotFound, r.PurgeContext(ctx, GlobalContext))
-	if r.Snapshot() != before {
+	if r.snapshot() != before {
 		t.Error("a refused delete changed something")
 	}
 	if numbers := must(r.PurgeVersions(ctx, name, 4, 9)); !slices.Equal(numbers, []int{4}) {
@@ -106,7 +106,7 @@ func TestReadOnlyHoldsForEveryWrite(t *testing.T) {
 	v := furnish(t, r)[3]
 	must(r.PutContext(ctx, ".described", MustBeNew, ContextEdit{Format: schema.Avro}))
 	wantNoError(t, r.SetMode(ctx, globalScope, ReadOnly, false))
-	before, breaking := r.Snapshot(), proposal(":.c:a", record(required("y")))
+	before, breaking := r.snapshot(), proposal(":.c:a", record(required("y")))
 	breaking.KeepFailure = true
 	for _, err := range []error{
 		failure(r.PutContext(ctx, ".new", NewOrExisting, ContextEdit{})),
@@ -125,7 +125,7 @@ func TestReadOnlyHoldsForEveryWrite(t *testing.T) {
 	} {
 		wantKind(t, NotPermitted, err)
 	}
-	if define(t, r, proposal(":.c:a", record(optional("c")))) != v || r.Snapshot() != before {
+	if define(t, r, proposal(":.c:a", record(optional("c")))) != v || r.snapshot() != before {
 		t.Error("a known definition is not found, or something changed")
 	}
 }
@@ -156,7 +156,7 @@ func TestListingsGoOnFromAnyPlace(t *testing.T) {
 		must(r.Register(t.Context(), registration(subject, `"int"`)))
 	}
 	must(r.DeleteSubject(t.Context(), ParseName("gone"), false))
-	s := r.Snapshot()
+	s := r.snapshot()
 	for context, want := range map[string]string{
 		"": "0 :.c:a :.c:empty :.c:m :.cc:a :x z", DefaultContext: "0 :x z", ".c": ":.c:a :.c:empty :.c:m", ".none": "",
 	} {

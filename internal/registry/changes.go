@@ -74,7 +74,7 @@ func (r *Registry) Changes(ctx, patience context.Context, since Position, limit 
 		if len(feed.Events) > 0 || feed.More || patience.Err() != nil {
 			return feed, nil
 		}
-		if _, err := r.Await(patience, s.head.Revision); patience.Err() != nil {
+		if _, err := r.await(patience, s.head.Revision); patience.Err() != nil {
 			return feed, nil
 		} else if err != nil {
 			return Feed{}, err

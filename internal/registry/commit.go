@@ -97,6 +97,7 @@ func (r *Registry) decideAll(draft *Snapshot, batch []*pendingWrite) (encoded []
 		}
 		for _, c := range changes {
 			if entry, told := c.audit(draft); told {
+				entry.Forced = pending.forced
 				trail.add(pending.origin, entry)
 			}
 			c.applyTo(draft)

@@ -60,7 +60,7 @@ func (w *workbench) submitDefinition(s *Snapshot, name Name, format schema.Forma
 // Validate tells whether a text would be taken as the first version of a subject
 // with no config. It fails as InvalidSchema or SchemaTooLarge.
 func (r *Registry) Validate(ctx context.Context, format schema.Format, text string) error {
-	s, work := r.Snapshot(), r.newWorkbench(ctx)
+	s, work := r.snapshot(), r.newWorkbench(ctx)
 	if caller := s.callerIn(ctx); !caller.seesScope(globalScope) {
 		return caller.forbid("check a schema", Reader)
 	}

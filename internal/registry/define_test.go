@@ -110,7 +110,7 @@ func TestARefusedCreationLeavesNothing(t *testing.T) {
 	wantKind(t, ContextNotFound, create(avro(":.missing:a", `"int"`)))
 	wantKind(t, InvalidSubject, create(Definition{Subject: Name{DefaultContext, ":.other:a"}, Format: schema.Avro}))
 	wantKind(t, InvalidSubject, failure(r.PutContext(t.Context(), ".a:b", MustBeNew, ContextEdit{})))
-	if revision := r.Snapshot().Revision(); revision != 0 {
+	if revision := r.snapshot().Revision(); revision != 0 {
 		t.Errorf("the store is at revision %d", revision)
 	}
 }
@@ -136,17 +136,17 @@ func TestADefinitionMatchesByMeaningAndIsParsedOnce(t *testing.T) {
 		restarted := openRegistry(t, data)
 		for node, known := range map[*Registry]Definition{r: pair[1], restarted: pair[0]} {
 			work := node.newWorkbench(t.Context())
-			defined, changes, err := node.Snapshot().define(Proposal{Definition: known}, work)
+			defined, changes, err := node.snapshot().define(Proposal{Definition: known}, work)
 			if err != nil || len(changes) > 0 || defined.Version.UUID != first.UUID || work.analysis != nil {
 				t.Errorf("%s: %v, %d changes, parsed: %t", known.Text, err, len(changes), work.analysis != nil)
 			}
 		}
-		if text := must(restarted.SelfContained(t.Context(), restarted.Snapshot(), first)); text != (Text{Text: pair[0].Text}) {
+		if text := must(restarted.SelfContained(t.Context(), restarted.snapshot(), first)); text != (Text{Text: pair[0].Text}) {
 			t.Errorf("got %+v; want the text as submitted", text)
 		}
 	}
-	wantKind(t, SchemaNotFound, failure(r.Find(t.Context(), r.Snapshot(), avro("a", `"long"`))))
-	wantKind(t, SubjectNotFound, failure(r.Find(t.Context(), r.Snapshot(), avro("b", `"long"`))))
+	wantKind(t, SchemaNotFound, failure(r.Find(t.Context(), r.snapshot(), avro("a", `"long"`))))
+	wantKind(t, SubjectNotFound, failure(r.Find(t.Context(), r.snapshot(), avro("b", `"long"`))))
 	wantKind(t, WrongFormat, failure(r.Define(t.Context(), proposal("j", `"long"`))))
 }
 
@@ -154,12 +154,12 @@ func TestTheCanonicalTextStandsIn(t *testing.T) {
 	data := openStore(t)
 	r := openRegistry(t, data)
 	commented := wantID(t, r, registration("c", `/* not JSON */ "int"`), 1)
-	if text := must(r.SelfContained(t.Context(), r.Snapshot(), commented)); text != (Text{Text: `"int"`}) {
+	if text := must(r.SelfContained(t.Context(), r.snapshot(), commented)); text != (Text{Text: `"int"`}) {
 		t.Errorf("got %+v for a text with a comment", text)
 	}
 	v := define(t, r, proposal("a", record()))
 	wantNoError(t, data.Close())
-	if text := must(r.SelfContained(t.Context(), r.Snapshot(), v)); text != (Text{v.Schema.Text, true}) {
+	if text := must(r.SelfContained(t.Context(), r.snapshot(), v)); text != (Text{v.Schema.Text, true}) {
 		t.Errorf("got %+v with no store", text)
 	}
 }
@@ -179,7 +179,7 @@ func TestReferencesAreWrittenInPlace(t *testing.T) {
 		whole := must(r.Register(t.Context(), Registration{Subject: name, Content: Content{
 			Format: c.format, Text: c.whole, References: []schema.Reference{{Name: c.name, Subject: c.name, Version: 1}},
 		}})).Version
-		text, err := r.SelfContained(t.Context(), r.Snapshot(), whole)
+		text, err := r.SelfContained(t.Context(), r.snapshot(), whole)
 		if c.format == schema.Protobuf {
 			wantKind(t, NotSelfContained, err)
 			continue
@@ -220,7 +220,7 @@ func TestDisabledHoldsUntilALevelIsSet(t *testing.T) {
 	must(r.UpdateConfig(t.Context(), name, func(c *Config) { c.Policy = schema.Strict }))
 	wantKind(t, VersioningDisabled, failure(r.Define(t.Context(), proposal("a", `"long"`))))
 	wantKind(t, VersioningDisabled, failure(r.Register(t.Context(), registration("a", `"long"`))))
-	if info := must(r.Snapshot().DescribeSubject(name)); !info.Disabled || info.Level != schema.None || define(t, r, proposal("a", `"int"`)) != first {
+	if info := must(r.snapshot().DescribeSubject(name)); !info.Disabled || info.Level != schema.None || define(t, r, proposal("a", `"int"`)) != first {
 		t.Errorf("got %+v", info)
 	}
 	for _, version := range []int{0, Latest, 1} {
@@ -240,7 +240,7 @@ func TestALevelKeepsTheContextsPolicy(t *testing.T) {
 	must(r.PutContext(t.Context(), ".c", MustBeNew, ContextEdit{}))
 	must(r.UpdateConfig(t.Context(), Name{Context: ".c"}, func(c *Config) { c.Policy = schema.Strict }))
 	must(r.CreateSubject(t.Context(), NewSubject{Definition: avro(":.c:a", ""), Edit: Edit{Level: schema.Full}}))
-	if config := r.Snapshot().EffectiveConfig(ParseName(":.c:a")); config.Policy != schema.Strict || config.Level != schema.Full {
+	if config := r.snapshot().EffectiveConfig(ParseName(":.c:a")); config.Policy != schema.Strict || config.Level != schema.Full {
 		t.Errorf("got %+v", config)
 	}
 }
@@ -253,11 +253,11 @@ func TestFailedVersionsAreBoundedAndTakeNoNumber(t *testing.T) {
 	if first.Number != 2 || !strings.Contains(first.Reason, "default") || must(r.FailedText(t.Context(), first)) != breaking || fail(t, r, "a", breaking) != first {
 		t.Errorf("got %+v", first)
 	}
-	wantKind(t, SchemaNotFound, failure(r.Find(t.Context(), r.Snapshot(), avro("a", breaking))))
+	wantKind(t, SchemaNotFound, failure(r.Find(t.Context(), r.snapshot(), avro("a", breaking))))
 	for i := range mostFailuresOfSubject + 5 {
 		fail(t, r, "a", record(required(fmt.Sprint("f", i))))
 	}
-	if kept := r.Snapshot().failures.Len(); kept != mostFailuresOfSubject {
+	if kept := r.snapshot().failures.Len(); kept != mostFailuresOfSubject {
 		t.Errorf("%d are kept", kept)
 	}
 	must(r.UpdateSubject(t.Context(), ParseName("a"), SubjectEdit{Edit: Edit{Level: schema.None}}))
@@ -274,7 +274,7 @@ func TestCustomIsOpaqueAndHidden(t *testing.T) {
 			t.Fatalf("text %d became version %d", i, v.Number)
 		}
 	}
-	s := r.Snapshot()
+	s := r.snapshot()
 	if must(s.ByUUID(first.UUID, WithCustom)) != first || must(s.LiveVersion(name, 1, WithCustom)) != first {
 		t.Error("it is not found by those who ask for it")
 	}
@@ -308,7 +308,7 @@ func TestAUUIDOutlivesASoftDeleteAndCanBeImported(t *testing.T) {
 		must(r.DeleteSubject(t.Context(), name, false))
 	}
 	for _, id := range ids {
-		if v := must(openRegistry(t, data).Snapshot().ByUUID(id, WithoutCustom)); v.UUID != id || v.Schema.ID != 1 {
+		if v := must(openRegistry(t, data).snapshot().ByUUID(id, WithoutCustom)); v.UUID != id || v.Schema.ID != 1 {
 			t.Errorf("got %+v", v)
 		}
 	}
@@ -319,7 +319,7 @@ func TestAUUIDOutlivesASoftDeleteAndCanBeImported(t *testing.T) {
 	wantNoError(t, r.SetMode(t.Context(), imported.Subject, Import, false))
 	wantKind(t, NotPermitted, failure(r.Register(t.Context(), imported)))
 	must(r.DeleteSubject(t.Context(), name, true))
-	if v := wantID(t, r, imported, 7); v != wantID(t, r, imported, 7) || must(r.Snapshot().ByUUID(ids[0], WithoutCustom)) != v {
+	if v := wantID(t, r, imported, 7); v != wantID(t, r, imported, 7) || must(r.snapshot().ByUUID(ids[0], WithoutCustom)) != v {
 		t.Errorf("got %+v", v)
 	}
 	imported.UUID = uuid.New()

@@ -31,20 +31,22 @@ type published struct {
 	highestID int
 }
 
-// Snapshot returns this node's newest state. It holds every write that this node
-// has acknowledged, but may lag behind other nodes: see [Registry.View].
-// It hides nothing, so a request reads it through [Snapshot.For].
-func (r *Registry) Snapshot() *Snapshot { return r.current.Load() }
+// Held returns this node's newest state, narrowed to the caller. It has every write
+// that this node has acknowledged, but may lag behind other nodes: see [Registry.View].
+func (r *Registry) Held(ctx context.Context) *Snapshot { return r.snapshot().For(ctx) }
+
+// snapshot hides nothing, so it must not leave the package.
+func (r *Registry) snapshot() *Snapshot { return r.current.Load() }
 
 // Revision is that of the last change that the snapshot holds.
 func (s *Snapshot) Revision() int64 { return s.head.Revision }
 
-// Await returns the first published snapshot whose revision is not the given
+// await returns the first published snapshot whose revision is not the given
 // one. A lower revision means that the store was put back.
-func (r *Registry) Await(ctx context.Context, revision int64) (*Snapshot, error) {
+func (r *Registry) await(ctx context.Context, revision int64) (*Snapshot, error) {
 	for {
 		r.current.mu.Lock()
-		s, changed := r.Snapshot(), r.current.changed
+		s, changed := r.snapshot(), r.current.changed
 		r.current.mu.Unlock()
 		if s.head.Revision != revision {
 			return s.For(ctx), nil
@@ -63,7 +65,7 @@ func (r *Registry) Await(ctx context.Context, revision int64) (*Snapshot, error)
 func (r *Registry) draft() *Snapshot {
 	r.current.mu.Lock()
 	defer r.current.mu.Unlock()
-	return r.Snapshot().fork()
+	return r.snapshot().fork()
 }
 
 // publish makes a draft the newest state, unless it has been overtaken.
@@ -91,7 +93,7 @@ func (r *Registry) highestID() int {
 // load publishes a snapshot that is read afresh from the store. Once the
 // registry runs, only the checker may call it.
 func (r *Registry) load(ctx context.Context) (err error) {
-	draft, previous := emptySnapshot(&r.settings), r.Snapshot()
+	draft, previous := emptySnapshot(&r.settings), r.snapshot()
 	ctx, visit, stop := watched(ctx, draft.replay)
 	defer stop()
 	if draft.head, err = r.store.Read(ctx, store.Range{To: firstUnloaded}, visit); err != nil {
@@ -99,7 +101,7 @@ func (r *Registry) load(ctx context.Context) (err error) {
 	}
 	if previous != nil {
 		// The writer may have published more during the read.
-		draft.epoch, draft.forgotten = previous.epoch+1, r.Snapshot().forgottenIn(draft)
+		draft.epoch, draft.forgotten = previous.epoch+1, r.snapshot().forgottenIn(draft)
 		draft.hadKeys = draft.hadKeys || r.HasHadKeys()
 		r.log.Warn("loaded the store afresh: it was put back to an older state, or this node was too far behind",
 			"revisionBefore", previous.head.Revision, "revision", draft.head.Revision,
@@ -149,13 +151,13 @@ func watched(ctx context.Context, visit store.Visitor) (_ context.Context, _ sto
 // follow keeps up with other nodes while no request asks for that.
 func (r *Registry) follow(ctx context.Context) {
 	for {
-		head, err := r.store.Wait(ctx, r.Snapshot().head)
+		head, err := r.store.Wait(ctx, r.snapshot().head)
 		select {
 		case <-ctx.Done():
 			return
 		case <-time.After(followDelay):
 		}
-		if err == nil && head == r.Snapshot().head {
+		if err == nil && head == r.snapshot().head {
 			continue
 		}
 		if r.check(ctx) != nil || err != nil {

@@ -69,7 +69,7 @@ func (r *Registry) freshWhole(ctx context.Context) (*Snapshot, error) {
 			return nil, err
 		}
 	}
-	return r.Snapshot(), nil
+	return r.snapshot(), nil
 }
 
 // check waits for a round that begins after the call.
@@ -133,7 +133,7 @@ func (r *Registry) runChecker(ctx context.Context) {
 		}
 		c.confirmed.Store(&began)
 		begun.end(nil)
-		if r.Snapshot().counters.lastID < r.highestID() {
+		if r.snapshot().counters.lastID < r.highestID() {
 			signal(r.counterBehind)
 		}
 	}
@@ -163,9 +163,9 @@ func (r *round) end(err error) {
 func (r *Registry) sync(ctx context.Context) (err error) {
 	const mostTries, mostTimeouts = 4, 2
 	for tries, timeouts := 0, 0; tries < mostTries && timeouts < mostTimeouts; tries++ {
-		began, before := time.Now(), r.Snapshot().head
+		began, before := time.Now(), r.snapshot().head
 		var head store.Head
-		if head, err = r.head(ctx); err == nil && head != before && head != r.Snapshot().head {
+		if head, err = r.head(ctx); err == nil && head != before && head != r.snapshot().head {
 			err = r.catchUp(ctx)
 		}
 		if err == nil || errors.Is(ctx.Err(), context.Canceled) {

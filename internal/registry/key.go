@@ -13,6 +13,15 @@ import (
 // lets a scanner find one that has leaked.
 const SecretPrefix = "stempel_"
 
+var secretShape = regexp.MustCompile(SecretPrefix + `[A-Z2-7]{52,}`)
+
+// HideSecrets is for text in which someone may have put a secret by mistake.
+func HideSecrets(text string) string {
+	return secretShape.ReplaceAllLiteralString(text, SecretPrefix+"(hidden)")
+}
+
+var errSecretAsName = refuse(InvalidKey, "That is a key's secret, where its name belongs. 'stempel key list' shows the names.")
+
 const mostGrantsPerKey = 100
 
 // keyName fits the user of basic auth, a URL's userinfo and a SigV4 credential unescaped.
@@ -31,9 +40,6 @@ type Key struct {
 	sealed []byte
 }
 
-// Expired reports whether the key's time has run out.
-func (k *Key) Expired(now time.Time) bool { return k.Expires != 0 && now.UnixMilli() >= k.Expires }
-
 // Signs reports whether the key can sign with SigV4.
 func (k *Key) Signs() bool { return len(k.sealed) > 0 }
 
@@ -47,6 +53,8 @@ type KeyRequest struct {
 
 func (request KeyRequest) validate(now time.Time) error {
 	switch {
+	case secretShape.MatchString(request.Name):
+		return errSecretAsName
 	case !keyName.MatchString(request.Name):
 		return refuse(InvalidKey, "The key name %.100q is invalid: use up to 64 letters, digits, '.', '_' and '-', starting with a letter or digit.", request.Name)
 	case len(request.Grants) == 0:
@@ -95,6 +103,9 @@ func (r *Registry) CreateKey(ctx context.Context, request KeyRequest) (_ *Key, s
 func (r *Registry) RevokeKey(ctx context.Context, name string) (*Key, error) {
 	if err := r.RequireAdmin(ctx, "revoke keys"); err != nil {
 		return nil, err
+	}
+	if secretShape.MatchString(name) {
+		return nil, errSecretAsName
 	}
 	return write(ctx, r, need{}, func(s *Snapshot, _ *workbench) (*Key, []change, error) {
 		key := s.keys.get(name)

@@ -65,7 +65,7 @@ func (r *Registry) liveKey(ctx context.Context, find func(*Snapshot) *Key) (*Key
 	switch {
 	case key == nil:
 		return nil, errUnknownKey
-	case key.Expires != 0 && key.Expired(time.Now()):
+	case expired(key.Expires):
 		return nil, refuse(KeyRejected, "The key expired at %s.", time.UnixMilli(key.Expires).UTC().Format(time.RFC3339))
 	}
 	return key, nil

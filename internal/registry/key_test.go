@@ -108,3 +108,21 @@ func TestARestoreOnlyAddsKeys(t *testing.T) {
 	}
 	must(openRegistry(t, openStore(t)).Restore(root, strings.NewReader(backupText(t, r))))
 }
+
+func TestAWriteUnderWayEndsWithItsKey(t *testing.T) {
+	r, admin := openRegistry(t, openStore(t)), holding(t.Context(), "admin")
+	request := KeyRequest{Name: "leaver", Grants: []Grant{GrantAll(Admin)}}
+	key, _, err := r.CreateKey(admin, request)
+	wantNoError(t, err)
+	admitted := WithCaller(t.Context(), key.Caller())
+	must(r.RevokeKey(admitted, key.Name))
+	if _, _, err := r.CreateKey(admitted, request); !IsKind(err, Forbidden) {
+		t.Errorf("creating a key: %v", err)
+	}
+	if _, err := r.Register(admitted, registration("a", record())); !IsKind(err, Forbidden) {
+		t.Errorf("registering: %v", err)
+	}
+	if _, err := r.Restore(admitted, backupRecords{}.file()); !IsKind(err, Forbidden) {
+		t.Errorf("restoring: %v", err)
+	}
+}

@@ -55,7 +55,7 @@ const labelling = "change the metadata of"
 // RequireLabeller gives the refusal of a change to a subject's labels, if the caller
 // lacks the role, to an API that has found no version to change. The name may be zero.
 func (r *Registry) RequireLabeller(ctx context.Context, role Role, name Name) error {
-	s := r.Snapshot()
+	s := r.snapshot()
 	caller := s.callerIn(ctx)
 	if name == anySubject {
 		return s.authorize(caller, need{role: role, action: labelling, version: new(uuid.New())})

@@ -125,8 +125,8 @@ func (r *Registry) commitBackup(ctx context.Context, spool *backup.Spool, incomi
 		if err := r.check(ctx); err != nil {
 			return err
 		}
-		target := r.Snapshot()
-		if err := target.requireEmpty(); err != nil {
+		target := r.snapshot()
+		if err := cmp.Or(target.authorize(target.callerIn(ctx), need{}), target.requireEmpty()); err != nil {
 			return err
 		}
 		if err := cmp.Or(target.requireSameIDs(incoming), target.requireWayIn(incoming)); err != nil {

@@ -47,7 +47,7 @@ func (s *Snapshot) requireWayIn(incoming *Snapshot) error {
 		return nil
 	}
 	for key := range incoming.keys.under("") {
-		if !key.Expired(time.Now()) && slices.Contains(key.Grants, GrantAll(Admin)) {
+		if !expired(key.Expires) && slices.Contains(key.Grants, GrantAll(Admin)) {
 			return nil
 		}
 	}

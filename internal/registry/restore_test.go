@@ -161,8 +161,8 @@ func TestAWriteJustBeforeTheCommitStopsARestore(t *testing.T) {
 		_, err := registerLong(t.Context(), r)
 		return err
 	}
-	if _, err := r.Restore(t.Context(), format1Records(t).file()); !IsKind(err, NotEmpty) || r.Snapshot().schemas.Len() != 1 {
-		t.Errorf("%v, with %d schemas", err, r.Snapshot().schemas.Len())
+	if _, err := r.Restore(t.Context(), format1Records(t).file()); !IsKind(err, NotEmpty) || r.snapshot().schemas.Len() != 1 {
+		t.Errorf("%v, with %d schemas", err, r.snapshot().schemas.Len())
 	}
 }
 
@@ -183,8 +183,8 @@ func TestAWriteDuringTheCommitComesAfterTheRestore(t *testing.T) {
 	if _, err := r.Restore(t.Context(), format1Records(t).file()); err != nil {
 		t.Fatal(err)
 	}
-	if got := <-outcome; got != "id 502" || r.Snapshot().schemas.Len() != 11 {
-		t.Errorf("%s, with %d schemas", got, r.Snapshot().schemas.Len())
+	if got := <-outcome; got != "id 502" || r.snapshot().schemas.Len() != 11 {
+		t.Errorf("%s, with %d schemas", got, r.snapshot().schemas.Len())
 	}
 }
 

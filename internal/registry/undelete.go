@@ -23,7 +23,7 @@ type Undeletion struct {
 func (r *Registry) Undelete(ctx context.Context, request Undeletion) ([]*Version, error) {
 	// passed is the grounds on which the check last passed, for the writer to recall.
 	var passed revival
-	return write(ctx, r, onSubject(Owner, "undelete", request.Subject), func(s *Snapshot, work *workbench) ([]*Version, []change, error) {
+	return write(ctx, r, onSubject(Owner, "undelete", request.Subject).forcing(request.Force), func(s *Snapshot, work *workbench) ([]*Version, []change, error) {
 		name := s.resolve(request.Subject)
 		held := s.subject(name)
 		coming, err := held.softDeleted(name, request.Version)

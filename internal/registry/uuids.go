@@ -56,7 +56,7 @@ func (s *Snapshot) indexUUIDs(v *Version, present bool) {
 // ViewOfUUID is for reading just the version, or the failed version, with a UUID.
 // It needs no check if that is known.
 func (r *Registry) ViewOfUUID(ctx context.Context, id uuid.UUID) View {
-	if s := r.Snapshot().For(ctx); !r.shared || s.knowsUUID(id) {
+	if s := r.Held(ctx); !r.shared || s.knowsUUID(id) {
 		return View{Snapshot: s}
 	}
 	return r.View(ctx)

@@ -22,7 +22,7 @@ type View struct {
 func (r *Registry) View(ctx context.Context) View {
 	s, err := r.Fresh(ctx)
 	if err != nil {
-		return View{r.Snapshot().For(ctx), err}
+		return View{r.Held(ctx), err}
 	}
 	return View{Snapshot: s}
 }
@@ -30,7 +30,7 @@ func (r *Registry) View(ctx context.Context) View {
 // ViewOfID is for reading just the schema with an id. It needs no check if the id
 // is known where the hint says, since its content never changes.
 func (r *Registry) ViewOfID(ctx context.Context, id int, hint Name) (View, *Version, error) {
-	view := View{Snapshot: r.Snapshot().For(ctx)}
+	view := View{Snapshot: r.Held(ctx)}
 	v, err := view.ByID(id, hint)
 	// Imported ids overlap, so one that is only found elsewhere may be the wrong one.
 	if r.shared && (err != nil || !hint.isContext() && v.Subject != hint) {
@@ -42,7 +42,7 @@ func (r *Registry) ViewOfID(ctx context.Context, id int, hint Name) (View, *Vers
 
 // ViewOfGUID is for reading just the schema with a GUID.
 func (r *Registry) ViewOfGUID(ctx context.Context, guid uuid.UUID) View {
-	if s := r.Snapshot().For(ctx); len(s.ByGUID(guid)) > 0 {
+	if s := r.Held(ctx); len(s.ByGUID(guid)) > 0 {
 		return View{Snapshot: s}
 	}
 	return r.View(ctx)

@@ -30,8 +30,9 @@ type finding interface{ isFinding() }
 
 type pendingWrite struct {
 	decide func(draft *Snapshot) ([]change, error)
-	// origin is what the audit log says of the changes.
+	// origin and forced are what the audit log says of the changes.
 	origin Origin
+	forced bool
 	// needsLock asks for a state that no other node can change during decide.
 	needsLock bool
 	err       error
@@ -75,12 +76,13 @@ func write[Answer any](ctx context.Context, r *Registry, needed need, decide dec
 			return answer, err
 		}
 		if hasTurn || !r.turns.contended(subject) {
+			pending := &pendingWrite{origin: auditedOrigin(ctx), forced: needed.forced, decide: inWriter}
 			if losses < mostLosses {
 				work.recallOnly = true
-				err = r.submit(auditedOrigin(ctx), inWriter)
+				err = r.enqueue(pending)
 			} else {
 				work.ctx = pastGate(ctx)
-				err = r.insist(auditedOrigin(ctx), inWriter)
+				err = r.insist(pending)
 			}
 			if !errors.Is(err, errStale) {
 				return answer, err
@@ -101,7 +103,7 @@ func write[Answer any](ctx context.Context, r *Registry, needed need, decide dec
 // prepare decides in the caller. Changes need no fresh snapshot, since their
 // commit is the check; any other outcome does.
 func prepare[Answer any](ctx context.Context, r *Registry, work *workbench, decide decision[Answer]) (Answer, []change, error) {
-	s := r.Snapshot()
+	s := r.snapshot()
 	answer, changes, err := decide(s, work)
 	if !r.shared || err == nil && len(changes) > 0 {
 		return answer, changes, err
@@ -119,14 +121,12 @@ func prepare[Answer any](ctx context.Context, r *Registry, work *workbench, deci
 	return answer, changes, err
 }
 
-func (r *Registry) submit(origin Origin, decide func(*Snapshot) ([]change, error)) error {
-	return r.enqueue(&pendingWrite{origin: origin, decide: decide})
-}
-
 // insist is the last resort of a request that other nodes keep overtaking: it
 // does what slow work is left while the writer holds the store's lock.
-func (r *Registry) insist(origin Origin, decide func(*Snapshot) ([]change, error)) error {
-	return r.enqueue(&pendingWrite{origin: origin, needsLock: true, decide: func(draft *Snapshot) (_ []change, err error) {
+func (r *Registry) insist(pending *pendingWrite) error {
+	decide := pending.decide
+	pending.needsLock = true
+	pending.decide = func(draft *Snapshot) (_ []change, err error) {
 		defer func() {
 			// A checker's fault must fail one request, as it does in the caller.
 			if cause := recover(); cause != nil {
@@ -134,7 +134,8 @@ func (r *Registry) insist(origin Origin, decide func(*Snapshot) ([]change, error
 			}
 		}()
 		return decide(draft)
-	}})
+	}
+	return r.enqueue(pending)
 }
 
 // enqueue waits for the outcome even if the client has left, since a write
@@ -165,7 +166,7 @@ func (r *Registry) runWriter() {
 	defer close(r.closed)
 	purges := time.NewTicker(tombstoneAge)
 	defer purges.Stop()
-	agedRevision := r.Snapshot().head.Revision
+	agedRevision := r.snapshot().head.Revision
 	for {
 		select {
 		case first := <-r.queue:
@@ -175,7 +176,7 @@ func (r *Registry) runWriter() {
 			r.answer(nil)
 		case <-purges.C:
 			r.purgeTombstones(agedRevision)
-			agedRevision = r.Snapshot().head.Revision
+			agedRevision = r.snapshot().head.Revision
 		case <-r.closing:
 			return
 		}

@@ -68,7 +68,7 @@ func TestAFailedCommitIsNotPublished(t *testing.T) {
 	if _, err := r.Register(t.Context(), registration("a", `"int"`)); !IsKind(err, Unavailable) {
 		t.Fatalf("got %v", err)
 	}
-	if _, err := r.Snapshot().ByID(1, defaultScope); !IsKind(err, SchemaNotFound) {
+	if _, err := r.snapshot().ByID(1, defaultScope); !IsKind(err, SchemaNotFound) {
 		t.Fatalf("the failed write shows: %v", err)
 	}
 	wantID(t, r, registration("b", `"long"`), 1)
@@ -97,7 +97,7 @@ func TestAWriterBelowTheFloorLoadsAfresh(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if err := data.Purge(t.Context(), ahead.Snapshot().head.Revision); err != nil {
+	if err := data.Purge(t.Context(), ahead.snapshot().head.Revision); err != nil {
 		t.Fatal(err)
 	}
 	wantID(t, behind, registration("c", `"int"`), 3)
@@ -111,7 +111,7 @@ func TestKnownRequestsParseNothingAfterARestart(t *testing.T) {
 	r := openRegistry(t, data)
 	work := r.newWorkbench(t.Context())
 	work.recallOnly = true
-	again, _, err := r.Snapshot().register(request, work)
+	again, _, err := r.snapshot().register(request, work)
 	if err != nil || again.UUID != first.UUID || again.Created != first.Created {
 		t.Fatalf("got %+v, %v; want %+v", again.Version, err, first)
 	}

@@ -24,7 +24,7 @@ func (c *call) register() error {
 		return err
 	}
 	// Another format is rendered from the references, which may be newer than the request.
-	c.Seen.Snapshot = c.Registry.Snapshot().For(c.Request.Context())
+	c.Seen.Snapshot = c.Registry.Held(c.Request.Context())
 	answer := matchBody(registered.Match)
 	answer.Subject, answer.Findings = "", registered.Warnings
 	return c.replySchema(registered.Schema, answer)

@@ -27,6 +27,7 @@ type auditEntryBody struct {
 	Actor   string             `json:"actor,omitzero"`
 	API     string             `json:"api,omitzero"`
 	Action  registry.EventType `json:"action"`
+	Forced  bool               `json:"forced,omitzero"`
 	Subject string             `json:"subject,omitzero"`
 	Version int                `json:"version,omitzero"`
 	ID      *int               `json:"id,omitzero"`
@@ -58,7 +59,7 @@ func (c *call) audit() error {
 	}
 	body := auditBody{Entries: make([]auditEntryBody, len(page.Entries)), Next: page.Next}
 	for i, e := range page.Entries {
-		body.Entries[i] = auditEntryBody{e.Number, time.UnixMilli(e.Time).UTC(), e.Author, e.API, e.Action, e.Subject, e.Version, e.ID, orNil(e.Old), orNil(e.New)}
+		body.Entries[i] = auditEntryBody{e.Number, time.UnixMilli(e.Time).UTC(), e.Author, e.API, e.Action, e.Forced, e.Subject, e.Version, e.ID, orNil(e.Old), orNil(e.New)}
 	}
 	c.Writer.Header().Set("Cache-Control", "no-store")
 	return reply(c, body)

@@ -176,7 +176,7 @@ paths:
     delete:
       operationId: revokeKey
       summary: Revoke an API key for good
-      description: For admins. An unknown name gives 40491.
+      description: For admins. An unknown name gives 40491, and a secret in its place 42291.
       parameters:
         - name: name
           in: path
@@ -332,6 +332,7 @@ components:
         action:
           type: string
           description: A type of `Event`, or one of `version.refused`, `version.labelled`, `subject.described`, `context.described`, `key.created`, `key.revoked` and `backup.restored`.
+        forced: {type: boolean, description: Set if the request used `force`.}
         subject: {type: string}
         version: {type: integer}
         id: {type: integer}
