@@ -30,14 +30,14 @@ func TestMetricsCountByRouteAndHoldNothingThatAClientSent(t *testing.T) {
 		`stempel_requests_total{api="confluent",method="POST",route="/subjects/*/versions",status="409"} 1`,
 		`stempel_requests_total{api="confluent",method="",route="",status="404"} 1`,
 		`stempel_requests_total{api="stempel",method="GET",route="/subjects/{subject}/versions/{version}",status="200"} 1`,
-		`stempel_requests_total{api="azure",method="GET",route="/$schemaGroups/{group}",status="404"} 1`,
+		`stempel_requests_total{api="azure",method="GET",route="/$schemagroups/{group}",status="404"} 1`,
 		`stempel_request_duration_seconds_count{api="confluent",method="POST",route="/subjects/*/versions"} 2`,
 		`stempel_refusals_total{api="confluent",reason="incompatible"} 1`,
 		`stempel_denials_total{api="confluent",reason="forbidden"} 1`,
 		"stempel_subjects 1", "stempel_versions 1", "stempel_schemas 1", "stempel_store_up 1", "stempel_checks_running 0",
 	} {
 		if !strings.Contains(metrics, "\n"+want+"\n") {
-			t.Errorf("the metrics lack %s", want)
+			t.Errorf("the metrics lack %s:\n%s", want, metrics)
 		}
 	}
 	if denials := strings.Count(metrics, "\nstempel_denials_total{"); denials != 2 || strings.Contains(strings.ToLower(metrics), "private") {
@@ -102,5 +102,40 @@ func TestARenewedCertificateServesAndABrokenOneDoesNot(t *testing.T) {
 	}
 	if !comesTrue(10*time.Second, servesRenewed) {
 		t.Error("the old certificate is still served")
+	}
+}
+
+func TestAFloodOfDenialsIsCountedButDoesNotFillTheLog(t *testing.T) {
+	s := servertest.Start(t, servertest.WithAdminKey)
+	reader, began := s.As(s.NewKey("app", "reader")), time.Now()
+	for range 500 {
+		s.As("").Send("GET", "/subjects", "")
+	}
+	reader.Send("DELETE", "/subjects/a", "")
+	time.Sleep(150 * time.Millisecond)
+	s.As("").Send("GET", "/subjects", "")
+	log, most := s.Log(), 101+int(10*time.Since(began).Seconds())
+	if lines := strings.Count(log, "reason=no_credentials"); lines > most || !strings.Contains(log, " skipped=") || !strings.Contains(log, "reason=forbidden") {
+		t.Errorf("%d denials in\n%s", lines, log)
+	}
+	if _, metrics := s.Send("GET", "/metrics", ""); !strings.Contains(metrics, `reason="no_credentials"} 501`) {
+		t.Errorf("got %s", metrics)
+	}
+}
+
+func TestASecretInPlaceOfANameIsNeitherStoredNorLogged(t *testing.T) {
+	s := servertest.Start(t, servertest.WithAdminKey)
+	secret := s.NewKey("app", "reader")
+	for _, request := range [][3]string{
+		{"DELETE", "/stempel/v1/keys/" + secret, ""},
+		{"POST", "/stempel/v1/keys", `{"name":"` + secret + `","grants":["reader"]}`},
+	} {
+		if status, answer := s.Send(request[0], request[1], request[2]); status != http.StatusUnprocessableEntity || strings.Contains(answer, secret) {
+			t.Errorf("%s: %d %s", request[0], status, answer)
+		}
+	}
+	s.As(secret).Send("DELETE", "/stempel/v1/keys/"+secret, "")
+	if log := s.Log(); strings.Contains(log, secret) || !strings.Contains(log, "/keys/stempel_(hidden)") {
+		t.Errorf("the log is\n%s", log)
 	}
 }

@@ -91,7 +91,7 @@ func Open(ctx context.Context, config Config, log *slog.Logger) (*Server, error)
 		return nil, errors.Join(err, data.Close())
 	}
 	build := CurrentBuild()
-	host := exchange.NewHost(core, config.MaxRequestBytes, log)
+	host := exchange.NewHost(core, config.MaxRequestBytes, paced(log))
 	host.Door = door
 	api := confluent.New(host, confluent.Options{Version: build.Version, Commit: build.Commit})
 	own := native.New(host, native.Options{})
@@ -104,7 +104,7 @@ func Open(ctx context.Context, config Config, log *slog.Logger) (*Server, error)
 	handler := withHealth(core, newRequests(metrics, log).observe(withMetrics(host, metrics, apis)))
 	s := &Server{
 		listener: clients, certificate: certificate, registry: core, door: door, store: data, storeName: name, isSecure: secure != nil,
-		http: newHTTP(handler, clients, secure, log),
+		http: newHTTP(handler, clients, secure, paced(log)),
 	}
 	s.http.RegisterOnShutdown(own.StopWaiting)
 	return s, nil

@@ -82,7 +82,7 @@ func (s *Server) Restart() {
 func (s *Server) start() {
 	s.t.Helper()
 	ctx, cancel := context.WithCancel(context.Background())
-	log := slog.New(slog.NewTextHandler(io.MultiWriter(s.t.Output(), s.log), nil))
+	log := server.NewLog(io.MultiWriter(s.t.Output(), s.log), server.TextLog, slog.LevelInfo)
 	opened, err := server.Open(ctx, s.config, log)
 	// A child that another test is starting shares the file's lock until its exec.
 	for deadline := time.Now().Add(2 * time.Second); errors.Is(err, sqlite.ErrInUse) && time.Now().Before(deadline); {
