@@ -183,7 +183,7 @@ func TestADatabaseThatIsPutBack(t *testing.T) {
 	witness.await("GET /schemas/ids/2", 404, "40403")
 	// Only the witness knows of id 3, and it must tell the others unasked.
 	late := startNode(t, address)
-	late.await("GET /stempel/v1/changes?since=0", 200, `"next":"5.`)
+	late.await("GET /stempel/v1/changes?since=0", 200, `"next":"6.`)
 	late.want("POST /subjects/s/versions "+fixed("again"), 200, `"id":4`)
 
 	link.set(passing)
