@@ -35,20 +35,33 @@ func Read(path string, mostBytes int) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	// In UTF-16 with CRLF, one byte of text takes up to four.
-	mostRaw := 4 * (min(int64(mostBytes), 1<<40) + 1)
+	file, err := From(opened, path, mostBytes)
+	if err != nil {
+		return nil, err
+	}
+	file.Regular = info.Mode().IsRegular()
+	return file, nil
+}
+
+// MostRaw is where reading stops: in UTF-16 with CRLF, one byte of text takes up to four.
+func MostRaw(mostBytes int) int64 { return 4 * (min(int64(mostBytes), 1<<40) + 1) }
+
+// From is [Read] for a regular file that is open. One past the limit is returned
+// with the error, as far as it was read.
+func From(opened io.Reader, path string, mostBytes int) (*File, error) {
+	mostRaw := MostRaw(mostBytes)
 	raw, err := io.ReadAll(io.LimitReader(opened, mostRaw))
 	if err != nil {
 		return nil, err
 	}
-	file := &File{Path: path, Regular: info.Mode().IsRegular(), raw: raw}
+	file := &File{Path: path, Regular: true, raw: raw}
 	decoded := file.decoded()
 	file.Text = strings.ReplaceAll(decoded, "\r\n", "\n")
 	if newlineOf(decoded) == "\r" {
 		file.Text = strings.ReplaceAll(decoded, "\r", "\n")
 	}
 	if len(file.Text) > mostBytes || int64(len(raw)) == mostRaw {
-		return nil, fmt.Errorf("%s is larger than the limit of %s", path, humanize.IBytes(uint64(mostBytes)))
+		return file, fmt.Errorf("%s is larger than the limit of %s", path, humanize.IBytes(uint64(mostBytes)))
 	}
 	return file, nil
 }
