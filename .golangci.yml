@@ -82,6 +82,8 @@ linters:
             - github.com/stempel-registry/stempel/client
             # For the shape of a verdict, which `check --format json` shares.
             - github.com/stempel-registry/stempel/internal/api/confluent$
+            # For the shape of a plan, which is also made locally.
+            - github.com/stempel-registry/stempel/internal/api/native$
             - github.com/stempel-registry/stempel/internal/backup
             - github.com/stempel-registry/stempel/internal/cli
             - github.com/stempel-registry/stempel/internal/registry

@@ -57,11 +57,7 @@ func (r *Registry) DeleteSubject(ctx context.Context, name Name, permanent bool)
 		}
 		switch {
 		case !permanent:
-			changes := make([]change, len(going))
-			for i, v := range going {
-				changes[i] = softDelete(v, v.Updated)
-			}
-			return numbers, changes, nil
+			return numbers, held.softDeletes(), nil
 		case held.visible(LiveOnly):
 			return nil, nil, refuse(SubjectStillLive, "Subject '%s' was not deleted first before being permanently deleted", name)
 		}

@@ -98,6 +98,40 @@ paths:
         "200": {$ref: "#/components/responses/Undeleted"}
         4XX: {$ref: "#/components/responses/Error"}
         5XX: {$ref: "#/components/responses/Error"}
+  /apply:
+    post:
+      operationId: apply
+      summary: Bring many subjects to a state, all or nothing
+      description: A refusal of any subject is a plan with `refused`, and changes nothing. A dry run needs the role reader, and an apply the roles of its changes.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ApplyRequest"}
+          application/vnd.schemaregistry.v1+json:
+            schema: {$ref: "#/components/schemas/ApplyRequest"}
+      responses:
+        "200":
+          description: The plan.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [refused, applied, steps, users]
+                additionalProperties: false
+                properties:
+                  refused: {type: boolean}
+                  applied: {type: boolean}
+                  steps:
+                    description: One for each subject of the request, in order, then the deletes.
+                    type: array
+                    items: {$ref: "#/components/schemas/Step"}
+                  users:
+                    description: Other subjects that use a changed one. They are checked, and never written.
+                    type: array
+                    items: {$ref: "#/components/schemas/Step"}
+        4XX: {$ref: "#/components/responses/Error"}
+        5XX: {$ref: "#/components/responses/Error"}
   /backup:
     get:
       operationId: backup
@@ -300,6 +334,51 @@ components:
         application/json:
           schema: {$ref: "#/components/schemas/Error"}
   schemas:
+    ApplyRequest:
+      type: object
+      additionalProperties: false
+      properties:
+        dryRun: {type: boolean, default: false}
+        delete: {type: array, items: {type: string}, description: Subjects to soft-delete.}
+        subjects:
+          description: What each latest version should hold, after the subjects that it refers to.
+          type: array
+          items:
+            type: object
+            required: [subject, schema]
+            additionalProperties: false
+            properties:
+              subject: {type: string}
+              schemaType: {type: string, enum: [AVRO, PROTOBUF, JSON]}
+              schema: {type: string}
+              references: {type: array, items: {type: object}, description: As in the Confluent API. Version -1 is the latest once the request is applied.}
+              metadata: {type: object, description: As in the Confluent API.}
+              ruleSet: {type: object, description: As in the Confluent API.}
+              compatibilityLevel: {type: string}
+              compatibilityPolicy: {type: string}
+    Step:
+      type: object
+      required: [subject, action]
+      additionalProperties: false
+      properties:
+        subject: {type: string}
+        action: {type: string, enum: [unchanged, new, changed, reverted, deleted, refused, blocked]}
+        version: {type: integer, description: The latest after the step.}
+        id: {type: integer, description: Left out until the version exists.}
+        oldVersion: {type: integer}
+        oldSchema: {type: string, description: "The canonical text before, if it changes."}
+        schema: {type: string, description: "The canonical text after, if it changes."}
+        changed: {type: array, items: {type: string, enum: [schema, references, metadata, ruleSet]}}
+        compatibilityLevel: {type: string, description: Only if it changes.}
+        oldCompatibilityLevel: {type: string}
+        compatibilityPolicy: {type: string, description: Only if it changes.}
+        oldCompatibilityPolicy: {type: string}
+        uses: {type: array, items: {type: string}, description: The changed subjects that this one refers to.}
+        message: {type: string}
+        findings:
+          type: array
+          items: {$ref: "#/components/schemas/Finding"}
+        suggestedSchema: {type: string}
     KeyRequest:
       type: object
       required: [name, grants]

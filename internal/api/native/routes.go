@@ -19,6 +19,7 @@ var routes = []route{
 	{http.MethodGet, "/openapi.yaml", (*call).describe},
 	{http.MethodGet, "/backup", (*call).backup},
 	{http.MethodPost, "/restore", (*call).restore},
+	{http.MethodPost, "/apply", (*call).apply},
 	{http.MethodGet, "/keys", (*call).listKeys},
 	{http.MethodPost, "/keys", (*call).createKey},
 	{http.MethodDelete, "/keys/{name}", (*call).revokeKey},
