@@ -2,9 +2,8 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
+	"errors"
 	"maps"
-	"path"
 	"slices"
 
 	"github.com/stempel-registry/stempel/internal/cli/schemafile"
@@ -36,13 +35,10 @@ func linkImports(format schema.Format, imports []schema.Import, depth int) *impo
 	}
 	for at, imported := range imports {
 		g.links = append(g.links, g.linksOf(imported))
-		g.byName[nameKey(imported.Name)] = at
+		g.byName[schemafile.NameKey(imported.Name)] = at
 	}
 	return g
 }
-
-// nameKey is equal for names that a JSON Schema takes for the same address.
-func nameKey(name string) string { return path.Clean("/" + name) }
 
 // linksOf finds none in a text that cannot be read; parsing it tells why.
 func (g *importGraph) linksOf(imported schema.Import) []importLink {
@@ -70,7 +66,7 @@ func (g *importGraph) linksOf(imported schema.Import) []importLink {
 }
 
 func (g *importGraph) find(need schema.Need) (to int, found bool) {
-	if to, found = g.byName[nameKey(need.Name)]; found && need.Path != "" {
+	if to, found = g.byName[schemafile.NameKey(need.Name)]; found && need.Path != "" {
 		return to, true
 	}
 	for _, name := range need.Definitions {
@@ -103,10 +99,10 @@ func (g *importGraph) parse(at int) (schema.Schema, error) {
 func (g *importGraph) refuseClashes(files []schemafile.Import) error {
 	named := maps.Clone(g.byName)
 	for _, link := range slices.Concat(g.links...) {
-		if other, taken := named[nameKey(link.name)]; taken && files[other].File != files[link.to].File {
-			return fmt.Errorf("%s and %s would both be the reference %.200q: rename one", files[other].Path, files[link.to].Path, link.name)
+		if other, taken := named[schemafile.NameKey(link.name)]; taken && files[other].File != files[link.to].File {
+			return errors.New(schemafile.Clash(files[other].File, files[link.to].File, link.name))
 		}
-		named[nameKey(link.name)] = link.to
+		named[schemafile.NameKey(link.name)] = link.to
 	}
 	return nil
 }

@@ -66,12 +66,26 @@ func (c *closure) gather(file Import) (schema.Outline, error) {
 			met[key] = true
 		case need.Optional:
 		case c.format == schema.Protobuf:
-			return outline, faultAt(file.File, need.Offset, "import %.200q is not found %s", need.Name, c.searched(file.File))
+			return outline, c.missingImport(file.File, need)
 		default:
 			c.unmet = append(c.unmet, unmetNeed{file.File, need})
 		}
 	}
 	return outline, nil
+}
+
+// NameKey is equal for names that clash: a registry tells imports apart by name
+// alone, and resolves a JSON name as a URL.
+func NameKey(name string) string { return path.Clean("/" + name) }
+
+// Cycle words a cycle through the paths, of which the first and last are the same.
+func Cycle(paths []string) string {
+	return "the files refer to each other in a cycle: " + strings.Join(paths, " -> ")
+}
+
+// Clash words that two files have one name among the imports of a third.
+func Clash(one, other *textfile.File, name string) string {
+	return fmt.Sprintf("%s and %s would both be the reference %.200q: rename one", one.Path, other.Path, name)
 }
 
 func (c *closure) add(found Import, importer *textfile.File, offset int) error {
@@ -80,10 +94,9 @@ func (c *closure) add(found Import, importer *textfile.File, offset int) error {
 		for _, file := range c.open[start:] {
 			chain = append(chain, file.Path)
 		}
-		return faultAt(importer, offset, "the files refer to each other in a cycle: %s -> %s", strings.Join(chain, " -> "), found.Path)
+		return faultAt(importer, offset, "%s", Cycle(append(chain, found.Path)))
 	}
-	// A registry tells imports apart by name alone, and resolves a JSON name as a URL.
-	key := path.Clean("/" + found.Name)
+	key := NameKey(found.Name)
 	if _, known := c.byName[key]; !known {
 		if c.bytes += len(found.Text); c.bytes > c.Limits.ClosureBytes || len(c.imports)+len(c.open) > c.Limits.References {
 			return faultAt(importer, offset, "the imports pass the limit of %d files or %s", c.Limits.References, humanize.IBytes(uint64(c.Limits.ClosureBytes)))
@@ -104,7 +117,7 @@ func (c *closure) add(found Import, importer *textfile.File, offset int) error {
 	}
 	held := &c.imports[at]
 	if held.File != found.File {
-		return faultAt(importer, offset, "%s and %s would both be the reference %.200q: rename one", held.Path, found.Path, found.Name)
+		return faultAt(importer, offset, "%s", Clash(held.File, found.File, found.Name))
 	}
 	held.Direct = held.Direct || importer == c.main
 	return nil
@@ -138,6 +151,10 @@ func (c *closure) explain(err error) *Fault {
 	return fault
 }
 
+func (c *closure) missingImport(importer *textfile.File, need schema.Need) *Fault {
+	return faultAt(importer, need.Offset, "import %.200q is not found %s", need.Name, c.searched(importer))
+}
+
 func (c *closure) missing(need unmetNeed, parserSays string) string {
 	where := c.searched(need.in)
 	if c.format == schema.JSON && need.Path != "" {
@@ -147,8 +164,8 @@ func (c *closure) missing(need unmetNeed, parserSays string) string {
 	if c.format == schema.JSON {
 		cause = fmt.Sprintf("$ref %.200q is never fetched, and no .json file has it as its $id %s", need.Definitions[0], where)
 	}
-	for _, folder := range c.foldersFor(need.in) {
-		if err := c.indexOf(folder, c.format).unreadable; err != nil {
+	for index := range c.indexesOf(c.foldersFor(need.in)) {
+		if err := index.unreadable; err != nil {
 			return fmt.Sprintf("%s; a file was passed over: %v", cause, err)
 		}
 	}
@@ -156,6 +173,9 @@ func (c *closure) missing(need unmetNeed, parserSays string) string {
 }
 
 func (c *closure) searched(importer *textfile.File) string {
+	if c.tree != nil {
+		return fmt.Sprintf("under %q", c.tree.root)
+	}
 	folders := c.foldersFor(importer)
 	if len(folders) == 0 {
 		return "without -I, since a pipe has no folder"

@@ -3,6 +3,7 @@ package schemafile
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,13 +21,13 @@ func (l *Loader) rootsOf(main *textfile.File) []string {
 		own = append(own, filepath.Dir(main.Path))
 	}
 	for _, folder := range l.Includes {
-		if inside, err := filepath.Rel(absolute(folder), absolute(main.Path)); err == nil && filepath.IsLocal(inside) {
+		if inside, err := filepath.Rel(l.absolute(folder), l.absolute(main.Path)); err == nil && filepath.IsLocal(inside) {
 			own = append(own, filepath.Clean(folder))
 		} else {
 			others = append(others, filepath.Clean(folder))
 		}
 	}
-	slices.SortStableFunc(own, func(a, b string) int { return len(absolute(b)) - len(absolute(a)) })
+	slices.SortStableFunc(own, func(a, b string) int { return len(l.absolute(b)) - len(l.absolute(a)) })
 	return slices.Compact(append(own, others...))
 }
 
@@ -34,6 +35,8 @@ func (l *Loader) rootsOf(main *textfile.File) []string {
 func (c *closure) foldersFor(importer *textfile.File) []string {
 	beside := filepath.Dir(importer.Path)
 	switch {
+	case c.tree != nil:
+		return c.tree.enclosing(beside)
 	case importer == c.main:
 		return c.roots
 	case c.format != schema.Protobuf:
@@ -51,19 +54,22 @@ func (c *closure) find(importer *textfile.File, need schema.Need) (Import, error
 	if need.Path != "" {
 		for _, folder := range folders {
 			for _, candidate := range c.pathsFrom(folder, need.Path) {
-				if isRegular(candidate) {
+				if c.isRegular(candidate) {
 					file, err := c.read(candidate)
 					return Import{Name: need.Name, File: file}, err
 				}
 			}
+		}
+		if c.tree != nil && c.format == schema.Protobuf {
+			return c.tree.endingIn(need)
 		}
 	}
 	for _, name := range need.Definitions {
 		if known, ok := c.definers[name]; ok {
 			return known, nil
 		}
-		for _, folder := range folders {
-			switch found, err := c.choose(name, c.indexOf(folder, c.format).definers[name]); {
+		for index := range c.indexesOf(folders) {
+			switch found, err := c.choose(name, index.definers[name]); {
 			case err != nil:
 				return Import{}, err
 			case found != nil && c.format == schema.Avro:
@@ -84,7 +90,7 @@ func (c *closure) pathsFrom(folder, relative string) []string {
 	if c.format != schema.Protobuf || !nested {
 		return paths
 	}
-	for at := absolute(folder); at != filepath.Dir(at); at = filepath.Dir(at) {
+	for at := c.absolute(folder); at != filepath.Dir(at); at = filepath.Dir(at) {
 		if folder = filepath.Join(folder, ".."); filepath.Base(at) == top {
 			paths = append(paths, filepath.Join(folder, filepath.FromSlash(relative)))
 		}
@@ -92,7 +98,10 @@ func (c *closure) pathsFrom(folder, relative string) []string {
 	return paths
 }
 
-func isRegular(path string) bool {
+func (l *Loader) isRegular(path string) bool {
+	if l.tree != nil {
+		return l.tree.paths[l.absolute(path)] != ""
+	}
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular()
 }
@@ -118,6 +127,9 @@ func (c *closure) choose(name string, all []*definer) (*definer, error) {
 	}
 	for _, other := range own[1:] {
 		if other.Text != own[0].Text {
+			if c.tree != nil {
+				return nil, fmt.Errorf("%.200q is defined in both %s and %s: ignore one, or set the references, in stempel.yaml", name, own[0].Path, other.Path)
+			}
 			return nil, fmt.Errorf("%.200q is defined in both %s and %s: keep each version in a folder of its own", name, own[0].Path, other.Path)
 		}
 	}
@@ -127,6 +139,8 @@ func (c *closure) choose(name string, all []*definer) (*definer, error) {
 type indexKey struct {
 	folder string
 	format schema.Format
+	// deep takes in the folders below.
+	deep bool
 }
 
 // index tells which files of a folder define a name.
@@ -141,22 +155,42 @@ type definer struct {
 	root string
 }
 
-func (l *Loader) indexOf(folder string, format schema.Format) *index {
-	key := indexKey{folder, format}
+// indexesOf yields the indexes in which a name is sought, nearest first.
+func (c *closure) indexesOf(folders []string) iter.Seq[*index] {
+	return func(yield func(*index) bool) {
+		for _, folder := range folders {
+			if !yield(c.indexOf(indexKey{folder, c.format, false})) || c.tree != nil && !yield(c.indexOf(indexKey{folder, c.format, true})) {
+				return
+			}
+		}
+	}
+}
+
+func (l *Loader) list(key indexKey) (paths []string, err error) {
+	if l.tree != nil {
+		return l.tree.within(key.folder, key.deep), nil
+	}
+	entries, err := os.ReadDir(key.folder)
+	for _, entry := range entries {
+		paths = append(paths, filepath.Join(key.folder, entry.Name()))
+	}
+	return paths, err
+}
+
+func (l *Loader) indexOf(key indexKey) *index {
 	if known := l.indexes[key]; known != nil {
 		return known
 	}
-	entries, err := os.ReadDir(folder)
+	paths, err := l.list(key)
 	built := &index{definers: map[string][]*definer{}, unreadable: err}
-	for _, entry := range entries {
-		path := filepath.Join(folder, entry.Name())
-		if FormatOf(path) != format || !isRegular(path) {
+	for _, path := range paths {
+		if FormatOf(path) != key.format || !l.isRegular(path) {
 			continue
 		}
 		var outline schema.Outline
 		file, err := l.read(path)
 		if err == nil {
-			outline, err = l.outline(format, Import{File: file})
+			outline, err = l.outline(key.format, Import{File: file})
 		}
 		built.unreadable = cmp.Or(built.unreadable, err)
 		for _, name := range outline.Defines {

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/stempel-registry/stempel/internal/cli/textfile"
 	"github.com/stempel-registry/stempel/internal/registry"
 	"github.com/stempel-registry/stempel/schema"
@@ -27,8 +29,12 @@ type Loader struct {
 	Includes []string
 	Limits   registry.Limits
 
-	files   map[string]*textfile.File
-	indexes map[indexKey]*index
+	// tree, if set, takes the place of the disk.
+	tree     *Tree
+	here     string
+	files    map[string]*textfile.File
+	outlines map[*textfile.File]schema.Outline
+	indexes  map[indexKey]*index
 }
 
 // Loaded is a parsed file.
@@ -78,7 +84,7 @@ func (l *Loader) Load(path string, format schema.Format, strictness schema.Stric
 	if err != nil {
 		return nil, err
 	}
-	c := closure{Loader: l, format: format, main: file, roots: l.rootsOf(file), byName: map[string]int{}, definers: map[string]Import{}}
+	c := l.closureOf(file, format)
 	if _, err := c.gather(Import{File: file}); err != nil {
 		return nil, err
 	}
@@ -93,13 +99,17 @@ func (l *Loader) Load(path string, format schema.Format, strictness schema.Stric
 	return &Loaded{File: file, Schema: parsed, Imports: c.imports}, nil
 }
 
+func (l *Loader) closureOf(file *textfile.File, format schema.Format) *closure {
+	return &closure{Loader: l, format: format, main: file, roots: l.rootsOf(file), byName: map[string]int{}, definers: map[string]Import{}}
+}
+
 // read gives the same value for each spelling of a path.
 func (l *Loader) read(path string) (*textfile.File, error) {
-	key := absolute(path)
+	key := l.absolute(path)
 	if file := l.files[key]; file != nil {
 		return file, nil
 	}
-	file, err := textfile.Read(path, l.Limits.SchemaBytes)
+	file, err := l.open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -110,17 +120,42 @@ func (l *Loader) read(path string) (*textfile.File, error) {
 	return file, nil
 }
 
+func (l *Loader) open(path string) (*textfile.File, error) {
+	if l.tree != nil {
+		return l.tree.open(l.tree.paths[l.absolute(path)])
+	}
+	return textfile.Read(path, l.Limits.SchemaBytes)
+}
+
 func (l *Loader) outline(format schema.Format, file Import) (schema.Outline, error) {
+	// Only a JSON Schema reads differently under a name.
+	plain := format == FormatOf(file.Path) && (format != schema.JSON || file.Name == "")
+	if known, ok := l.outlines[file.File]; ok && plain {
+		return known, nil
+	}
 	outline, err := formats.Outline(format, schema.Import{Name: file.Name, Text: file.Text}, schema.ParseOptions{MaxDepth: l.Limits.Depth})
 	if err != nil {
 		return outline, faultIn(file.File, err)
 	}
+	if plain {
+		if l.outlines == nil {
+			l.outlines = map[*textfile.File]schema.Outline{}
+		}
+		l.outlines[file.File] = outline
+	}
 	return outline, nil
 }
 
-func absolute(path string) string {
-	if full, err := filepath.Abs(path); err == nil {
-		return full
+func (l *Loader) absolute(path string) string {
+	if l.here == "" {
+		l.here, _ = filepath.Abs(".")
 	}
-	return path
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(l.here, path)
+	}
+	if l.tree != nil {
+		// A Mac may store an accent apart from its letter, though a text has them as one.
+		path = norm.NFC.String(path)
+	}
+	return filepath.Clean(path)
 }
