@@ -17,6 +17,7 @@ const (
 	KeyCreated       EventType = "key.created"
 	KeyRevoked       EventType = "key.revoked"
 	BackupRestored   EventType = "backup.restored"
+	MigrationSet     EventType = "migration.set"
 )
 
 // AuditEntry is one thing that a write changed.

@@ -14,22 +14,33 @@ func (s *Snapshot) schemaFor(sub submission, work *workbench) (*Schema, []change
 	if err != nil {
 		return nil, nil, err
 	}
-	sameness := samenessOf(sub.Content, a.prints.canonical)
-	var newest *Schema
-	for known := range s.bySameness.under(string(sameness[:]) + sub.subject.Context + separator) {
+	if known := s.withSameness(sub.subject.Context, samenessOf(sub.Content, a.prints.canonical)); known != nil {
+		return known, nil, nil
+	}
+	id, err := s.nextID()
+	if err != nil {
+		return nil, nil, err
+	}
+	sub.Text = a.canonical
+	stored, changes := s.addSchema(sub, id, a.prints, work)
+	return stored, changes, nil
+}
+
+// withSameness returns the newest schema in a context with some content, if any.
+func (s *Snapshot) withSameness(context string, sameness digest) (newest *Schema) {
+	for known := range s.bySameness.under(string(sameness[:]) + context + separator) {
 		if newest == nil || known.sequence > newest.sequence {
 			newest = known
 		}
 	}
-	if newest != nil {
-		return newest, nil, nil
-	}
+	return newest
+}
+
+func (s *Snapshot) nextID() (int, error) {
 	if s.counters.lastID == math.MaxInt32 {
-		return nil, nil, refuse(NotPermitted, "No schema id is left: id %d, the highest that a message can carry, has been used.", math.MaxInt32)
+		return 0, refuse(NotPermitted, "No schema id is left: id %d, the highest that a message can carry, has been used.", math.MaxInt32)
 	}
-	sub.Text = a.canonical
-	stored, changes := s.addSchema(sub, s.counters.lastID+1, a.prints, work)
-	return stored, changes, nil
+	return s.counters.lastID + 1, nil
 }
 
 // addSchema stores a submission's text as it stands.

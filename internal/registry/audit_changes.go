@@ -17,6 +17,7 @@ const (
 	KeyCreated       EventType = "key.created"
 	KeyRevoked       EventType = "key.revoked"
 	BackupRestored   EventType = "backup.restored"
+	MigrationSet     EventType = "migration.set"
 )
 
 var asAudited = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true))

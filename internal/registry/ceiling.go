@@ -25,7 +25,7 @@ func newCeilings() *cache.Cache[Name, ceiling] {
 }
 
 // ceilingOf parses only the versions that are new since it was last asked. It
-// returns nil if one cannot be read.
+// returns nil if ctx ends.
 func (p *parser) ceilingOf(ctx context.Context, s *Snapshot, held *subject) schema.Ceiling {
 	known, _ := p.ceilings.Get(held.name)
 	if slices.Equal(known.counted, held.versions) {
@@ -41,7 +41,9 @@ func (p *parser) ceilingOf(ctx context.Context, s *Snapshot, held *subject) sche
 			continue
 		}
 		parsed, err := p.forComparing(ctx, s, v.Schema)
-		if err != nil {
+		if unreadable(err) {
+			continue
+		} else if err != nil {
 			return nil
 		}
 		parsed.(schema.Lineage).Raise(raised)

@@ -23,6 +23,7 @@ const (
 	configRecord         = "C"
 	contextDetailsRecord = "D"
 	failureRecord        = "F"
+	migrationRecord      = "H"
 	keyRecord            = "K"
 	labelsRecord         = "L"
 	modeRecord           = "M"

@@ -3,7 +3,6 @@ package registry
 import (
 	"fmt"
 	"iter"
-	"strings"
 
 	"github.com/stempel-registry/stempel/internal/store"
 )
@@ -113,10 +112,8 @@ func (s *Snapshot) present(from string) iter.Seq2[string, change] {
 		}
 		// enters reports whether any of a section is left, and from which key.
 		enters := func(section string) (string, bool) {
-			if key, inside := strings.CutPrefix(from, section); inside {
-				return key, going
-			}
-			return "", going && from < section
+			key, left := restOf(section, from)
+			return key, left && going
 		}
 		if key, ok := enters(contextSection); ok {
 			s.contexts.Ascend(key, func(key, name string) bool { return emit(contextSection+key, setContext{name, true}) })
@@ -130,19 +127,11 @@ func (s *Snapshot) present(from string) iter.Seq2[string, change] {
 			s.modes.Ascend(key, func(key string, mode scopedMode) bool { return emit(modeSection+key, mode) })
 		}
 		if key, ok := enters(versionSection); ok {
-			first, number, _ := splitNumberedKey(key)
-			s.subjects.Ascend(first, func(name string, held *subject) bool {
-				start := 0
-				if name == first {
-					start, _ = held.search(number)
+			for v := range versionsFrom(s.subjects, key) {
+				if !emit(versionSection+v.key(), putVersion(v)) {
+					return
 				}
-				for _, v := range held.versions[start:] {
-					if !emit(versionSection+v.key(), putVersion(v)) {
-						break
-					}
-				}
-				return going
-			})
+			}
 		}
 	}
 }

@@ -174,6 +174,8 @@ func decodeChange(draft *Snapshot, stored store.Change) (change, error) {
 		return decoded, err
 	case kind == customRecord && numbered:
 		return decodeCustom(ParseName(name), number, value)
+	case stored.Key == migrationRecord:
+		return setMigration{Closed: value != nil, Source: string(value)}, nil
 	case kind == keyRecord:
 		return decodeKey(key, value)
 	case kind == revokedRecord && len(key) == len(digest{}):

@@ -187,8 +187,11 @@ func (w *workbench) check(s *Snapshot, on grounds, only *Version) (schema.Result
 			if !newest && v.Number < on.checkpoint && options.Level.Transitive() {
 				return
 			}
-			newest = false
 			parsed, err := w.parser.forComparing(ctx, s, v.Schema)
+			if unreadable(err) {
+				continue
+			}
+			newest = false
 			if failure = cmp.Or(failure, err, w.ctx.Err()); failure != nil || !yield(schema.Version{Number: v.Number, Schema: parsed, Ceiling: ceiling}) {
 				return
 			}

@@ -204,7 +204,7 @@ func (r *Registry) DeleteContext(ctx context.Context, name string) error {
 		if err := s.requireWritable(scope); err != nil && !s.contextDetails.get(name).bare() {
 			return scope, nil, err
 		}
-		return scope, s.leaveContext(name), nil
+		return scope, s.leaveContext(name), s.requireOpen()
 	})
 	return err
 }

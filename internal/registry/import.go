@@ -22,13 +22,9 @@ func (s *Snapshot) importVersion(request Registration, work *workbench) (Registe
 	var changes []change
 	if stored == nil {
 		stored, changes = s.addSchema(sub, id, a.prints, work)
-		if err := s.requireRemembered(key, stored.meaning()); err != nil {
-			return Registered{}, nil, err
-		}
 	}
-	if retired, ok := s.retired.Get(key); ok && retired != stored.meaning() {
-		return Registered{}, nil, refuse(NotPermitted,
-			"Id %d in context %s belonged to another schema, since deleted, and messages may still carry it. Import into another context or a new store.", id, context)
+	if err := s.requireSameMeaning(stored); err != nil {
+		return Registered{}, nil, err
 	}
 	held := s.subject(request.Subject)
 	number := request.Version
@@ -51,6 +47,16 @@ func (s *Snapshot) importVersion(request Registration, work *workbench) (Registe
 		return Registered{Match: Match{Version: taken, Exact: true}}, nil, nil
 	}
 	return s.addVersion(sub, stored, number, request, work, changes)
+}
+
+// requireSameMeaning refuses a schema whose id once stood for another.
+func (s *Snapshot) requireSameMeaning(stored *Schema) error {
+	key, meaning := stored.key(), stored.meaning()
+	if retired, ok := s.retired.Get(key); ok && retired != meaning {
+		return refuse(NotPermitted,
+			"Id %d in context %s belonged to another schema, since deleted, and messages may still carry it. Import into another context or a new store.", stored.ID, stored.Context)
+	}
+	return s.requireRemembered(key, meaning)
 }
 
 // meaning is what a retired id stays bound to. Sameness is not enough: once a

@@ -55,7 +55,7 @@ func (s *Snapshot) requireWritable(scope Name) error {
 	if mode := s.EffectiveMode(scope); mode == ReadOnly || mode == ReadOnlyOverride {
 		return wrongMode(scope, "is in read-only mode")
 	}
-	return nil
+	return s.requireOpen()
 }
 
 func wrongMode(scope Name, state string) error {
@@ -80,7 +80,7 @@ func (r *Registry) SetMode(ctx context.Context, scope Name, mode Mode, force boo
 		if mode == Forward && scope != globalScope {
 			return mode, nil, refuse(InvalidMode, "Forward mode only supported on global level")
 		}
-		err := cmp.Or(scope.validateScope(s.settings.Limits), s.requireUnlockedModes())
+		err := cmp.Or(scope.validateScope(s.settings.Limits), s.requireUnlockedModes(), s.requireOpen())
 		var changes []change
 		if err == nil && mode == Import && !force && s.EffectiveMode(scope) != Import {
 			changes, err = s.clearForImport(scope)
@@ -115,6 +115,6 @@ func (r *Registry) DeleteMode(ctx context.Context, scope Name, recursive bool) (
 				changes = append(changes, scopedMode{scope: record.scope})
 			}
 		}
-		return previous, changes, s.requireUnlockedModes()
+		return previous, changes, cmp.Or(s.requireUnlockedModes(), s.requireOpen())
 	})
 }

@@ -92,6 +92,9 @@ func (s *Snapshot) requireEmpty() error {
 			return refuse(NotEmpty, "Nothing was restored: the registry is not empty (%s: %d). Restore into a new store.", kind.name, kind.count)
 		}
 	}
+	if s.migration.Closed {
+		return refuse(NotEmpty, "Nothing was restored: the registry is closed for a migration. Restore into a new store.")
+	}
 	if !s.contextDetails.get(DefaultContext).bare() {
 		return refuse(NotEmpty, "Nothing was restored: the registry is not empty (the default context has a description or tags). Restore into a new store.")
 	}

@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/uuid"
@@ -130,6 +131,10 @@ func (t *trial) check(decoded change) error {
 			return errMalformed
 		}
 		return requireKnown(c.details.Format)
+	case setMigration:
+		if !utf8.ValidString(c.Source) {
+			return errMalformed
+		}
 	case setKey:
 		return t.checkKey(c.key)
 	case revokeSecret:
@@ -208,14 +213,18 @@ func (t *trial) requireCounted(id int) error {
 	return nil
 }
 
-// checkReferences also rules out a cycle, whose digests could not agree.
+// checkReferences also rules out a cycle, whose digests could not agree, unless it
+// runs through a loose schema.
 func (t *trial) checkReferences(stored *Schema) error {
+	if stored.loose() {
+		return nil
+	}
 	for _, reference := range stored.References {
 		if _, err := t.target(stored.Context, reference); err != nil || reference.Version == Latest {
 			return fmt.Errorf("it refers to version %d of %.200q, which is missing", reference.Version, reference.Subject)
 		}
 	}
-	if t.closureOf(stored.Context, stored.Format, stored.prints.canonical, stored.References) != stored.closure {
+	if !t.linked(stored) {
 		return errors.New("it does not match the versions that it refers to")
 	}
 	return nil

@@ -41,6 +41,8 @@ type Snapshot struct {
 	// keys is by name, and revoked by the hash of the secret.
 	keys    index[*Key]
 	revoked index[struct{}]
+	// migration says whether only imports may write.
+	migration Migration
 	// hadKeys outlasts a store that was put back.
 	hadKeys bool
 	// forgotten is not stored, and changes only with the epoch.
@@ -86,7 +88,7 @@ func emptySnapshot(settings *Settings) *Snapshot {
 // fork returns a draft. It marks the source, so go through [Registry.draft].
 func (s *Snapshot) fork() *Snapshot {
 	return &Snapshot{
-		settings: s.settings, head: s.head, generation: s.generation + 1, epoch: s.epoch, counters: s.counters,
+		settings: s.settings, head: s.head, generation: s.generation + 1, epoch: s.epoch, counters: s.counters, migration: s.migration,
 		subjects: s.subjects.fork(), configs: s.configs.fork(), modes: s.modes.fork(),
 		contexts: s.contexts.fork(), schemas: s.schemas.fork(), retired: s.retired.fork(), forgotten: s.forgotten,
 		bySameness: s.bySameness.fork(), byGUID: s.byGUID.fork(),

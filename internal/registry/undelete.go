@@ -158,7 +158,9 @@ func (r *Registry) checkStep(ctx context.Context, s *Snapshot, on revival, step 
 	ctx = pastGate(ctx)
 	v := step.candidate
 	candidate, failure := r.parser.asStored(ctx, s, v.Schema)
-	if failure != nil {
+	if unreadable(failure) && !step.returning {
+		return nil
+	} else if failure != nil {
 		return failure
 	}
 	result := schema.Check(candidate, func(yield func(schema.Version) bool) {
@@ -167,6 +169,9 @@ func (r *Registry) checkStep(ctx context.Context, s *Snapshot, on revival, step 
 				return
 			}
 			parsed, err := r.parser.forComparing(ctx, s, old.Schema)
+			if unreadable(err) {
+				continue
+			}
 			if failure = cmp.Or(failure, err, ctx.Err()); failure != nil || !yield(schema.Version{Number: old.Number, Schema: parsed}) {
 				return
 			}

@@ -173,6 +173,106 @@ paths:
                   keysLeftOut: {type: array, items: {type: string}, description: "Those that the registry had revoked, or whose name was taken."}
         4XX: {$ref: "#/components/responses/Error"}
         5XX: {$ref: "#/components/responses/Error"}
+  /import:
+    post:
+      operationId: import
+      summary: Store another registry's records as they are
+      description: In order, all or none, whatever the modes. It can be repeated. Needs an admin.
+      requestBody:
+        required: true
+        content:
+          "*/*":
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                records: {type: array, items: {$ref: "#/components/schemas/Record"}}
+                dryRun: {type: boolean, default: false}
+      responses:
+        "200":
+          description: The outcome. If it has clashes, nothing was written.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [changed]
+                additionalProperties: false
+                properties:
+                  changed: {type: integer, description: How many records the registry did not hold as they are.}
+                  clashes: {type: array, items: {$ref: "#/components/schemas/Clash"}}
+                  unparsed: {type: array, items: {$ref: "#/components/schemas/Clash"}, description: New schemas that are stored though they cannot be read.}
+        4XX: {$ref: "#/components/responses/Error"}
+        5XX: {$ref: "#/components/responses/Error"}
+  /export:
+    get:
+      operationId: export
+      summary: Read a page of all records
+      description: Needs an admin.
+      parameters:
+        - $ref: "#/components/parameters/From"
+      responses:
+        "200":
+          description: Up to 2,000 records, or about 4 MiB.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items]
+                additionalProperties: false
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Record"}}
+                  next: {type: string, description: Left out on the last page.}
+        4XX: {$ref: "#/components/responses/Error"}
+        5XX: {$ref: "#/components/responses/Error"}
+  /refused-history:
+    get:
+      operationId: refusedHistory
+      summary: List the subjects whose own history would be refused
+      description: Needs an admin.
+      parameters:
+        - $ref: "#/components/parameters/From"
+      responses:
+        "200":
+          description: A page, which may be empty before the last.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [items]
+                additionalProperties: false
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/RefusedVersion"}}
+                  next: {type: string, description: Left out on the last page.}
+        4XX: {$ref: "#/components/responses/Error"}
+        5XX: {$ref: "#/components/responses/Error"}
+  /migration:
+    get:
+      operationId: migration
+      summary: Tell whether the registry is closed for a migration
+      responses:
+        "200":
+          description: The state.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Migration"}
+        4XX: {$ref: "#/components/responses/Error"}
+        5XX: {$ref: "#/components/responses/Error"}
+    put:
+      operationId: setMigration
+      summary: Close the registry to all changes of its data but imports, or open it
+      requestBody:
+        required: true
+        content:
+          "*/*":
+            schema: {$ref: "#/components/schemas/Migration"}
+      responses:
+        "200":
+          description: The state.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Migration"}
+        4XX: {$ref: "#/components/responses/Error"}
+        5XX: {$ref: "#/components/responses/Error"}
   /keys:
     get:
       operationId: listKeys
@@ -276,6 +376,11 @@ components:
       required: true
       description: A name, or one in a context as `:.context:name`.
       schema: {type: string}
+    From:
+      name: from
+      in: query
+      description: The `next` of the last page.
+      schema: {type: string}
     Force:
       name: force
       in: query
@@ -334,6 +439,82 @@ components:
         application/json:
           schema: {$ref: "#/components/schemas/Error"}
   schemas:
+    Record:
+      type: object
+      required: [kind]
+      additionalProperties: false
+      properties:
+        kind: {type: string, enum: [context, config, mode, version, subject, counter]}
+        subject: {type: string, description: "A name, or a context as `:.context:`. Left out for the default context."}
+        version: {type: integer}
+        removed: {type: boolean, description: Deletes the thing for good.}
+        config: {type: object, description: "As the Confluent API answers it, and `disabled` for Glue's DISABLED."}
+        mode: {type: string}
+        lastId: {type: integer, description: The highest id that was ever given out.}
+        details:
+          type: object
+          additionalProperties: false
+          properties:
+            description: {type: string}
+            tags: {type: object, additionalProperties: {type: string}}
+            properties: {type: object, additionalProperties: {type: string}}
+            format: {type: string}
+            checkpoint: {type: integer}
+            created: {type: integer, format: int64}
+            updated: {type: integer, format: int64}
+        schema:
+          type: object
+          additionalProperties: false
+          properties:
+            schemaType: {type: string, enum: [AVRO, PROTOBUF, JSON, CUSTOM]}
+            schema: {type: string}
+            submitted: {type: string, description: "The text as its author sent it, where that differs."}
+            references: {type: array, items: {type: object}, description: As in the Confluent API.}
+            metadata: {type: object, description: As in the Confluent API.}
+            ruleSet: {type: object, description: As in the Confluent API.}
+            id: {type: integer}
+            guid: {type: string}
+            uuid: {type: string}
+            formerUuids: {type: array, items: {type: string}, description: Those of the versions that this one replaced.}
+            created: {type: integer, format: int64, description: Milliseconds since 1970.}
+            updated: {type: integer, format: int64}
+            deleted: {type: boolean}
+            author: {type: string}
+            api: {type: string}
+            labels:
+              type: array
+              items:
+                type: object
+                additionalProperties: false
+                properties: {key: {type: string}, value: {type: string}, created: {type: integer, format: int64}}
+    Clash:
+      type: object
+      required: [index, kind, message]
+      additionalProperties: false
+      properties:
+        index: {type: integer, description: The record's place in the request.}
+        kind: {type: string}
+        subject: {type: string}
+        version: {type: integer}
+        message: {type: string}
+    RefusedVersion:
+      type: object
+      required: [subject, version, level, policy, message]
+      additionalProperties: false
+      properties:
+        subject: {type: string}
+        version: {type: integer, description: The subject's first that would be refused.}
+        level: {type: string}
+        policy: {type: string}
+        rule: {type: string, description: Left out for a schema that is invalid.}
+        message: {type: string}
+    Migration:
+      type: object
+      required: [closed]
+      additionalProperties: false
+      properties:
+        closed: {type: boolean}
+        source: {type: string, maxLength: 2048, description: What is being copied. It goes into the audit log.}
     ApplyRequest:
       type: object
       additionalProperties: false
@@ -410,7 +591,7 @@ components:
         api: {type: string, enum: [confluent, glue, azure, stempel]}
         action:
           type: string
-          description: A type of `Event`, or one of `version.refused`, `version.labelled`, `subject.described`, `context.described`, `key.created`, `key.revoked` and `backup.restored`.
+          description: A type of `Event`, or one of `version.refused`, `version.labelled`, `subject.described`, `context.described`, `key.created`, `key.revoked`, `migration.set` and `backup.restored`.
         forced: {type: boolean, description: Set if the request used `force`.}
         subject: {type: string}
         version: {type: integer}

@@ -1,0 +1,163 @@
+package registry
+
+import (
+	"context"
+	"iter"
+	"strings"
+)
+
+// A page of an export ends after this many records, or bytes of text.
+const (
+	exportRecords = 2000
+	exportBytes   = 4 << 20
+)
+
+// An export goes on after the sections of [Snapshot.present].
+const (
+	customSection  = "5"
+	subjectSection = "6"
+	counterSection = "7"
+)
+
+// Export returns a page of all records, from a page's Next on. Each page may see a
+// newer state; the counter comes last, so that it covers every id before it.
+func (r *Registry) Export(ctx context.Context, from string) (page Page[Record], err error) {
+	s, err := r.freshForAdmin(ctx, "export the registry")
+	if err != nil {
+		return page, err
+	}
+	size := 0
+	for mark, c := range s.exported(from) {
+		if len(page.Items) >= exportRecords || size >= exportBytes {
+			page.Next = mark
+			break
+		}
+		record, err := r.recordOf(ctx, s, c)
+		if err != nil {
+			return Page[Record]{}, err
+		}
+		page.Items, size = append(page.Items, record), size+record.size()
+	}
+	return page, nil
+}
+
+func (r *Registry) freshForAdmin(ctx context.Context, action string) (*Snapshot, error) {
+	if err := r.RequireAdmin(ctx, action); err != nil {
+		return nil, err
+	}
+	return r.Fresh(ctx)
+}
+
+// size counts the parts that can be large.
+func (r Record) size() int {
+	switch {
+	case r.Schema != nil:
+		attached := Content{References: r.Schema.References, Metadata: r.Schema.Metadata, Rules: r.Schema.Rules}
+		return len(r.Schema.Text) + len(r.Schema.Submitted) + len(attached.attachments())
+	case r.Config != nil:
+		return len(mustMarshal(*r.Config))
+	case r.Details != nil:
+		return len(mustMarshal(&r.Details.ContextDetails))
+	}
+	return 0
+}
+
+// exported is [Snapshot.present] with what the feed leaves out.
+func (s *Snapshot) exported(from string) iter.Seq2[string, change] {
+	return func(yield func(string, change) bool) {
+		if from == "" && !s.contextDetails.get(DefaultContext).bare() && !yield("", setContext{DefaultContext, true}) {
+			return
+		}
+		for mark, c := range s.present(from) {
+			if !yield(mark, c) {
+				return
+			}
+		}
+		if key, left := restOf(customSection, from); left {
+			for v := range versionsFrom(s.customs, key) {
+				if !yield(customSection+v.key(), putVersion(v)) {
+					return
+				}
+			}
+		}
+		going := true
+		if key, left := restOf(subjectSection, from); left {
+			s.subjectDetails.Ascend(key, func(name string, details *subjectDetails) bool {
+				going = yield(subjectSection+name, setSubjectDetails{ParseName(name), details})
+				return going
+			})
+		}
+		if going {
+			yield(counterSection, setCounters(s.counters))
+		}
+	}
+}
+
+// restOf reports whether any of a section lies at or after a mark, and from which key.
+func restOf(section, mark string) (key string, left bool) {
+	if key, inside := strings.CutPrefix(mark, section); inside {
+		return key, true
+	}
+	return "", mark < section
+}
+
+// versionsFrom yields the versions of subjects, from a [Version.key] on.
+func versionsFrom(subjects index[*subject], key string) iter.Seq[*Version] {
+	return func(yield func(*Version) bool) {
+		first, number, _ := splitNumberedKey(key)
+		subjects.Ascend(first, func(name string, held *subject) bool {
+			start := 0
+			if name == first {
+				start, _ = held.search(number)
+			}
+			for _, v := range held.versions[start:] {
+				if !yield(v) {
+					return false
+				}
+			}
+			return true
+		})
+	}
+}
+
+func (r *Registry) recordOf(ctx context.Context, s *Snapshot, c change) (record Record, err error) {
+	switch c := c.(type) {
+	case setContext:
+		record.RecordKey = RecordKey{Kind: ContextKind, Subject: Name{Context: c.name}.String()}
+		if details := s.contextDetails.get(c.name); details != nil {
+			record.Details = &DetailsRecord{ContextDetails: *details}
+		}
+	case setConfig:
+		record = Record{RecordKey: RecordKey{Kind: ConfigKind, Subject: c.scope.String()}, Config: c.config}
+	case scopedMode:
+		record = Record{RecordKey: RecordKey{Kind: ModeKind, Subject: c.scope.String()}, Mode: c.mode}
+	case setVersion:
+		record.RecordKey = RecordKey{VersionKind, c.subject.String(), c.number}
+		record.Schema, err = r.versionRecordOf(ctx, s, c.version)
+	case setSubjectDetails:
+		record.RecordKey = RecordKey{Kind: SubjectKind, Subject: c.name.String()}
+		record.Details = &DetailsRecord{ContextDetails{Details: c.details.Details, Format: c.details.Format}, c.details.Checkpoint}
+	case setCounters:
+		record = Record{RecordKey: RecordKey{Kind: CounterKind}, LastID: c.lastID}
+	}
+	return record, err
+}
+
+func (r *Registry) versionRecordOf(ctx context.Context, s *Snapshot, v *Version) (*VersionRecord, error) {
+	stored := v.Schema
+	record := &VersionRecord{
+		Format: stored.Format, Text: stored.Text, References: stored.References, Metadata: stored.Metadata, Rules: stored.Rules,
+		GUID: stored.GUID, UUID: v.UUID, FormerUUIDs: v.formerUUIDs(), Labels: s.Labels(v),
+		Created: v.Created, Updated: v.Updated, Deleted: v.Deleted, Author: v.Author, API: v.API,
+	}
+	if stored.Format != Custom {
+		record.ID = &stored.ID
+	}
+	if v.hasSource {
+		var found bool
+		if record.Submitted, found = r.readSource(ctx, sourceKey(v.Created, v.UUID)); !found {
+			return nil, refuse(Unavailable, "The text of version %d of subject '%s' could not be read, or has just been deleted. Try again.", v.Number, v.Subject)
+		}
+	}
+	return record, nil
+}
