@@ -27,7 +27,7 @@ func (l *loading) readManifest() error {
 		return fmt.Errorf("reading the folder %s: %w", l.Dir, err)
 	}
 	for _, entry := range top {
-		if !isManifest(entry.Name()) {
+		if !IsManifest(entry.Name()) {
 			continue
 		}
 		file, err := l.read(entry.Name(), mostManifestBytes)
@@ -75,7 +75,7 @@ func (l *loading) visit(name string, entry fs.DirEntry, err error) error {
 	}
 	format, kind := schemafile.FormatOf(name), entry.Type()
 	skip := func(reason string) error {
-		if reason != "" && (kind.IsDir() || format != "" || isManifest(entry.Name())) {
+		if reason != "" && (kind.IsDir() || format != "" || IsManifest(entry.Name())) {
 			l.skipped = append(l.skipped, Skipped{l.pathOf(name), reason})
 		}
 		if entry.IsDir() {
@@ -92,7 +92,7 @@ func (l *loading) visit(name string, entry fs.DirEntry, err error) error {
 		return skip("it holds other people's packages")
 	case entry.IsDir():
 		return nil
-	case isManifest(entry.Name()) && path.Dir(name) != ".":
+	case IsManifest(entry.Name()) && path.Dir(name) != ".":
 		return skip("only the manifest at the top of the folder is read")
 	case kind&fs.ModeSymlink != 0:
 		// A link that leads nowhere fails when it is read.

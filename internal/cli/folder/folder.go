@@ -82,6 +82,6 @@ func (o Options) limits() registry.Limits {
 // ManifestName is the file, at the top of a folder, that holds its settings.
 const ManifestName = "stempel.yaml"
 
-func isManifest(name string) bool {
+func IsManifest(name string) bool {
 	return strings.EqualFold(name, ManifestName) || strings.EqualFold(name, "stempel.yml")
 }

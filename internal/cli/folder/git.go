@@ -40,7 +40,7 @@ func AtRef(ctx context.Context, ref string, options Options) (fs.FS, error) {
 	for line := range strings.SplitSeq(string(listing), "\x00") {
 		about, name, _ := strings.Cut(line, "\t")
 		fields := strings.Fields(about)
-		if len(fields) != 3 || fields[1] != "blob" || schemafile.FormatOf(name) == "" && !isManifest(path.Base(name)) {
+		if len(fields) != 3 || fields[1] != "blob" || schemafile.FormatOf(name) == "" && !IsManifest(path.Base(name)) {
 			continue
 		}
 		object := fields[2]
