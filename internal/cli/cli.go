@@ -65,7 +65,9 @@ func newRoot(env Environment) *cobra.Command {
 	root.SetErr(env.Stderr)
 	root.PersistentFlags().String(configFlag, "", "read settings from this YAML `file`")
 	root.AddCommand(serveCommand(), checkCommand(env))
+	root.AddCommand(planCommand(env), applyCommand(env))
 	root.AddCommand(everydayCommands(env)...)
+	root.AddCommand(buildEveryday(env, pullCommand)...)
 	root.AddCommand(backupCommand(env), restoreCommand(env), keyCommand(env))
 	for _, command := range []*cobra.Command{encodeCommand(env), decodeCommand(env), produceCommand(env), consumeCommand(env)} {
 		command.PreRunE = refuseEmptyFlags

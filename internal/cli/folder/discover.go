@@ -8,9 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/stempel-registry/stempel/internal/cli/schemafile"
 	"github.com/stempel-registry/stempel/schema"
@@ -115,21 +113,22 @@ func (l *loading) visit(name string, entry fs.DirEntry, err error) error {
 func (l *loading) applyManifest() {
 	names, byName := make([]string, len(l.sources)), make(map[string]*source, len(l.sources))
 	for i, s := range l.sources {
-		names[i] = norm.NFC.String(s.name)
+		names[i] = schemafile.Spelling(s.name)
 		byName[names[i]], s.rule.settings = s, l.manifest.settings
 	}
 	for at, rule := range l.manifest.Files {
-		switch named := byName[rule.Path]; {
+		name := strings.TrimPrefix(rule.Path, "/")
+		switch named := byName[schemafile.Spelling(name)]; {
 		case named != nil:
 			named.rule, named.counts = named.rule.overlaid(rule), true
 		case !strings.ContainsAny(rule.Path, "*?[{"):
-			cause := fmt.Sprintf("%.200q is no schema file of this folder, or is ignored; all files of a folder are FOLDER/**", rule.Path)
+			cause := fmt.Sprintf("%.200q is no schema file of this folder, or is ignored; all files of a folder are FOLDER/**", name)
 			l.faults = append(l.faults, l.manifest.fault(cause, "files", strconv.Itoa(at), "path"))
 		default:
 			// A pattern such as legacy/** does not make a schema of package.json.
 			namesJSON := schemafile.FormatOf(rule.Path) == schema.JSON
 			for i, s := range l.sources {
-				if doublestar.MatchUnvalidated(rule.Path, names[i]) {
+				if matches(rule.Path, names[i]) {
 					s.rule, s.counts = s.rule.overlaid(rule), s.counts || namesJSON
 				}
 			}

@@ -12,7 +12,6 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 	"go.yaml.in/yaml/v3"
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/stempel-registry/stempel/internal/cli/schemafile"
 	"github.com/stempel-registry/stempel/internal/cli/textfile"
@@ -172,20 +171,33 @@ func tidyPattern(pattern *string) error {
 	if *pattern == "" {
 		return errors.New("the path is missing")
 	}
-	*pattern = norm.NFC.String(path.Clean(strings.TrimPrefix(*pattern, "/")))
-	if *pattern == ".." || strings.HasPrefix(*pattern, "../") {
+	tidy := schemafile.Spelling(path.Clean(*pattern))
+	if tidy == ".." || strings.HasPrefix(tidy, "../") {
 		return fmt.Errorf("%.200q lies outside the folder", *pattern)
 	}
-	if !doublestar.ValidatePattern(*pattern) {
+	if !doublestar.ValidatePattern(tidy) {
 		return fmt.Errorf("%.200q is not a valid pattern", *pattern)
 	}
+	if strings.Contains(strings.TrimSuffix(*pattern, "/"), "/") {
+		tidy = path.Join("/", tidy)
+	}
+	*pattern = tidy
 	return nil
 }
 
+// matches takes a tidy pattern. As in .gitignore, one without a slash holds in every folder.
+func matches(pattern, name string) bool {
+	pattern, anchored := strings.CutPrefix(pattern, "/")
+	if !anchored {
+		name = path.Base(name)
+	}
+	return pattern == name || doublestar.MatchUnvalidated(pattern, name)
+}
+
 func (m *manifest) ignores(name string) bool {
-	name = norm.NFC.String(name)
+	name = schemafile.Spelling(name)
 	for _, pattern := range m.Ignore {
-		if pattern == name || doublestar.MatchUnvalidated(pattern, name) {
+		if matches(pattern, name) {
 			return true
 		}
 	}

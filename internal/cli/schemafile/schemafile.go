@@ -8,8 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/stempel-registry/stempel/internal/cli/textfile"
 	"github.com/stempel-registry/stempel/internal/registry"
 	"github.com/stempel-registry/stempel/schema"
@@ -154,8 +152,7 @@ func (l *Loader) absolute(path string) string {
 		path = filepath.Join(l.here, path)
 	}
 	if l.tree != nil {
-		// A Mac may store an accent apart from its letter, though a text has them as one.
-		path = norm.NFC.String(path)
+		path = Spelling(path)
 	}
 	return filepath.Clean(path)
 }

@@ -47,6 +47,15 @@ func NewTree(root string, paths []string, open func(path string) (*textfile.File
 	return t
 }
 
+// Spelling is equal for the ways in which one path gets saved: with the extension
+// in any letter case, and on a Mac with an accent apart from its letter.
+func Spelling(name string) string {
+	if extension := filepath.Ext(name); FormatOf(name) != "" {
+		name = strings.TrimSuffix(name, extension) + strings.ToLower(extension)
+	}
+	return norm.NFC.String(name)
+}
+
 // Link is a file that another refers to directly.
 type Link struct {
 	// Name is what the reference must be called.
@@ -72,9 +81,6 @@ func (t *Tree) Links(file *textfile.File) (links []Link, faults []*Fault) {
 		switch found, err := c.find(file, need); {
 		case err != nil:
 			faults = append(faults, faultAt(file, need.Offset, "%v", err))
-		case found.File == file && c.format == schema.JSON:
-			// Under its own file name a text may be out of the parser's reach.
-			unmet = true
 		case found.File != nil && !named[found.Name]:
 			named[found.Name] = true
 			links = append(links, Link{found.Name, found.File, need.Offset})
@@ -94,7 +100,7 @@ func (t *Tree) Links(file *textfile.File) (links []Link, faults []*Fault) {
 	}
 	if unmet && len(faults) == 0 {
 		// Only the parser knows whether it can do without.
-		_, err := t.loader.Load(file.Path, c.format, schema.Stored)
+		_, err := t.loader.Load(file.Path, c.format, schema.New)
 		if fault, ok := errors.AsType[*Fault](err); ok && fault.File == file {
 			faults = append(faults, fault)
 		}
@@ -121,7 +127,7 @@ func (t *Tree) within(folder string, deep bool) []string {
 
 // endingIn finds a Protobuf import under another root, such as vendor, which protoc would get with -I.
 func (t *Tree) endingIn(need schema.Need) (Import, error) {
-	ending := norm.NFC.String("/" + need.Path)
+	ending := Spelling("/" + need.Path)
 	found := slices.DeleteFunc(slices.Clone(t.byBase[path.Base(ending)]), func(file string) bool {
 		return !strings.HasSuffix(filepath.ToSlash(t.loader.absolute(file)), ending)
 	})
