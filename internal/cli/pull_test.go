@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"io"
 	"os"
 	"strings"
 	"testing"
 
 	"github.com/stempel-registry/stempel/client"
+	"github.com/stempel-registry/stempel/internal/cli/folder/foldertest"
 	"github.com/stempel-registry/stempel/internal/server/servertest"
 	"github.com/stempel-registry/stempel/schema"
 )
@@ -59,5 +61,33 @@ func TestAPulledFolderChangesNothing(t *testing.T) {
 	stempel("pull", "dev", "--prefix", ":.dev:").prints(t, "Pulled 1 subject into dev, and wrote 2 files.\n")
 	if manifest := contentOf(t, "dev/stempel.yaml"); !strings.Contains(manifest, "version: 2") {
 		t.Errorf("a reference that leaves the folder is not pinned:\n%s", manifest)
+	}
+}
+
+func TestAPulledRepositoryPlansAsTheOriginal(t *testing.T) {
+	stempel := against(t, servertest.Start(t).URL)
+	enter(t, files{})
+	must(t, os.CopyFS("in", foldertest.Repository(90)))
+	stempel("apply", "in").expect(t, exitFine)
+	stempel("pull", "out").expect(t, exitFine, "90 subjects")
+	if before, after := stempel("plan", "in"), stempel("plan", "out"); before != after || !strings.Contains(after.stdout, "90 unchanged") {
+		t.Errorf("the plans are\n%v\n%v", before, after)
+	}
+}
+
+func BenchmarkPull(b *testing.B) {
+	url, dir := servertest.Start(b).URL, b.TempDir()
+	stempel := func(args ...string) {
+		var stderr strings.Builder
+		if Run(b.Context(), append(args, "--url", url), Environment{Stdout: io.Discard, Stderr: &stderr, Getenv: func(string) string { return "" }}) != exitFine {
+			b.Fatal(&stderr)
+		}
+	}
+	if err := os.CopyFS(dir, foldertest.Repository(1000)); err != nil {
+		b.Fatal(err)
+	}
+	stempel("apply", dir)
+	for b.Loop() {
+		stempel("pull", b.TempDir())
 	}
 }
