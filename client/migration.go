@@ -11,9 +11,9 @@ import (
 // ImportRequest is one batch of records, which must fit the registry's limit on
 // a request: 16 MiB by default. Some 2,000 records or 4 MiB of text make a good one.
 type ImportRequest struct {
-	// Records take effect in order. Over all batches, put a version after those that
-	// it refers to, or it is stored unparsed; a removal before what takes its place;
-	// and the removal of a version no earlier than the batch that removes its referrers.
+	// Records take effect in order. Put a removal before what takes its place, and no
+	// earlier than the batch that removes its referrers. A version that comes in a batch
+	// before one that it refers to is listed as unparsed, and read once that one is there.
 	Records []Record `json:"records"`
 	// DryRun writes nothing.
 	DryRun bool `json:"dryRun,omitzero"`

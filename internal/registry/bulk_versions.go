@@ -6,8 +6,6 @@ import (
 	"slices"
 
 	"github.com/google/uuid"
-
-	"github.com/stempel-registry/stempel/schema"
 )
 
 func (b *bulk) takeVersion(name Name, record Record) error {
@@ -152,7 +150,7 @@ func (b *bulk) addImported(name Name, number int, given *VersionRecord, content 
 		b.removeVersion(old)
 	}
 	b.label(v, given.Labels)
-	return nil
+	return b.readReferrers(v, map[string]bool{})
 }
 
 // formerHolders returns the versions that v replaced at the source, and that are still here.
@@ -196,11 +194,12 @@ func (b *bulk) importSchema(name Name, given *VersionRecord, content Content) (*
 	} else if stored.ID, err = b.nextID(); err != nil {
 		return nil, err
 	}
-	if stored.closure = stored.looseClosure(); !read.dangles {
+	loose := read.fault != nil && len(content.References) > 0
+	if stored.closure = stored.looseClosure(); !loose {
 		stored.closure = b.closureOf(context, content.Format, read.prints.canonical, content.References)
 	}
 	// What dangles in a dry run may come in a batch that was not written.
-	if !b.dryRun || read.fault == nil || len(content.References) == 0 {
+	if !b.dryRun || !loose {
 		if err := b.requireSameMeaning(stored); err != nil {
 			return nil, err
 		}
@@ -226,52 +225,4 @@ func (b *bulk) holds(stored *Schema, content Content) (bool, error) {
 	}
 	read, err := b.read(stored.Context, content)
 	return read.prints.canonical == stored.prints.canonical, err
-}
-
-// reading is what came of parsing an imported text. One with a fault is known by its bytes.
-type reading struct {
-	prints  fingerprints
-	fault   error
-	dangles bool
-}
-
-// submissionOf digests a text as [workbench.submit] would, unless a reference dangles.
-func (b *bulk) submissionOf(context string, content Content, text string) (digest, error) {
-	if err := b.requirePinned(context, content.References); err != nil {
-		return digester(nil).text("dangling").text(text).sum(), err
-	}
-	return b.closureOf(context, content.Format, digestOf(text), content.References), nil
-}
-
-func (b *bulk) read(context string, content Content) (reading, error) {
-	unread := func(fault error) reading {
-		text := digestOf(content.Text)
-		return reading{prints: fingerprints{text, text}, fault: fault}
-	}
-	key, dangling := b.submissionOf(context, content, content.Text)
-	if dangling != nil {
-		read := unread(dangling)
-		read.dangles = true
-		return read, nil
-	}
-	read, known := b.readings[key]
-	if known {
-		return read, nil
-	}
-	// The cache lets an import take over from its dry run.
-	if read.prints, known = b.work.parser.prints.Get(key); !known {
-		switch a, err := b.work.print(b.Snapshot, submission{Content: content, subject: Name{Context: context}, strictness: schema.Stored, digest: key}); {
-		case IsKind(err, InvalidSchema), IsKind(err, SchemaTooLarge):
-			read = unread(err)
-		case err != nil:
-			return read, err
-		default:
-			read.prints = a.prints
-			if b.dryRun {
-				b.work.rememberMatch()
-			}
-		}
-	}
-	b.readings[key] = read
-	return read, nil
 }

@@ -2,8 +2,8 @@ package registry
 
 import "github.com/stempel-registry/stempel/schema"
 
-// A schema is loose if it was imported while a version that it refers to was
-// missing. What its references stand for is then not settled, so its closure is
+// A schema is loose if it has references and could not be read when it was imported.
+// What they stand for is then not settled, so its closure is
 // made from its own place and content, and shared with no other.
 
 func (s *Schema) looseClosure() digest {

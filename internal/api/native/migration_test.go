@@ -158,6 +158,33 @@ func TestWhatCannotBeReadIsServedAndBlocksNothing(t *testing.T) {
 	}
 }
 
+func TestReferencesMayComeLater(t *testing.T) {
+	const offerText = `{"type": "array", "items": "Price"}`
+	records := []client.Record{
+		versionRecord("offer", 1, 3, offerText, schema.Reference{Name: "Price", Subject: "price", Version: 1}),
+		versionRecord("price", 1, 2, priceText, toMoney), versionRecord("money", 1, 1, moneyText),
+	}
+	together, apart := startDescribed(t), startDescribed(t)
+	if imported := together.mustImport(records...); len(imported.Unparsed) > 0 {
+		t.Errorf("unparsed: %+v", imported.Unparsed)
+	}
+	for _, i := range []int{1, 0, 2} {
+		apart.mustImport(records[i])
+	}
+	apart.restart()
+	restored := startDescribed(t)
+	_, backup := apart.Send("GET", "/stempel/v1/backup", "")
+	restored.do("POST", "/stempel/v1/restore", backup)
+	for _, d := range []*described{together, apart, restored} {
+		const withPrice = `{"schema":%q,"references":[{"name":"Price","subject":"price","version":1}]}`
+		d.answers("POST", "/subjects/offer", fmt.Sprintf(withPrice, `{"items":"Price","type":"array"}`), 200, `"id":3`)
+		d.answers("POST", "/subjects/offer/versions", withSchema(`"int"`), 409, "incompatible")
+		if again := d.mustImport(records...); again.Changed != 0 {
+			t.Errorf("a second import changed %d", again.Changed)
+		}
+	}
+}
+
 func TestAClashIsListedAndNothingIsWritten(t *testing.T) {
 	d := startDescribed(t)
 	money, gone := versionRecord("money", 1, 1, moneyText), versionRecord("gone", 1, 3, `"int"`)
