@@ -62,8 +62,10 @@ type Step struct {
 	Policy    schema.Policy `json:"compatibilityPolicy,omitzero"`
 	OldPolicy schema.Policy `json:"oldCompatibilityPolicy,omitzero"`
 	// Uses names the changed subjects that this one refers to.
-	Uses            []string         `json:"uses,omitempty"`
-	Message         string           `json:"message,omitempty"`
+	Uses    []string `json:"uses,omitempty"`
+	Message string   `json:"message,omitempty"`
+	// Position is where an invalid schema is at fault.
+	schema.Position
 	Findings        []schema.Finding `json:"findings,omitempty"`
 	SuggestedSchema string           `json:"suggestedSchema,omitempty"`
 }

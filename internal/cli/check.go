@@ -30,6 +30,9 @@ type checker struct {
 	options schema.Options
 	output  outputFormat
 	fix     bool
+	// against, root and remote are for the form with --against.
+	against, root string
+	remote        *remote
 }
 
 func checkCommand(env Environment) *cobra.Command {
@@ -39,23 +42,34 @@ func checkCommand(env Environment) *cobra.Command {
 		options: schema.Options{Level: defaults.Level, Policy: defaults.Policy, Explain: true},
 	}
 	command := &cobra.Command{
-		Use:   "check OLD NEW",
+		Use:   "check OLD NEW | PATH... --against URL | git:REF",
 		Short: "Tell whether a change to a schema breaks a reader",
 		Long: `Tell whether the schema in NEW may follow the one in OLD. No server is needed.
 
 The extension gives the format: .avsc, .proto or .json. Imports are read from
 beside each file, then from the -I folders. The exit status is 0 if the change
-is compatible, 1 if it is not, and 2 if the check could not run.`,
+is compatible, 1 if it is not, and 2 if the check could not run.
+
+With --against, check the files and folders in PATH against a registry or a git
+ref instead, together with everything that uses them.`,
 		Example: `  stempel check old/order.avsc order.avsc
   stempel check old/order.proto order.proto --level FULL -I vendor --fix
-  stempel check <(git show main:order.json) order.json --format github`,
-		Args: func(_ *cobra.Command, paths []string) error {
+  stempel check <(git show main:order.json) order.json --format github
+  stempel check schemas --against git:origin/main
+  stempel check schemas/money.avsc --against https://registry.example`,
+		Args: func(command *cobra.Command, paths []string) error {
+			if command.Flags().Changed("against") {
+				return takes(1, len(paths))(command, paths)
+			}
 			if len(paths) != 2 {
-				return fmt.Errorf("check takes two files, OLD and NEW, but got %d", len(paths))
+				return fmt.Errorf("check takes two files, OLD and NEW, but got %d; or give --against", len(paths))
 			}
 			return nil
 		},
 		RunE: func(command *cobra.Command, paths []string) error {
+			if command.Flags().Changed("against") {
+				return c.runAgainst(command, paths)
+			}
 			return c.run(command.Context(), paths[0], paths[1])
 		},
 	}
@@ -63,6 +77,13 @@ is compatible, 1 if it is not, and 2 if the check could not run.`,
 	c.files.declare(command)
 	flags.Var(choiceValue(&c.output, textOutput, jsonOutput, githubOutput), "format", "form of the output")
 	flags.BoolVar(&c.fix, "fix", false, "write the suggested fix to NEW")
+	flags.StringVar(&c.against, "against", "", "the registry's `URL`, or git:REF, to check the paths against")
+	flags.StringVar(&c.root, "root", "", "with --against, the `folder` that holds all the schemas")
+	c.remote = declareRemote(command)
+	_ = flags.MarkHidden("url")
+	for _, name := range []string{"fix", "include", "type"} {
+		command.MarkFlagsMutuallyExclusive("against", name)
+	}
 	declareSettings(command, func(flags *pflag.FlagSet) {
 		flags.Var(levelValue(&c.options.Level), "level", "compatibility level")
 		flags.Var(policyValue(&c.options.Policy), "policy", "compatibility policy")

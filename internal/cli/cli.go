@@ -68,7 +68,7 @@ func newRoot(env Environment) *cobra.Command {
 	root.AddCommand(planCommand(env), applyCommand(env))
 	root.AddCommand(everydayCommands(env)...)
 	root.AddCommand(buildEveryday(env, pullCommand)...)
-	root.AddCommand(backupCommand(env), restoreCommand(env), keyCommand(env))
+	root.AddCommand(backupCommand(env), restoreCommand(env), migrateCommand(env), keyCommand(env))
 	for _, command := range []*cobra.Command{encodeCommand(env), decodeCommand(env), produceCommand(env), consumeCommand(env)} {
 		command.PreRunE = refuseEmptyFlags
 		root.AddCommand(command)

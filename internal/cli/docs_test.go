@@ -31,7 +31,7 @@ func TestTheExamplesInTheCheckDoc(t *testing.T) {
 		t.Errorf("ran %d of %d examples", ran, want)
 	}
 	checkCommand(Environment{}).Flags().VisitAll(func(flag *pflag.Flag) {
-		if !strings.Contains(doc, "`--"+flag.Name+"`") {
+		if !flag.Hidden && !strings.Contains(doc, "`--"+flag.Name+"`") {
 			t.Errorf("the doc lacks --%s", flag.Name)
 		}
 	})

@@ -55,8 +55,10 @@ type Step struct {
 	Level, OldLevel   schema.Level
 	Policy, OldPolicy schema.Policy
 	// Uses names the changed subjects that this one refers to.
-	Uses       []Name
-	Message    string
+	Uses    []Name
+	Message string
+	// At is where an invalid schema is at fault.
+	At         schema.Position
 	Findings   []schema.Finding
 	Suggestion string
 }

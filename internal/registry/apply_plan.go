@@ -149,6 +149,9 @@ func (p *planner) settle(step *Step, err error) error {
 	if refusal.discreet != "" && !p.caller.sees(refusal.mentions) {
 		step.Message = refusal.discreet
 	}
+	if at := refusal.located; at != nil && at.Import == "" {
+		step.At, step.Message = at.Position, "Invalid schema: "+at.Cause
+	}
 	if refusal.Verdict != nil {
 		step.Findings, step.Suggestion = refusal.Verdict.Findings, refusal.Verdict.Suggestion
 	}

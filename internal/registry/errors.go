@@ -3,6 +3,8 @@ package registry
 import (
 	"errors"
 	"fmt"
+
+	"github.com/stempel-registry/stempel/schema"
 )
 
 // Kind is the cause of a refusal. Each API maps it to its own codes.
@@ -73,6 +75,8 @@ type Error struct {
 	// discreet replaces the message for a caller that may not see the subject it mentions.
 	discreet string
 	mentions Name
+	// located is where the text of an InvalidSchema is at fault, if that is known.
+	located *schema.ParseError
 }
 
 func (e *Error) Error() string { return e.Message }

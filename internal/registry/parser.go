@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"errors"
 	"math"
 
 	"golang.org/x/sync/semaphore"
@@ -78,7 +79,8 @@ func (p *parser) parse(ctx context.Context, format schema.Format, source schema.
 	}
 	parsed, err := formats.Parse(format, source, options)
 	if err != nil {
-		return parsedSchema{}, refuse(InvalidSchema, "Invalid schema: %v", err)
+		located, _ := errors.AsType[*schema.ParseError](err)
+		return parsedSchema{}, &Error{Kind: InvalidSchema, Message: "Invalid schema: " + err.Error(), located: located}
 	}
 	return parsedSchema{parsed, size}, nil
 }

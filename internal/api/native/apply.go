@@ -70,7 +70,7 @@ func stepBody(step registry.Step, applied bool) client.Step {
 	body := client.Step{
 		Subject: step.Subject.String(), Action: client.Action(step.Action),
 		Level: step.Level, OldLevel: step.OldLevel, Policy: step.Policy, OldPolicy: step.OldPolicy,
-		Message: step.Message, Findings: step.Findings, SuggestedSchema: step.Suggestion,
+		Message: step.Message, Position: step.At, Findings: step.Findings, SuggestedSchema: step.Suggestion,
 	}
 	for _, name := range step.Uses {
 		body.Uses = append(body.Uses, name.String())

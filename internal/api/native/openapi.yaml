@@ -555,6 +555,8 @@ components:
         compatibilityPolicy: {type: string, description: Only if it changes.}
         oldCompatibilityPolicy: {type: string}
         uses: {type: array, items: {type: string}, description: The changed subjects that this one refers to.}
+        line: {type: integer, description: Where an invalid schema is at fault.}
+        column: {type: integer}
         message: {type: string}
         findings:
           type: array

@@ -12,9 +12,8 @@ var lineBreaker = strings.NewReplacer(",", ",\n", ";", ";\n")
 
 // diff shows the suggestion as a unified diff. Where that would bury the change
 // in a long line, it compares the texts in shorter pieces.
-func diff(check Check) string {
-	path := Plain(check.Path, "")
-	before, after := check.Schema.Text(), check.Suggestion
+func diff(path, before, after string) string {
+	path = Plain(path, "")
 	unified := udiff.Unified(path, path, before, after)
 	if !hasLongLine(unified) {
 		return Plain(unified, "\n\t")

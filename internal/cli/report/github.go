@@ -24,14 +24,22 @@ type GitHub struct {
 func (g GitHub) Check(out io.Writer, check Check) error {
 	var text strings.Builder
 	for _, finding := range check.Findings {
-		message := strings.Join(append([]string{clipped(finding.Message)}, notes(finding)...), "\n")
-		text.WriteString(g.command(string(finding.Severity), check.Path, finding.Position, string(finding.Rule), message))
+		text.WriteString(g.finding(check.Path, finding))
 	}
 	if check.Suggestion != "" {
-		text.WriteString(g.command("notice", check.Path, check.Findings[0].Position, "Suggested fix", fixHeading+"\n"+diff(check)))
+		text.WriteString(g.command("notice", check.Path, check.Findings[0].Position, "Suggested fix", fixHeading+"\n"+diff(check.Path, check.Schema.Text(), check.Suggestion)))
 	}
 	_, err := io.WriteString(out, text.String())
 	return err
+}
+
+func (g GitHub) finding(path string, finding schema.Finding) string {
+	message := strings.Join(append([]string{clipped(finding.Message)}, notes(finding)...), "\n")
+	kind := "warning"
+	if finding.Severity == schema.Error {
+		kind = "error"
+	}
+	return g.command(kind, path, finding.Position, clipped(string(finding.Rule)), message)
 }
 
 // Fault returns the annotation for a file that could not be parsed.
@@ -40,6 +48,10 @@ func (g GitHub) Fault(path string, at schema.Position, cause string) string {
 }
 
 func (g GitHub) command(kind, path string, at schema.Position, title, message string) string {
+	rest := fmt.Sprintf("title=%s::%s\n", propertyEscapes.Replace(title), messageEscapes.Replace(strings.TrimSuffix(message, "\n")))
+	if path == "" {
+		return "::" + kind + " " + rest
+	}
 	if full, err := filepath.Abs(path); err == nil && g.Workspace != "" {
 		if inside, err := filepath.Rel(g.Workspace, full); err == nil && filepath.IsLocal(inside) {
 			path = inside
@@ -49,5 +61,5 @@ func (g GitHub) command(kind, path string, at schema.Position, title, message st
 	if at.Line > 0 {
 		place += fmt.Sprintf(",line=%d,col=%d", at.Line, at.Column)
 	}
-	return fmt.Sprintf("::%s %s,title=%s::%s\n", kind, place, propertyEscapes.Replace(title), messageEscapes.Replace(strings.TrimSuffix(message, "\n")))
+	return "::" + kind + " " + place + "," + rest
 }

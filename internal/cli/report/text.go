@@ -13,23 +13,27 @@ import (
 // Text prints findings as a compiler would, then the fix and the verdict.
 func Text(out io.Writer, check Check) error {
 	var text strings.Builder
-	source := newSource(check.Schema.Text())
-	for _, finding := range check.Findings {
-		place := Plain(check.Path, "")
-		if finding.Line > 0 {
-			place = fmt.Sprintf("%s:%d:%d", place, finding.Line, finding.Column)
-		}
-		fmt.Fprintf(&text, "%s: %s: %s: %s\n%s", place, clipped(string(finding.Severity)), clipped(string(finding.Rule)), clipped(finding.Message), source.excerpt(finding.Position))
-		for _, note := range notes(finding) {
-			fmt.Fprintf(&text, "%s = %s\n", gutter(finding.Position), note)
-		}
-		text.WriteByte('\n')
-	}
+	writeFindings(&text, check.Path, check.Schema.Text(), check.Findings)
 	if check.Suggestion != "" {
-		fmt.Fprintf(&text, "%s\n%s\n", fixHeading, diff(check))
+		fmt.Fprintf(&text, "%s\n%s\n", fixHeading, diff(check.Path, check.Schema.Text(), check.Suggestion))
 	}
 	_, err := fmt.Fprintln(out, text.String()+summary(check))
 	return err
+}
+
+func writeFindings(text *strings.Builder, path, schemaText string, findings []schema.Finding) {
+	source := newSource(schemaText)
+	for _, finding := range findings {
+		place := Plain(path, "")
+		if finding.Line > 0 {
+			place = fmt.Sprintf("%s:%d:%d", place, finding.Line, finding.Column)
+		}
+		fmt.Fprintf(text, "%s: %s: %s: %s\n%s", place, clipped(string(finding.Severity)), clipped(string(finding.Rule)), clipped(finding.Message), source.excerpt(finding.Position))
+		for _, note := range notes(finding) {
+			fmt.Fprintf(text, "%s = %s\n", gutter(finding.Position), note)
+		}
+		text.WriteByte('\n')
+	}
 }
 
 const fixHeading = "This passes the check, and --fix writes it:"

@@ -1,0 +1,102 @@
+package plan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"testing/fstest"
+
+	"github.com/stempel-registry/stempel/client"
+	"github.com/stempel-registry/stempel/internal/cli/folder"
+	"github.com/stempel-registry/stempel/internal/cli/schemafile"
+	"github.com/stempel-registry/stempel/internal/registry"
+)
+
+// Git plans against a folder as it was at a ref, as if that were each subject's only version.
+type Git struct {
+	Ref     string
+	Options folder.Options
+	// Present is the whole folder as it is now.
+	Present  *folder.Folder
+	Settings registry.Settings
+	Note     func(string)
+}
+
+// Apply only ever plans.
+func (g Git) Apply(ctx context.Context, request client.ApplyRequest) (client.Plan, error) {
+	old, err := g.load(ctx)
+	if err != nil {
+		return client.Plan{}, err
+	}
+	sandbox, present := registry.NewSandbox(g.Settings), map[string]*folder.Entry{}
+	for _, entry := range g.Present.Entries {
+		present[entry.Subject] = entry
+	}
+	for _, entry := range old.Entries {
+		if err := hold(ctx, sandbox, entry.Subject, 1, contentOf(entry)); ctx.Err() != nil {
+			return client.Plan{}, context.Cause(ctx)
+		} else if err != nil && !refersOutside(entry) {
+			g.leaveOut(entry.Path + ": " + err.Error())
+		}
+		sandbox.Configure(registry.ParseName(entry.Subject), registry.Config{Level: entry.Level, Policy: entry.Policy}, "")
+	}
+	for _, entry := range old.Entries {
+		if present[entry.Subject] == nil {
+			g.Note(fmt.Sprintf("Subject %s was in %s at git:%s, and has no file now.", entry.Subject, entry.Path, g.Ref))
+			sandbox.Retire(registry.ParseName(entry.Subject))
+		}
+	}
+	plan, err := planIn(ctx, sandbox, request)
+	for i, step := range plan.Steps {
+		plan.Steps[i].Version, plan.Steps[i].OldVersion = 0, 0
+		if refersOutside(present[step.Subject]) {
+			const why = "Not checked, since it refers to a version that only a registry holds: check it against that."
+			plan.Steps[i] = client.Step{Subject: step.Subject, Action: client.ActionBlocked, Message: why}
+		}
+	}
+	return plan, err
+}
+
+func refersOutside(entry *folder.Entry) bool {
+	return slices.ContainsFunc(entry.References, func(reference folder.Reference) bool { return reference.Entry == nil })
+}
+
+func (g Git) leaveOut(why string) {
+	g.Note(fmt.Sprintf("Left out of git:%s, so it counts as new: %s", g.Ref, why))
+}
+
+// load leaves out the files that were broken, or the change that mends them could never pass.
+func (g Git) load(ctx context.Context) (*folder.Folder, error) {
+	atRef, err := folder.AtRef(ctx, g.Ref, g.Options)
+	if err != nil {
+		return nil, err
+	}
+	files, _ := atRef.(fstest.MapFS)
+	for options := g.Options; ; {
+		options.Named = slices.DeleteFunc(slices.Clone(options.Named), func(name string) bool {
+			_, err := fs.Stat(atRef, name)
+			return err != nil
+		})
+		old, err := folder.Load(atRef, options)
+		if err == nil {
+			return old, nil
+		}
+		faults, _ := errors.AsType[folder.Faults](err)
+		broken, before := map[string]bool{}, len(files)
+		for _, fault := range faults {
+			if schemafile.FormatOf(fault.File.Path) != "" {
+				broken[filepath.Clean(fault.File.Path)] = true
+				g.leaveOut(fault.Error())
+			}
+		}
+		maps.DeleteFunc(files, func(name string, _ *fstest.MapFile) bool { return broken[filepath.Join(options.Dir, name)] })
+		if len(files) == before {
+			// Not wrapped: its lines are not those of the files that are here now.
+			return nil, fmt.Errorf("at git:%s: %s", g.Ref, err.Error())
+		}
+	}
+}

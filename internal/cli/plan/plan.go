@@ -1,0 +1,73 @@
+// Package plan holds a folder of schemas against a registry or a git ref. The
+// registry's own planner decides every plan: in the server if that is Stempel,
+// and otherwise here, on a copy.
+package plan
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/stempel-registry/stempel/client"
+	"github.com/stempel-registry/stempel/internal/api/native"
+	"github.com/stempel-registry/stempel/internal/cli/folder"
+	"github.com/stempel-registry/stempel/internal/registry"
+)
+
+// Request asks for the entries' content. The plan's first steps are theirs, in order.
+func Request(entries []*folder.Entry, dryRun bool) client.ApplyRequest {
+	request := client.ApplyRequest{DryRun: dryRun}
+	for _, entry := range entries {
+		request.Subjects = append(request.Subjects, client.Desired{Subject: entry.Subject, Content: contentOf(entry), Level: entry.Level, Policy: entry.Policy})
+	}
+	return request
+}
+
+func contentOf(entry *folder.Entry) client.Content {
+	content := client.Content{Format: entry.Format, Text: entry.Text, Metadata: entry.Metadata, RuleSet: entry.RuleSet}
+	for _, reference := range entry.References {
+		reference.Version = cmp.Or(reference.Version, client.Latest)
+		content.References = append(content.References, reference.Reference)
+	}
+	return content
+}
+
+func hold(ctx context.Context, sandbox *registry.Sandbox, subject string, version int, c client.Content) error {
+	content := registry.Content{Format: c.Format, Text: c.Text, References: c.References, Metadata: c.Metadata, Rules: c.RuleSet}
+	return sandbox.Hold(ctx, registry.ParseName(subject), version, content)
+}
+
+func planIn(ctx context.Context, sandbox *registry.Sandbox, request client.ApplyRequest) (client.Plan, error) {
+	decided, err := sandbox.Plan(ctx, native.Application("", request))
+	plan := native.PlanBody(decided, true)
+	for i := range plan.Steps {
+		plan.Steps[i].ID = 0
+	}
+	return plan, err
+}
+
+// targetOf qualifies the subject that another refers to.
+func targetOf(referrer, subject string) string {
+	if registry.IsQualified(subject) {
+		return registry.ParseName(subject).String()
+	}
+	return registry.Name{Context: registry.ParseName(referrer).Context, Subject: subject}.String()
+}
+
+// Strays lists the subjects, in the entries' contexts and with a name that starts
+// with prefix, that no entry is or refers to.
+func Strays(ctx context.Context, from *client.Client, entries []*folder.Entry, prefix string) ([]string, error) {
+	contexts, kept := map[string]bool{}, map[string]bool{}
+	for _, entry := range entries {
+		contexts[registry.ParseName(entry.Subject).Context], kept[entry.Subject] = true, true
+		for _, reference := range entry.References {
+			kept[targetOf(entry.Subject, reference.Subject)] = true
+		}
+	}
+	subjects, err := from.Subjects(ctx, client.SubjectsRequest{})
+	return slices.DeleteFunc(subjects, func(subject string) bool {
+		name := registry.ParseName(subject)
+		return kept[name.String()] || !contexts[name.Context] || !strings.HasPrefix(name.Subject, prefix)
+	}), err
+}

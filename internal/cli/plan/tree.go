@@ -1,0 +1,144 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/stempel-registry/stempel/internal/cli/folder"
+	"github.com/stempel-registry/stempel/internal/cli/schemafile"
+	"github.com/stempel-registry/stempel/internal/registry"
+)
+
+// Tree is a folder to read, and the paths in it that are to be checked.
+type Tree struct {
+	Root string
+	// Narrower, if set, also holds the paths, and will do if Root has unrelated files that are at fault.
+	Narrower string
+	// Guessed is set if neither a manifest nor the user gave the root.
+	Guessed bool
+
+	here string
+	// folders and files are absolute.
+	folders, files []string
+}
+
+// Trees groups paths by the folder whose schemas they belong to: root if it is
+// given, else the nearest with a manifest, else the working folder, or for paths
+// outside that the nearest that holds them all.
+func Trees(paths []string, root string) ([]Tree, error) {
+	here, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	var trees []Tree
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		if err != nil {
+			return nil, err
+		}
+		tree := Tree{here: here}
+		full := tree.absolute(path)
+		isFolder := info.IsDir()
+		if !isFolder && folder.IsManifest(info.Name()) {
+			full, isFolder = filepath.Dir(full), true
+		} else if !isFolder && schemafile.FormatOf(path) == "" {
+			return nil, fmt.Errorf("%s does not end in .avsc, .proto or .json", path)
+		}
+		if root == "" {
+			tree.Root = manifestAbove(full)
+		} else if tree.Root = tree.absolute(root); !holds(tree.Root, full) {
+			return nil, fmt.Errorf("%s lies outside --root %s", path, root)
+		}
+		i := slices.IndexFunc(trees, func(other Tree) bool { return other.Root == tree.Root })
+		if i < 0 {
+			i, trees = len(trees), append(trees, tree)
+		}
+		if isFolder {
+			trees[i].folders = append(trees[i].folders, full)
+		} else {
+			trees[i].files = append(trees[i].files, full)
+		}
+	}
+	for i := range trees {
+		trees[i].settle()
+	}
+	return trees, nil
+}
+
+func (t *Tree) settle() {
+	if t.Guessed = t.Root == ""; t.Guessed {
+		all := slices.Clone(t.folders)
+		for _, file := range t.files {
+			all = append(all, filepath.Dir(file))
+		}
+		t.Root = all[0]
+		for t.Root != filepath.Dir(t.Root) && slices.ContainsFunc(all, func(path string) bool { return !holds(t.Root, path) }) {
+			t.Root = filepath.Dir(t.Root)
+		}
+		if holds(t.here, t.Root) && t.Root != t.here {
+			if len(t.files) == 0 {
+				t.Narrower = t.shown(t.Root)
+			}
+			t.Root = t.here
+		}
+	}
+	t.Root = t.shown(t.Root)
+}
+
+// manifestAbove looks no higher than the top of a git checkout.
+func manifestAbove(path string) string {
+	for ; ; path = filepath.Dir(path) {
+		names, _ := os.ReadDir(path)
+		if slices.ContainsFunc(names, func(entry os.DirEntry) bool { return folder.IsManifest(entry.Name()) }) {
+			return path
+		}
+		if path == filepath.Dir(path) || slices.ContainsFunc(names, func(entry os.DirEntry) bool { return entry.Name() == ".git" }) {
+			return ""
+		}
+	}
+}
+
+func holds(dir, path string) bool {
+	inside, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(inside)
+}
+
+func (t Tree) absolute(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(t.here, path)
+}
+
+func (t Tree) shown(path string) string {
+	if !holds(t.here, path) && !holds(path, t.here) {
+		return path
+	}
+	relative, _ := filepath.Rel(t.here, path)
+	return cmp.Or(relative, path)
+}
+
+// Options are those for reading the root.
+func (t Tree) Options(limits registry.Limits) folder.Options {
+	options := folder.Options{Dir: t.Root, Limits: limits}
+	for _, file := range t.files {
+		if name, err := filepath.Rel(t.absolute(t.Root), file); err == nil {
+			options.Named = append(options.Named, filepath.ToSlash(name))
+		}
+	}
+	return options
+}
+
+// Chooses reports whether a file is one of the paths, or lies in one.
+func (t Tree) Chooses(path string) bool {
+	full := t.absolute(path)
+	return slices.Contains(t.files, full) || slices.ContainsFunc(t.folders, func(dir string) bool { return holds(dir, full) })
+}
+
+// Touches also takes in a folder that holds one of the paths.
+func (t Tree) Touches(path string) bool {
+	return t.Chooses(path) || slices.ContainsFunc(slices.Concat(t.files, t.folders), func(chosen string) bool { return holds(t.absolute(path), chosen) })
+}
