@@ -27,7 +27,8 @@ func (l *loading) entries() (entries []*Entry) {
 			other := bySubject[subject]
 			if other != nil && other.File == s.file {
 				continue
-			} else if other != nil {
+			}
+			if other != nil {
 				l.faultAt(s.file, 0, "%s and %s would share the subject %.200q: rename one, or set its subject in %s", other.Path, s.path, subject, ManifestName)
 			}
 			bySubject[subject], s.entries, entries = entry, append(s.entries, entry), append(entries, entry)
