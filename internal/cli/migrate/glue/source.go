@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/google/uuid"
 	"golang.org/x/sync/errgroup"
@@ -26,8 +27,20 @@ const callsAtOnce = 8
 // the order of the records, which is by subject and version.
 type Source struct {
 	*caller
-	// definitions are kept from read to read, as a version's text cannot change.
-	definitions map[uuid.UUID]string
+	known map[uuid.UUID]knownVersion
+}
+
+// knownVersion spares a follower two calls for each version in each pass.
+type knownVersion struct {
+	text                  string
+	labels                []client.Label
+	firstRead, labelsRead time.Time
+}
+
+// labelsAreDue waits ever longer, since metadata is mostly put just after registering.
+func (k knownVersion) labelsAreDue(now time.Time) bool {
+	const longestWait = 5 * time.Minute
+	return k.labelsRead.IsZero() || now.Sub(k.labelsRead) >= min(k.labelsRead.Sub(k.firstRead), longestWait)
 }
 
 // New finds credentials and the endpoint where AWS's own tools do.
@@ -36,7 +49,7 @@ func New(ctx context.Context, region string) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Source{caller: c, definitions: map[uuid.UUID]string{}}, nil
+	return &Source{caller: c, known: map[uuid.UUID]knownVersion{}}, nil
 }
 
 func (s *Source) String() string { return "glue://" + s.config.Region }
@@ -189,26 +202,31 @@ func configOf(compatibility string) (*client.ConfigRecord, error) {
 }
 
 func (r *reading) readVersion(ctx context.Context, version listedVersion) error {
-	var text string
-	if r.locked(func() { text = r.definitions[version.UUID] }); text == "" {
+	var known knownVersion
+	r.locked(func() { known = r.known[version.UUID] })
+	now := time.Now()
+	if known.text == "" {
 		found, err := call[versionOutput](ctx, r.caller, "GetSchemaVersion", input{Version: version.UUID})
-		if text = found.SchemaDefinition; err != nil {
+		if err != nil {
 			return err
 		}
-		if text == "" {
+		if known.text, known.firstRead = found.SchemaDefinition, now; known.text == "" {
 			return fmt.Errorf("version %d of schema %q came without its definition", version.VersionNumber, version.schema)
 		}
-		r.locked(func() { r.definitions[version.UUID] = text })
 	}
-	labels, err := r.labels(ctx, version.UUID)
-	if err != nil {
-		return err
+	if known.labelsAreDue(now) {
+		labels, err := r.labels(ctx, version.UUID)
+		if err != nil {
+			return err
+		}
+		known.labels, known.labelsRead = labels, now
 	}
+	r.locked(func() { r.known[version.UUID] = known })
 	r.add(client.VersionKind, version.schema, client.Record{
 		RecordKey: client.RecordKey{Version: version.VersionNumber},
 		Schema: &client.VersionRecord{
-			Content: client.Content{Format: version.format, Text: text},
-			UUID:    version.UUID, Created: int64(version.CreatedTime), API: registry.GlueAPI, Labels: labels,
+			Content: client.Content{Format: version.format, Text: known.text},
+			UUID:    version.UUID, Created: int64(version.CreatedTime), API: registry.GlueAPI, Labels: known.labels,
 		},
 	})
 	r.progress(1)

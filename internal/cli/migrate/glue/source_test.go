@@ -132,7 +132,7 @@ func TestARegionIsReadWhileThrottled(t *testing.T) {
 	}
 	want := []string{
 		":.shop:orders FULL_TRANSITIVE false", "flag NONE true", ":.shop: The shop map[team:sales]  0 true",
-		":.shop:orders Orders map[pii:no] AVRO 3 true", "flag  map[] JSON 1 true", ":.shop:orders 1 old new",
+		":.shop:orders Orders map[pii:no] AVRO 3 true", "flag  map[] JSON 0 true", ":.shop:orders 1 old new",
 	}
 	if !reflect.DeepEqual(got, want) || len(state.Records) != 5+listPage+5 || len(state.Notes) > 0 {
 		t.Errorf("got %q in %d records with %q,\nwant %q", got, len(state.Records), state.Notes, want)
@@ -232,5 +232,19 @@ func TestEndpoints(t *testing.T) {
 		} else if err == nil && source.endpoint != want {
 			t.Errorf("%q: got %s, want %s", c, source.endpoint, want)
 		}
+	}
+}
+
+func TestAFollowerReadsMetadataEverMoreRarely(t *testing.T) {
+	start := time.Now()
+	known := knownVersion{firstRead: start}
+	var seconds []int
+	for second := range 1200 {
+		if now := start.Add(time.Duration(second) * time.Second); known.labelsAreDue(now) {
+			known.labelsRead, seconds = now, append(seconds, second)
+		}
+	}
+	if want := []int{0, 1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 812, 1112}; !reflect.DeepEqual(seconds, want) {
+		t.Errorf("read at %v, want %v", seconds, want)
 	}
 }
