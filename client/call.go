@@ -34,6 +34,9 @@ func remove(query url.Values, path ...string) call {
 	return call{method: http.MethodDelete, path: path, query: query}
 }
 
+// pathSpellings leaves a context's colons as they are, since some registries do not unescape them.
+var pathSpellings = strings.NewReplacer("+", "%20", "%3A", ":")
+
 // target is the escaped path and query.
 func (c call) target() (string, error) {
 	var target strings.Builder
@@ -45,7 +48,7 @@ func (c call) target() (string, error) {
 		case ".", "..":
 			segment = strings.Repeat("%2E", len(segment))
 		default:
-			segment = strings.ReplaceAll(url.QueryEscape(segment), "+", "%20")
+			segment = pathSpellings.Replace(url.QueryEscape(segment))
 		}
 		target.WriteString("/" + segment)
 	}

@@ -107,6 +107,9 @@ func (w *writer) reach(ctx context.Context, desired client.Desired, step *client
 	if err != nil {
 		return err
 	}
+	if name := registry.ParseName(latest.Subject).Subject; name != "" && name != registry.ParseName(step.Subject).Subject {
+		return fmt.Errorf("the registry misread the name, and stored the file under %q: give it a plainer subject in the manifest", latest.Subject)
+	}
 	if latest.ID != registered.ID {
 		return fmt.Errorf("the registry holds the file as id %d, but did not make it the latest version", registered.ID)
 	}
