@@ -29,7 +29,7 @@ const (
 	otherAttempts     = 4
 )
 
-// caller makes signed requests. AWS's own client for Glue would double the program's size.
+// caller makes signed requests. AWS's own client for Glue is too large to compile in.
 type caller struct {
 	config   aws.Config
 	endpoint string

@@ -61,7 +61,7 @@ func (r *replay) miss(from, until int64) {
 func (r *replay) take(record *kgo.Record) {
 	key, err := decode[entryKey](record.Key)
 	if err != nil {
-		r.note(record, "was skipped: its key cannot be read: %q", err)
+		r.note(record, "was skipped: its key cannot be read: %s", printable(err))
 	} else if err := r.apply(key, record); err != nil {
 		r.note(record, "was skipped: %s", printable(err))
 	}
