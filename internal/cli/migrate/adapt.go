@@ -1,0 +1,146 @@
+package migrate
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/stempel-registry/stempel/client"
+	"github.com/stempel-registry/stempel/schema"
+)
+
+// survey is one reading of both sides, with the source as the target is to hold it.
+type survey struct {
+	source, target holdings
+	notes          []string
+}
+
+func (m *Migration) survey(ctx context.Context) (survey, error) {
+	// The target comes first, so that one that cannot be used is known at once.
+	held, err := export(ctx, m.Target, m.Progress("Reading the target", unknownTotal))
+	if err != nil {
+		return survey{}, fmt.Errorf("reading the target %s: %w", m.Target, err)
+	}
+	state, err := m.Source.Read(ctx, m.Progress("Reading the source", unknownTotal))
+	s := survey{hold(slices.Clone(state.Records)), hold(held), slices.Clone(state.Notes)}
+	if err == nil {
+		err = m.fetchReferents(ctx, &s)
+	}
+	if err != nil {
+		return survey{}, fmt.Errorf("reading the source %s: %w", m.Source, err)
+	}
+	s.replaceLogical()
+	s.raiseCounter()
+	s.shareProperties()
+	return s, nil
+}
+
+// fetchReferents reads again if a new version refers to one that was not read:
+// both may have been registered in mid-reading.
+func (m *Migration) fetchReferents(ctx context.Context, s *survey) error {
+	var later holdings
+	for i := 0; i < len(s.source.records); i++ {
+		record := s.source.records[i]
+		for _, key := range referents(record) {
+			if s.source.get(key) != nil || s.target.get(record.RecordKey) != nil {
+				continue
+			}
+			if later.at == nil {
+				state, err := m.Source.Read(ctx, m.Progress("Reading the source again", unknownTotal))
+				if err != nil {
+					return err
+				}
+				later = hold(state.Records)
+			}
+			if found := later.get(key); found != nil {
+				s.source.put(*found)
+			}
+		}
+	}
+	return nil
+}
+
+func (s *survey) note(format string, args ...any) {
+	s.notes = append(s.notes, fmt.Sprintf(format, args...))
+}
+
+func (s *survey) replaceLogical() {
+	for i, record := range s.source.records {
+		if record.Config != nil && strings.EqualFold(string(record.Config.Policy), "LOGICAL") {
+			config := *record.Config
+			config.Policy = schema.Strict
+			s.source.records[i].Config = &config
+			s.note("In %s, the policy LOGICAL became STRICT.", Describe(record.RecordKey))
+		}
+	}
+}
+
+func (s *survey) raiseCounter() {
+	last := 0
+	for _, record := range s.source.records {
+		if last = max(last, record.LastID); record.Schema != nil && record.Schema.ID != nil {
+			last = max(last, *record.Schema.ID)
+		}
+	}
+	if last > 0 {
+		s.source.put(client.Record{RecordKey: counterKey, LastID: last})
+	}
+}
+
+type contextID struct {
+	context string
+	id      int
+}
+
+func idOf(record client.Record) (contextID, bool) {
+	if record.Schema == nil || record.Schema.ID == nil {
+		return contextID{}, false
+	}
+	return contextID{client.ContextOf(record.Subject), *record.Schema.ID}, true
+}
+
+// shareProperties serves registries that keep metadata by version, where an id has
+// one set here. Tags and rules say what gets encrypted, so those are left to clash.
+func (s *survey) shareProperties() {
+	first := map[contextID]client.Record{}
+	for _, held := range s.target.records {
+		if id, ok := idOf(held); ok && s.source.get(held.RecordKey) != nil {
+			first[id] = held
+		}
+	}
+	taken := func(record client.Record) bool { return s.target.get(record.RecordKey) != nil }
+	// Only metadata that the source itself has under the id is shared, never the target's own.
+	models := map[contextID]client.Record{}
+	for _, record := range s.source.records {
+		id, ok := idOf(record)
+		if !ok {
+			continue
+		}
+		held, known := first[id]
+		if _, chosen := models[id]; !chosen && (!known || taken(record) && alike(tidyMetadata(record.Schema.Metadata), tidyMetadata(held.Schema.Metadata))) {
+			models[id] = record
+		}
+	}
+	for i, record := range s.source.records {
+		id, ok := idOf(record)
+		model, chosen := models[id]
+		if !ok || !chosen || model.RecordKey == record.RecordKey {
+			continue
+		}
+		own, shared := tidyMetadata(record.Schema.Metadata), tidyMetadata(model.Schema.Metadata)
+		if !alike(own, shared) && alike(withoutProperties(own), withoutProperties(shared)) {
+			version := *record.Schema
+			version.Metadata = model.Schema.Metadata
+			s.source.records[i].Schema = &version
+			s.note("The source gives id %d two sets of properties, so %s has those of %s.", id.id, Describe(record.RecordKey), Describe(model.RecordKey))
+		}
+	}
+}
+
+func withoutProperties(metadata *schema.Metadata) schema.Metadata {
+	if metadata == nil {
+		return schema.Metadata{}
+	}
+	return schema.Metadata{Tags: metadata.Tags, Sensitive: metadata.Sensitive}
+}

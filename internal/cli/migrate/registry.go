@@ -1,0 +1,148 @@
+package migrate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/stempel-registry/stempel/client"
+	"github.com/stempel-registry/stempel/schema"
+)
+
+// Registry is a source that speaks Confluent's API. Another Stempel is read
+// through its export, which also has UUIDs, authors and the texts as submitted.
+type Registry struct {
+	options client.Options
+	name    string
+	root    *client.Client
+	// contexts has a client under /contexts/NAME for each, which all makes understand.
+	contexts map[string]*client.Client
+	// exports is set once an export has worked, and walks once one was refused.
+	exports, walks bool
+	notes          []string
+	// earlier is the last reading. It spares the requests for single versions.
+	earlier holdings
+}
+
+// NewRegistry makes no request. The caller closes it.
+func NewRegistry(options client.Options) (*Registry, error) {
+	if slices.ContainsFunc(options.URLs, func(address string) bool { return strings.Contains(address, "/contexts/") }) {
+		return nil, errors.New("give the source's URL without /contexts/NAME: all its contexts are copied")
+	}
+	root, err := client.New(options)
+	if err != nil {
+		return nil, err
+	}
+	return &Registry{options: options, name: root.String(), root: root, contexts: map[string]*client.Client{"": root}}, nil
+}
+
+func (r *Registry) String() string { return r.name }
+
+// Close closes idle connections.
+func (r *Registry) Close() {
+	for _, within := range r.contexts {
+		within.Close()
+	}
+}
+
+func (r *Registry) within(context string) (*client.Client, error) {
+	if known := r.contexts[context]; known != nil {
+		return known, nil
+	}
+	options := r.options
+	options.URLs = nil
+	for _, address := range r.options.URLs {
+		options.URLs = append(options.URLs, strings.TrimRight(strings.TrimSpace(address), "/")+"/contexts/"+url.PathEscape(strings.Trim(context, ":")))
+	}
+	within, err := client.New(options)
+	if err == nil {
+		r.contexts[context] = within
+	}
+	return within, err
+}
+
+// Read implements [Source].
+func (r *Registry) Read(ctx context.Context, progress func(versions int)) (State, error) {
+	if !r.walks {
+		records, err := export(ctx, r.root, progress)
+		switch {
+		case err == nil && len(records) > 0:
+			r.exports = true
+			return r.withDefaultLevel(ctx, records)
+		case r.exports, errors.Is(err, client.ErrUnavailable), ctx.Err() != nil:
+			return State{Records: records}, errors.Join(err, ctx.Err())
+		case errors.Is(err, client.ErrForbidden):
+			r.notes = []string{"The source's credentials are not an admin's, so only what they show was copied."}
+		}
+		r.walks = true
+	}
+	state, err := r.walk(ctx, progress)
+	if err == nil {
+		r.earlier = hold(state.Records)
+	}
+	return state, err
+}
+
+// withDefaultLevel adds a level that the source has as a setting of its server.
+func (r *Registry) withDefaultLevel(ctx context.Context, records []client.Record) (State, error) {
+	key := client.RecordKey{Kind: client.ConfigKind, Subject: everyContext}
+	if slices.ContainsFunc(records, func(record client.Record) bool { return record.RecordKey == key }) {
+		return State{Records: records}, nil
+	}
+	config, err := r.root.Config(ctx, client.ScopeRequest{Subject: everyContext})
+	if err == nil && config.Level != schema.Backward {
+		records = append(records, client.Record{RecordKey: key, Config: &client.ConfigRecord{Config: config}})
+	}
+	return State{Records: records}, err
+}
+
+// Gone implements [Source]. Only the registry's own word counts, not a proxy's bare 404.
+func (r *Registry) Gone(ctx context.Context, key client.RecordKey) (bool, error) {
+	switch {
+	case r.exports:
+		// An export goes by key, so it skips nothing that was there before it began.
+		return true, nil
+	case key.Kind == client.VersionKind:
+		_, err := r.root.Version(ctx, client.VersionRequest{Subject: key.Subject, Version: key.Version, Deleted: true})
+		if denies(err) {
+			return true, nil
+		}
+		return false, unlessMissing(err)
+	case key.Kind != client.ConfigKind && key.Kind != client.ModeKind:
+		return false, nil
+	}
+	read := r.subjectSettings
+	if client.ContextOf(key.Subject) == key.Subject {
+		read = r.contextSettings
+	}
+	found, err := read(ctx, key.Subject)
+	if err != nil || hold(found).get(key) != nil {
+		return false, err
+	}
+	// A proxy with no registry behind it has no setting either.
+	if _, err := r.root.Config(ctx, client.ScopeRequest{}); err != nil {
+		return false, fmt.Errorf("the source does not answer as a registry: %w", err)
+	}
+	return true, nil
+}
+
+// denies tells whether a registry says that it has no such subject or version.
+func denies(err error) bool {
+	return errors.Is(err, client.ErrSubjectNotFound) || errors.Is(err, client.ErrVersionNotFound)
+}
+
+// missing tells whether a registry lacks the thing, or the whole endpoint.
+func missing(err error) bool {
+	const methodNotAllowed, notImplemented client.Code = 405, 501
+	return errors.Is(err, client.ErrNotFound) || errors.Is(err, methodNotAllowed) || errors.Is(err, notImplemented)
+}
+
+func unlessMissing(err error) error {
+	if missing(err) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,242 @@
+package migrate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/google/uuid"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/stempel-registry/stempel/client"
+	"github.com/stempel-registry/stempel/schema"
+)
+
+// listing is what the lists of a registry show. Any of them may be cut short or
+// shift while it is read, so each subject is then asked for its own versions.
+type listing struct {
+	// rows has the versions by subject and number; a subject may have none.
+	rows map[string]map[int]client.Schema
+	// live is filled for registries whose rows do not tell what is deleted.
+	live map[client.RecordKey]bool
+}
+
+func (l listing) add(subject string) map[int]client.Schema {
+	if l.rows[subject] == nil {
+		l.rows[subject] = map[int]client.Schema{}
+	}
+	return l.rows[subject]
+}
+
+// isWhole tells a row that has all of a version from one that may leave out its
+// metadata, its rules and that it is deleted.
+func isWhole(row client.Schema) bool { return row.GUID != uuid.Nil && row.Timestamp != 0 }
+
+func (r *Registry) walk(ctx context.Context, progress func(int)) (State, error) {
+	state := State{Notes: slices.Clone(r.notes)}
+	l := listing{map[string]map[int]client.Schema{}, map[client.RecordKey]bool{}}
+	named, err := r.root.Contexts(ctx)
+	if unlessMissing(err) != nil {
+		return State{}, err
+	}
+	contexts := []string{""}
+	for _, name := range named {
+		if context := qualify(":"+name+":", ""); client.ContextOf(context) == context && context != "" && context != everyContext {
+			contexts = append(contexts, context)
+			state.Records = append(state.Records, client.Record{RecordKey: client.RecordKey{Kind: client.ContextKind, Subject: context}})
+		}
+	}
+	for _, context := range contexts {
+		if err := r.list(ctx, context, l, &state); err != nil {
+			return State{}, err
+		}
+	}
+	subjects := slices.Sorted(maps.Keys(l.rows))
+	for _, subject := range subjects {
+		contexts = append(contexts, client.ContextOf(subject))
+	}
+	for _, context := range asSet(append(contexts, everyContext)) {
+		found, err := r.contextSettings(ctx, context)
+		if err != nil {
+			return State{}, err
+		}
+		state.Records = append(state.Records, found...)
+	}
+	const atOnce = 8
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(atOnce)
+	found := make([]State, len(subjects))
+	for i, subject := range subjects {
+		group.Go(func() (err error) {
+			if found[i], err = r.readSubject(groupCtx, subject, l, progress); err != nil {
+				return fmt.Errorf("subject %s: %w", subject, err)
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return State{}, err
+	}
+	for _, part := range found {
+		state.Records, state.Notes = append(state.Records, part.Records...), append(state.Notes, part.Notes...)
+	}
+	last, err := r.lastID(ctx, state.Records)
+	if last > 0 {
+		state.Records = append(state.Records, client.Record{RecordKey: counterKey, LastID: last})
+	}
+	return state, err
+}
+
+func (r *Registry) list(ctx context.Context, context string, l listing, state *State) error {
+	within, err := r.within(context)
+	if err != nil {
+		return err
+	}
+	subjects, err := within.Subjects(ctx, client.SubjectsRequest{Deleted: true})
+	if context != "" && missing(err) {
+		// Without /contexts/NAME, the default context's list has the subjects of all.
+		return nil
+	} else if err != nil {
+		return err
+	}
+	const usualCut = 1000
+	if len(subjects) == usualCut {
+		state.Notes = append(state.Notes, "The source lists exactly 1,000 subjects, and no more on a next page. If it has more, raise its limit on lists and run again.")
+	}
+	for _, subject := range subjects {
+		l.add(qualify(subject, context))
+	}
+	whole := true
+	for row, err := range within.Schemas(ctx, client.SchemasRequest{Deleted: true}) {
+		if err != nil {
+			return unlessMissing(err)
+		}
+		l.add(qualify(row.Subject, context))[row.Version] = row
+		whole = whole && isWhole(row)
+	}
+	if !whole {
+		for row, err := range within.Schemas(ctx, client.SchemasRequest{}) {
+			if err != nil {
+				return err
+			}
+			l.live[versionKey(qualify(row.Subject, context), row.Version)] = true
+		}
+	}
+	aliases, err := within.Aliases(ctx, "")
+	for _, alias := range aliases {
+		l.add(qualify(alias, context))
+	}
+	return err
+}
+
+func (r *Registry) readSubject(ctx context.Context, subject string, l listing, progress func(int)) (state State, err error) {
+	if state.Records, err = r.subjectSettings(ctx, subject); err != nil {
+		return state, err
+	}
+	// Under an alias, the registry answers with another subject's versions.
+	aliased := slices.ContainsFunc(state.Records, func(record client.Record) bool { return record.Config != nil && record.Config.Alias != "" })
+	rows := l.rows[subject]
+	numbers := slices.Collect(maps.Keys(rows))
+	if !aliased {
+		listed, err := r.root.Versions(ctx, client.VersionsRequest{Subject: subject, Deleted: true})
+		if err != nil && !denies(err) {
+			return state, err
+		}
+		numbers = append(numbers, listed...)
+	}
+	slices.Sort(numbers)
+	for _, number := range slices.Compact(numbers) {
+		key := versionKey(subject, number)
+		row, listed := rows[number]
+		earlier := r.earlier.get(key)
+		switch {
+		case isWhole(row):
+		case aliased:
+			row.Deleted = !l.live[key]
+			state.Notes = append(state.Notes, fmt.Sprintf("An alias hides %s, so any metadata and rules that the source's list omits were not copied.", Describe(key)))
+		case listed && earlier != nil && *earlier.Schema.ID == row.ID && earlier.Schema.Deleted != l.live[key]:
+			state.Records = append(state.Records, *earlier)
+			progress(1)
+			continue
+		default:
+			if row, err = r.readVersion(ctx, key, row, listed); denies(err) {
+				state.Notes = append(state.Notes, fmt.Sprintf("The source listed %s, but had it no longer when asked.", Describe(key)))
+				continue
+			} else if err != nil {
+				return state, fmt.Errorf("version %d: %w", number, err)
+			}
+		}
+		state.Records = append(state.Records, client.Record{RecordKey: key, Schema: &client.VersionRecord{
+			Content: row.Content, ID: new(row.ID), GUID: row.GUID, Updated: row.Timestamp, Deleted: row.Deleted,
+		}})
+		progress(1)
+	}
+	return state, nil
+}
+
+// readVersion takes a version for soft-deleted only if the registry denies it and then shows it.
+func (r *Registry) readVersion(ctx context.Context, key client.RecordKey, row client.Schema, listed bool) (client.Schema, error) {
+	request := client.VersionRequest{Subject: key.Subject, Version: key.Version}
+	found, err := r.root.Version(ctx, request)
+	if denies(err) || errors.Is(err, client.ErrVersionDeleted) || errors.Is(err, client.ErrSubjectDeleted) {
+		request.Deleted = true
+		if found, err = r.root.Version(ctx, request); err == nil && !found.Deleted {
+			// It may have been registered between the two requests.
+			request.Deleted = false
+			if _, err = r.root.Version(ctx, request); missing(err) {
+				found.Deleted, err = true, nil
+			}
+		}
+	}
+	if _, stored := row.Metadata.Property(versionProperty); err == nil && !stored && !isWhole(found) {
+		if !listed {
+			row, err = r.root.SchemaByID(ctx, client.IDRequest{ID: found.ID, Subject: key.Subject})
+			_, stored = row.Metadata.Property(versionProperty)
+			err = unlessMissing(err)
+		}
+		if !stored {
+			found.Metadata = withoutStamp(found.Metadata, key.Version)
+		}
+	}
+	return found, err
+}
+
+const versionProperty = "confluent:version"
+
+// withoutStamp drops the version's number, which some registries add as they
+// answer: it would give one id other content in each subject.
+func withoutStamp(metadata *schema.Metadata, version int) *schema.Metadata {
+	if stamp, _ := metadata.Property(versionProperty); stamp != strconv.Itoa(version) {
+		return metadata
+	}
+	delete(metadata.Properties, versionProperty)
+	if len(metadata.Properties)+len(metadata.Tags)+len(metadata.Sensitive) == 0 {
+		return nil
+	}
+	return metadata
+}
+
+// lastID asks each context for its counter, which also covers ids that were deleted for good.
+func (r *Registry) lastID(ctx context.Context, records []client.Record) (last int, err error) {
+	asked := map[string]bool{}
+	for _, record := range records {
+		id, ok := idOf(record)
+		if !ok || asked[id.context] {
+			continue
+		}
+		within, err := r.within(id.context)
+		if err != nil {
+			return 0, err
+		}
+		highest, err := within.HighestID(ctx, client.IDRequest{ID: id.id})
+		if unlessMissing(err) != nil {
+			return 0, err
+		}
+		// One id that is gone by now is no reason to give up on its context.
+		last, asked[id.context] = max(last, highest), !errors.Is(err, client.ErrSchemaNotFound)
+	}
+	return last, nil
+}

@@ -1,0 +1,119 @@
+package migrate
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/stempel-registry/stempel/client"
+)
+
+// ClashError ends a run that cannot copy without changing what an id, a version or a setting means.
+type ClashError struct {
+	Clashes []Difference
+	// Partial is set if the target changed after it was checked, and some records were written.
+	Partial bool
+}
+
+func (e *ClashError) Error() string {
+	if e.Partial {
+		return "the copy stopped at a clash with the target"
+	}
+	return "the source clashes with the target, so nothing was written"
+}
+
+func inBatches(records []client.Record) (batches [][]client.Record) {
+	const mostRecords, mostBytes = 2000, 2 << 20
+	start, size := 0, 0
+	for i, record := range records {
+		weight := 0
+		if version := record.Schema; version == nil {
+			weight = len(encoded(record))
+		} else if weight = len(version.Text) + len(version.Submitted); version.Metadata != nil || version.RuleSet != nil || len(version.References)+len(version.Labels) > 0 {
+			weight = len(encoded(record))
+		}
+		if i > start && (i-start == mostRecords || size+weight > mostBytes) {
+			batches, start, size = append(batches, records[start:i]), i, 0
+		}
+		size += weight
+	}
+	return append(batches, records[start:])
+}
+
+// rivals returns the versions that give one id different content. They may lie
+// in different batches, which a dry run sees one at a time.
+func rivals(records []client.Record) (found []client.Record) {
+	first, listed := map[contextID]int{}, map[contextID]bool{}
+	for i, record := range records {
+		id, ok := idOf(record)
+		if !ok {
+			continue
+		}
+		at, known := first[id]
+		if !known {
+			first[id] = i
+		} else if !alike(records[at].Schema.Content, record.Schema.Content) {
+			if !listed[id] {
+				found, listed[id] = append(found, records[at]), true
+			}
+			found = append(found, record)
+		}
+	}
+	return found
+}
+
+func asDifferences(clashes []client.Clash) (found []Difference) {
+	for _, clash := range clashes {
+		found = append(found, Difference{clash.RecordKey, clash.Message})
+	}
+	return found
+}
+
+// check gathers all clashes, and writes nothing.
+func (m *Migration) check(ctx context.Context, p plan) error {
+	clashes, listed := p.clashes, map[client.RecordKey]bool{}
+	progress := m.Progress("Checking for clashes", len(p.puts))
+	batches := inBatches(p.puts)
+	for i, batch := range append(batches, inBatches(rivals(p.puts))...) {
+		if len(batch) == 0 && (i > 0 || len(p.removals) == 0) {
+			continue
+		}
+		tried, err := m.Target.Import(ctx, client.ImportRequest{Records: slices.Concat(p.removals, batch), DryRun: true})
+		if err != nil {
+			return fmt.Errorf("checking the target %s: %w", m.Target, err)
+		}
+		for _, clash := range asDifferences(tried.Clashes) {
+			if !listed[clash.RecordKey] {
+				clashes, listed[clash.RecordKey] = append(clashes, clash), true
+			}
+		}
+		if i < len(batches) {
+			progress(len(batch))
+		}
+	}
+	if len(clashes) > 0 {
+		return &ClashError{Clashes: clashes}
+	}
+	return nil
+}
+
+// write returns the versions that the target stored but cannot parse.
+func (m *Migration) write(ctx context.Context, p plan) (unparsed []Difference, err error) {
+	progress := m.Progress("Copying", len(p.puts))
+	removals := p.removals
+	for i, batch := range inBatches(p.puts) {
+		if len(removals)+len(batch) == 0 {
+			break
+		}
+		done, err := m.Target.Import(ctx, client.ImportRequest{Records: slices.Concat(removals, batch)})
+		if err != nil {
+			return nil, fmt.Errorf("writing to the target %s: %w", m.Target, err)
+		}
+		if len(done.Clashes) > 0 {
+			return nil, &ClashError{asDifferences(done.Clashes), i > 0}
+		}
+		unparsed, removals = append(unparsed, asDifferences(done.Unparsed)...), nil
+		progress(len(batch))
+	}
+	return unparsed, nil
+}

@@ -1,0 +1,148 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/stempel-registry/stempel/client"
+	"github.com/stempel-registry/stempel/internal/cli/migrate"
+)
+
+func (m *mover) report(ctx context.Context, outcome migrate.Outcome, closing string) error {
+	const mostShown = 20
+	text := plainLine("%s holds %s.", m.migration.Source, holding(outcome)) + tally(outcome)
+	if outcome.LastID > 0 {
+		text += plainLine("New ids will be above %d.", outcome.LastID)
+	}
+	text += section("Notes", outcome.Notes) + section(unparsedHeading, outcome.Unparsed)
+	if kept := outcome.Differences; len(kept) > mostShown {
+		text += plainLine("%d records are only in the target, and stay; --verify lists them.", len(kept))
+	} else {
+		text += section("Left as they are", kept)
+	}
+	if outcome.Closed {
+		closing = targetClosed
+	}
+	if err := m.say(text); err != nil {
+		return err
+	}
+	m.stages.begin("Checking each subject's history", unknownSize)
+	var refused []string
+	for found, err := range m.migration.Target.RefusedHistory(ctx) {
+		if err != nil {
+			return fmt.Errorf("all is copied, but the check of histories failed: %w", err)
+		}
+		if outcome.Subjects[found.Subject] > 0 {
+			refused = append(refused, fmt.Sprintf("%s (%s, %s): %s", versionLabel(found.Subject, found.Version), found.Level, found.Policy, found.Message))
+		}
+	}
+	if len(refused) > 0 {
+		closing = "A change of the same kind will be refused too, unless the subject's level or policy is eased.\n" + closing
+	}
+	return m.say(section("Subjects whose own history would be refused here", refused) + closing)
+}
+
+const unparsedHeading = "Copied and served, but not readable as schemas"
+
+// passReport has what is new since the passes before.
+func passReport(outcome migrate.Outcome, told map[string]bool) (text string) {
+	if len(outcome.Written)+len(outcome.Removed) > 0 {
+		text = time.Now().Format(time.TimeOnly) + " " + tally(outcome)
+	}
+	notes := slices.DeleteFunc(slices.Clone(outcome.Notes), func(note string) bool { return told[note] })
+	return text + section("Notes", notes) + section(unparsedHeading, outcome.Unparsed)
+}
+
+func amount(n int, thing string) string {
+	if n != 1 {
+		thing += "s"
+	}
+	return fmt.Sprintf("%d %s", n, thing)
+}
+
+func holding(outcome migrate.Outcome) string {
+	versions := 0
+	for _, count := range outcome.Subjects {
+		versions += count
+	}
+	return amount(versions, "version") + " in " + amount(len(outcome.Subjects), "subject")
+}
+
+func tally(outcome migrate.Outcome) string {
+	byKind := func(verb string, counts map[client.RecordKind]int) string {
+		var parts []string
+		for _, kind := range slices.Backward(slices.Sorted(maps.Keys(counts))) {
+			if kind != client.CounterKind {
+				parts = append(parts, amount(counts[kind], string(kind)))
+			}
+		}
+		if len(parts) == 0 {
+			return ""
+		}
+		return verb + " " + strings.Join(parts, ", ") + ". "
+	}
+	if text := byKind("Copied", outcome.Written) + byKind("Deleted for good", outcome.Removed); text != "" {
+		return plainLine("%s", strings.TrimSpace(text))
+	}
+	if len(outcome.Written) > 0 {
+		return "Raised the id counter.\n"
+	}
+	return "Nothing was left to copy.\n"
+}
+
+func section[Item any](heading string, items []Item) string {
+	if len(items) == 0 {
+		return ""
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s (%d):\n", heading, len(items))
+	for _, item := range items {
+		text.WriteString(plainLine("  %v", item))
+	}
+	return text.String()
+}
+
+// stages shows a migration's progress: in one line on a terminal, and else a
+// line for each stage and every few seconds, as suits a log.
+type stages struct {
+	screen io.Writer
+	quiet  bool
+	mu     sync.Mutex
+}
+
+func (s *stages) begin(stage string, total int) func(done int) {
+	if s.quiet || total == 0 {
+		return func(int) {}
+	}
+	lead, tail, every := "", "\n", 2*time.Second
+	if isTerminal(s.screen) {
+		lead, tail, every = "\r\x1b[K", "", 100*time.Millisecond
+	}
+	count, shown := 0, time.Now()
+	_, _ = fmt.Fprint(s.screen, lead, stage, "…", tail)
+	return func(done int) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if count += done; time.Since(shown) < every && count != total {
+			return
+		}
+		shown = time.Now()
+		line := fmt.Sprintf("%s: %d", stage, count)
+		if total > 0 {
+			line += fmt.Sprintf(" of %d", total)
+		}
+		_, _ = fmt.Fprint(s.screen, lead, line, tail)
+	}
+}
+
+func (s *stages) end() {
+	if isTerminal(s.screen) {
+		_, _ = io.WriteString(s.screen, "\r\x1b[K")
+	}
+}
