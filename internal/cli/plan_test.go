@@ -223,6 +223,14 @@ func TestAFirstLevelKeepsTheContextsPolicy(t *testing.T) {
 	}
 }
 
+func TestASecondApplyInAContextChangesNothing(t *testing.T) {
+	onBothMakes(t, func(t *testing.T, _ *servertest.Server, url string) {
+		save(t, "s/stempel.yaml", "context: .dev\nlevel: FULL\n")
+		against(t, url)("apply", "s").expect(t, exitFine, ":.dev:order", "3 new")
+		against(t, url)("apply", "s").prints(t, "No changes: 3 unchanged.\n")
+	})
+}
+
 func TestReferencesThatAnotherToolNamedAreNoChange(t *testing.T) {
 	s := servertest.Start(t)
 	enterShop(t)

@@ -60,7 +60,7 @@ func (r Remote) copyFor(ctx context.Context, request client.ApplyRequest) (*regi
 	return c.sandbox, nil
 }
 
-// list asks for each context by name, since not every registry knows the wildcard.
+// list asks for each context by its path, the one way that all registries know.
 func (c *copier) list(ctx context.Context, named []string) error {
 	contexts, err := c.from.Contexts(ctx)
 	if err != nil && !errors.Is(err, client.ErrNotFound) {
@@ -72,8 +72,11 @@ func (c *copier) list(ctx context.Context, named []string) error {
 	}
 	slices.Sort(contexts)
 	for _, name := range slices.Compact(contexts) {
-		prefix := registry.Name{Context: name}.String()
-		for row, err := range c.from.Schemas(ctx, client.SchemasRequest{Prefix: prefix}) {
+		prefix, request := registry.Name{Context: name}.String(), client.SchemasRequest{}
+		if name != registry.DefaultContext {
+			request.Context = name
+		}
+		for row, err := range c.from.Schemas(ctx, request) {
 			if err != nil {
 				return err
 			}
