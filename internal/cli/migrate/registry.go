@@ -20,6 +20,8 @@ type Registry struct {
 	root    *client.Client
 	// contexts has a client under /contexts/NAME for each, which all makes understand.
 	contexts map[string]*client.Client
+	// routed has the contexts for which that client has worked.
+	routed map[string]bool
 	// exports is set once an export has worked, and walks once one was refused.
 	exports, walks bool
 	notes          []string
@@ -36,7 +38,7 @@ func NewRegistry(options client.Options) (*Registry, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Registry{options: options, name: root.String(), root: root, contexts: map[string]*client.Client{"": root}}, nil
+	return &Registry{options: options, name: root.String(), root: root, contexts: map[string]*client.Client{"": root}, routed: map[string]bool{}}, nil
 }
 
 func (r *Registry) String() string { return r.name }
@@ -62,6 +64,16 @@ func (r *Registry) within(context string) (*client.Client, error) {
 		r.contexts[context] = within
 	}
 	return within, err
+}
+
+// reach returns whom to ask for a subject, and by which name: not every make
+// reads a qualified name in a path.
+func (r *Registry) reach(subject string) (*client.Client, string) {
+	context := client.ContextOf(subject)
+	if name := strings.TrimPrefix(subject, context); r.routed[context] && client.ContextOf(name) == "" {
+		return r.contexts[context], name
+	}
+	return r.root, subject
 }
 
 // Read implements [Source].
@@ -106,7 +118,8 @@ func (r *Registry) Gone(ctx context.Context, key client.RecordKey) (bool, error)
 		// An export goes by key, so it skips nothing that was there before it began.
 		return true, nil
 	case key.Kind == client.VersionKind:
-		_, err := r.root.Version(ctx, client.VersionRequest{Subject: key.Subject, Version: key.Version, Deleted: true})
+		registry, name := r.reach(key.Subject)
+		_, err := registry.Version(ctx, client.VersionRequest{Subject: name, Version: key.Version, Deleted: true})
 		if denies(err) {
 			return true, nil
 		}

@@ -37,7 +37,8 @@ func unlessUnset(err error) error {
 }
 
 func (r *Registry) subjectSettings(ctx context.Context, subject string) ([]client.Record, error) {
-	config, mode, err := ask(ctx, r.root, client.ScopeRequest{Subject: subject})
+	registry, name := r.reach(subject)
+	config, mode, err := ask(ctx, registry, client.ScopeRequest{Subject: name})
 	return settings(subject, config, mode), err
 }
 

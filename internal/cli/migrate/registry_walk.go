@@ -6,13 +6,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/google/uuid"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/stempel-registry/stempel/client"
-	"github.com/stempel-registry/stempel/schema"
 )
 
 // listing is what the lists of a registry show. Any of them may be cut short or
@@ -22,6 +20,10 @@ type listing struct {
 	rows map[string]map[int]client.Schema
 	// live is filled for registries whose rows do not tell what is deleted.
 	live map[client.RecordKey]bool
+}
+
+func newListing() listing {
+	return listing{map[string]map[int]client.Schema{}, map[client.RecordKey]bool{}}
 }
 
 func (l listing) add(subject string) map[int]client.Schema {
@@ -37,7 +39,7 @@ func isWhole(row client.Schema) bool { return row.GUID != uuid.Nil && row.Timest
 
 func (r *Registry) walk(ctx context.Context, progress func(int)) (State, error) {
 	state := State{Notes: slices.Clone(r.notes)}
-	l := listing{map[string]map[int]client.Schema{}, map[client.RecordKey]bool{}}
+	l := newListing()
 	named, err := r.root.Contexts(ctx)
 	if unlessMissing(err) != nil {
 		return State{}, err
@@ -68,7 +70,7 @@ func (r *Registry) walk(ctx context.Context, progress func(int)) (State, error) 
 	const atOnce = 8
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(atOnce)
-	found := make([]State, len(subjects))
+	found := make([]subjectState, len(subjects))
 	for i, subject := range subjects {
 		group.Go(func() (err error) {
 			if found[i], err = r.readSubject(groupCtx, subject, l, progress); err != nil {
@@ -80,8 +82,13 @@ func (r *Registry) walk(ctx context.Context, progress func(int)) (State, error) 
 	if err := group.Wait(); err != nil {
 		return State{}, err
 	}
+	var denied []client.RecordKey
 	for _, part := range found {
 		state.Records, state.Notes = append(state.Records, part.Records...), append(state.Notes, part.Notes...)
+		denied = append(denied, part.denied...)
+	}
+	if err := r.settle(ctx, denied, &state); err != nil {
+		return State{}, err
 	}
 	last, err := r.lastID(ctx, state.Records)
 	if last > 0 {
@@ -102,6 +109,7 @@ func (r *Registry) list(ctx context.Context, context string, l listing, state *S
 	} else if err != nil {
 		return err
 	}
+	r.routed[context] = true
 	const usualCut = 1000
 	if len(subjects) == usualCut {
 		state.Notes = append(state.Notes, "The source lists exactly 1,000 subjects, and no more on a next page. If it has more, raise its limit on lists and run again.")
@@ -130,93 +138,6 @@ func (r *Registry) list(ctx context.Context, context string, l listing, state *S
 		l.add(qualify(alias, context))
 	}
 	return err
-}
-
-func (r *Registry) readSubject(ctx context.Context, subject string, l listing, progress func(int)) (state State, err error) {
-	if state.Records, err = r.subjectSettings(ctx, subject); err != nil {
-		return state, err
-	}
-	// Under an alias, the registry answers with another subject's versions.
-	aliased := slices.ContainsFunc(state.Records, func(record client.Record) bool { return record.Config != nil && record.Config.Alias != "" })
-	rows := l.rows[subject]
-	numbers := slices.Collect(maps.Keys(rows))
-	if !aliased {
-		listed, err := r.root.Versions(ctx, client.VersionsRequest{Subject: subject, Deleted: true})
-		if err != nil && !denies(err) {
-			return state, err
-		}
-		numbers = append(numbers, listed...)
-	}
-	slices.Sort(numbers)
-	for _, number := range slices.Compact(numbers) {
-		key := versionKey(subject, number)
-		row, listed := rows[number]
-		earlier := r.earlier.get(key)
-		switch {
-		case isWhole(row):
-		case aliased:
-			row.Deleted = !l.live[key]
-			state.Notes = append(state.Notes, fmt.Sprintf("An alias hides %s, so any metadata and rules that the source's list omits were not copied.", Describe(key)))
-		case listed && earlier != nil && *earlier.Schema.ID == row.ID && earlier.Schema.Deleted != l.live[key]:
-			state.Records = append(state.Records, *earlier)
-			progress(1)
-			continue
-		default:
-			if row, err = r.readVersion(ctx, key, row, listed); denies(err) {
-				state.Notes = append(state.Notes, fmt.Sprintf("The source listed %s, but had it no longer when asked.", Describe(key)))
-				continue
-			} else if err != nil {
-				return state, fmt.Errorf("version %d: %w", number, err)
-			}
-		}
-		state.Records = append(state.Records, client.Record{RecordKey: key, Schema: &client.VersionRecord{
-			Content: row.Content, ID: new(row.ID), GUID: row.GUID, Updated: row.Timestamp, Deleted: row.Deleted,
-		}})
-		progress(1)
-	}
-	return state, nil
-}
-
-// readVersion takes a version for soft-deleted only if the registry denies it and then shows it.
-func (r *Registry) readVersion(ctx context.Context, key client.RecordKey, row client.Schema, listed bool) (client.Schema, error) {
-	request := client.VersionRequest{Subject: key.Subject, Version: key.Version}
-	found, err := r.root.Version(ctx, request)
-	if denies(err) || errors.Is(err, client.ErrVersionDeleted) || errors.Is(err, client.ErrSubjectDeleted) {
-		request.Deleted = true
-		if found, err = r.root.Version(ctx, request); err == nil && !found.Deleted {
-			// It may have been registered between the two requests.
-			request.Deleted = false
-			if _, err = r.root.Version(ctx, request); missing(err) {
-				found.Deleted, err = true, nil
-			}
-		}
-	}
-	if _, stored := row.Metadata.Property(versionProperty); err == nil && !stored && !isWhole(found) {
-		if !listed {
-			row, err = r.root.SchemaByID(ctx, client.IDRequest{ID: found.ID, Subject: key.Subject})
-			_, stored = row.Metadata.Property(versionProperty)
-			err = unlessMissing(err)
-		}
-		if !stored {
-			found.Metadata = withoutStamp(found.Metadata, key.Version)
-		}
-	}
-	return found, err
-}
-
-const versionProperty = "confluent:version"
-
-// withoutStamp drops the version's number, which some registries add as they
-// answer: it would give one id other content in each subject.
-func withoutStamp(metadata *schema.Metadata, version int) *schema.Metadata {
-	if stamp, _ := metadata.Property(versionProperty); stamp != strconv.Itoa(version) {
-		return metadata
-	}
-	delete(metadata.Properties, versionProperty)
-	if len(metadata.Properties)+len(metadata.Tags)+len(metadata.Sensitive) == 0 {
-		return nil
-	}
-	return metadata
 }
 
 // lastID asks each context for its counter, which also covers ids that were deleted for good.
