@@ -95,20 +95,20 @@ func (c *Caller) nextAfter(hidden Name) string {
 // bySubject is for keys that are qualified names.
 type bySubject[V any] struct{ *Caller }
 
-func (c bySubject[V]) sift(key string, value V) (V, bool) { return value, c.sees(ParseName(key)) }
+func (c bySubject[V]) Sift(key string, value V) (V, bool) { return value, c.sees(ParseName(key)) }
 
-func (c bySubject[V]) skip(key string, _ V) string { return c.nextAfter(ParseName(key)) }
+func (c bySubject[V]) Skip(key string, _ V) string { return c.nextAfter(ParseName(key)) }
 
 // byScope is for keys that are qualified names, or contexts.
 type byScope[V any] struct{ *Caller }
 
-func (c byScope[V]) sift(key string, value V) (V, bool) { return value, c.seesScope(ParseName(key)) }
+func (c byScope[V]) Sift(key string, value V) (V, bool) { return value, c.seesScope(ParseName(key)) }
 
-func (c byScope[V]) skip(key string, _ V) string { return c.nextAfter(ParseName(key)) }
+func (c byScope[V]) Skip(key string, _ V) string { return c.nextAfter(ParseName(key)) }
 
 type configSieve struct{ byScope[*Config] }
 
-func (c configSieve) sift(key string, config *Config) (*Config, bool) {
+func (c configSieve) Sift(key string, config *Config) (*Config, bool) {
 	scope := ParseName(key)
 	if !c.seesScope(scope) {
 		return nil, false
@@ -122,20 +122,20 @@ func (c configSieve) sift(key string, config *Config) (*Config, bool) {
 // byContext is for keys that are the names of contexts.
 type byContext[V any] struct{ *Caller }
 
-func (c byContext[V]) sift(key string, value V) (V, bool) { return value, c.reaches(key) }
+func (c byContext[V]) Sift(key string, value V) (V, bool) { return value, c.reaches(key) }
 
-func (byContext[V]) skip(string, V) string { return "" }
+func (byContext[V]) Skip(string, V) string { return "" }
 
 type versionSieve struct{ *Caller }
 
-func (c versionSieve) sift(_ string, v *Version) (*Version, bool) { return v, c.sees(v.Subject) }
+func (c versionSieve) Sift(_ string, v *Version) (*Version, bool) { return v, c.sees(v.Subject) }
 
-func (versionSieve) skip(string, *Version) string { return "" }
+func (versionSieve) Skip(string, *Version) string { return "" }
 
 // holderSieve skips, since one schema may be held by every subject.
 type holderSieve struct{ versionSieve }
 
-func (c holderSieve) skip(_ string, v *Version) string {
+func (c holderSieve) Skip(_ string, v *Version) string {
 	if next := c.nextAfter(v.Subject); next != "" {
 		return v.Schema.key() + next
 	}
@@ -145,28 +145,28 @@ func (c holderSieve) skip(_ string, v *Version) string {
 // schemaSieve shows a schema that a visible version holds.
 type schemaSieve struct{ *Snapshot }
 
-func (s schemaSieve) sift(_ string, stored *Schema) (*Schema, bool) {
+func (s schemaSieve) Sift(_ string, stored *Schema) (*Schema, bool) {
 	for range s.holders.under(stored.key()) {
 		return stored, true
 	}
 	return nil, false
 }
 
-func (schemaSieve) skip(string, *Schema) string { return "" }
+func (schemaSieve) Skip(string, *Schema) string { return "" }
 
 // retiredSieve asks for all of a context, since a retired id belongs to no subject.
 type retiredSieve struct{ *Caller }
 
-func (c retiredSieve) sift(key string, meaning digest) (digest, bool) {
+func (c retiredSieve) Sift(key string, meaning digest) (digest, bool) {
 	context, _, _ := splitNumberedKey(key)
 	return meaning, c.sees(Name{Context: context})
 }
 
-func (retiredSieve) skip(string, digest) string { return "" }
+func (retiredSieve) Skip(string, digest) string { return "" }
 
 type failureSieve struct{ *Snapshot }
 
-func (s failureSieve) sift(_ string, failed *FailedVersion) (*FailedVersion, bool) {
+func (s failureSieve) Sift(_ string, failed *FailedVersion) (*FailedVersion, bool) {
 	if !s.caller.sees(failed.Subject) {
 		return nil, false
 	}
@@ -178,4 +178,4 @@ func (s failureSieve) sift(_ string, failed *FailedVersion) (*FailedVersion, boo
 	return failed, true
 }
 
-func (failureSieve) skip(string, *FailedVersion) string { return "" }
+func (failureSieve) Skip(string, *FailedVersion) string { return "" }

@@ -240,9 +240,9 @@ type countingSieve[V any] struct {
 	sifted *int
 }
 
-func (c countingSieve[V]) sift(key string, value V) (V, bool) {
+func (c countingSieve[V]) Sift(key string, value V) (V, bool) {
 	*c.sifted++
-	return c.sieve.sift(key, value)
+	return c.sieve.Sift(key, value)
 }
 
 func count[Item any](items iter.Seq[Item]) int { return len(slices.Collect(items)) }

@@ -16,10 +16,10 @@ type index[V any] struct {
 }
 
 type sieve[V any] interface {
-	// sift returns an entry as it may be seen, if it may.
-	sift(key string, value V) (V, bool)
-	// skip returns a key up to which all entries after a hidden one are hidden too.
-	skip(key string, value V) string
+	// Sift returns an entry as it may be seen, if it may.
+	Sift(key string, value V) (V, bool)
+	// Skip returns a key up to which all entries after a hidden one are hidden too.
+	Skip(key string, value V) string
 }
 
 // indexDegree is small because each batch of writes copies the nodes on its paths.
@@ -34,7 +34,7 @@ func (x index[V]) Get(key string) (value V, found bool) {
 	if value, found = x.Map.Get(key); !found || x.sieve == nil {
 		return value, found
 	}
-	if value, found = x.sieve.sift(key, value); !found {
+	if value, found = x.sieve.Sift(key, value); !found {
 		var none V
 		return none, false
 	}
@@ -49,7 +49,7 @@ func (x index[V]) Descend(from string, visit func(string, V) bool) {
 	x.Map.Descend(from, func(key string, value V) bool {
 		shown := true
 		if x.sieve != nil {
-			value, shown = x.sieve.sift(key, value)
+			value, shown = x.sieve.Sift(key, value)
 		}
 		return !shown || visit(key, value)
 	})
@@ -66,10 +66,10 @@ func (x index[V]) within(prefix, from string, visit func(string, V) bool) {
 			if x.sieve == nil {
 				return visit(key, value)
 			}
-			if sifted, shown := x.sieve.sift(key, value); shown {
+			if sifted, shown := x.sieve.Sift(key, value); shown {
 				return visit(key, sifted)
 			}
-			from = x.sieve.skip(key, value)
+			from = x.sieve.Skip(key, value)
 			seeks = from > key
 			return !seeks
 		})

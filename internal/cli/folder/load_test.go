@@ -158,7 +158,7 @@ func TestFaultsHaveTheirFileAndLine(t *testing.T) {
 		},
 		"yaml":      {manifest("level: FULL\nignore:\n\t- x"), []string{"d/stempel.yaml:3:"}},
 		"documents": {manifest("level: FULL\n---\nlevel: NONE"), []string{"d/stempel.yaml:2:1: a second"}},
-		"shapes":    {manifest("levle: FULL\nfiles:\n  a.avsc: {}"), []string{`d/stempel.yaml:1:1: there is no setting "levle"`, "d/stempel.yaml:3:1: this must be a list"}},
+		"shapes":    {manifest("lvl: FULL\nfiles:\n  a.avsc: {}"), []string{`d/stempel.yaml:1:1: there is no setting "lvl"`, "d/stempel.yaml:3:1: this must be a list"}},
 		"values":    {manifest("ignore: ['[']\nfiles:\n- path: a.avsc\n  level: FUL\n- subject: x"), []string{"d/stempel.yaml:1:10: ", "d/stempel.yaml:4:10: unknown", "d/stempel.yaml:5:3: the path"}},
 		"no file":   {manifest("files:\n- path: b.avsc"), []string{`d/stempel.yaml:2:9: "b.avsc" is no schema file`}},
 	} {

@@ -96,10 +96,10 @@ func export(ctx context.Context, registry *client.Client, progress func(versions
 
 // qualify puts a plain name into a context, and writes the default context as nothing.
 func qualify(name, context string) string {
-	switch named := client.ContextOf(name); {
-	case named == "":
+	switch named := client.ContextOf(name); named {
+	case "":
 		return context + name
-	case named == ":.:":
+	case ":.:":
 		return name[min(len(named), len(name)):]
 	}
 	return name

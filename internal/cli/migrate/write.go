@@ -26,7 +26,7 @@ func inBatches(records []client.Record) (batches [][]client.Record) {
 	const mostRecords, mostBytes = 2000, 2 << 20
 	start, size := 0, 0
 	for i, record := range records {
-		weight := 0
+		var weight int
 		if version := record.Schema; version == nil {
 			weight = len(encoded(record))
 		} else if weight = len(version.Text) + len(version.Submitted); version.Metadata != nil || version.RuleSet != nil || len(version.References)+len(version.Labels) > 0 {

@@ -69,7 +69,7 @@ func configuredEndpoint(ctx context.Context, config aws.Config) string {
 	if firstSetting(ctx, config, endpointSwitch.GetIgnoreConfiguredEndpoints) {
 		return ""
 	}
-	own := firstSetting(ctx, config, func(source serviceEndpoints, ctx context.Context) (string, bool, error) { //nolint:revive // The shape of a method expression.
+	own := firstSetting(ctx, config, func(source serviceEndpoints, ctx context.Context) (string, bool, error) {
 		return source.GetServiceBaseEndpoint(ctx, "Glue")
 	})
 	// Any variable beats a profile.
