@@ -19,6 +19,13 @@ type Application struct {
 	Origin
 }
 
+func (a Application) names() (names []Name) {
+	for _, desired := range a.Subjects {
+		names = append(names, desired.Subject)
+	}
+	return append(names, a.Delete...)
+}
+
 // Desired is what a subject's latest version should hold. A level, policy,
 // metadata or rules that it leaves out stay as they are.
 type Desired struct {
@@ -81,18 +88,13 @@ func (p Plan) Refused() bool {
 // Apply makes all of an application's changes in one commit, unless the plan that
 // it returns is refused. It asks only for the roles that the changes need.
 func (r *Registry) Apply(ctx context.Context, request Application) (Plan, error) {
-	var first Name
-	switch {
-	case len(request.Subjects) > 0:
-		first = request.Subjects[0].Subject
-	case len(request.Delete) > 0:
-		first = request.Delete[0]
-	default:
+	names := request.names()
+	if len(names) == 0 {
 		return Plan{}, refuse(InvalidSubject, "The request names no subject.")
 	}
 	p := &planner{request: request, forking: &r.current.mu}
 	if !request.DryRun {
-		return write(ctx, r, planning(first), p.decide)
+		return writeTo(ctx, r, names, planning(names[0]), p.decide)
 	}
 	s, err := r.Fresh(ctx)
 	if err != nil {

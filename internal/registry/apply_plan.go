@@ -108,11 +108,7 @@ func (p *planner) decide(s *Snapshot, work *workbench) (plan Plan, _ []change, e
 // admit refuses a request as a whole, before anything is found out for it.
 func (p *planner) admit() error {
 	p.named, p.moved, p.missing = map[Name]bool{}, map[Name]bool{}, map[Name]bool{}
-	names := slices.Clone(p.request.Delete)
-	for _, desired := range p.request.Subjects {
-		names = append(names, desired.Subject)
-	}
-	for _, name := range names {
+	for _, name := range p.request.names() {
 		if name.isContext() {
 			return refuse(InvalidSubject, "A subject's name cannot be empty.")
 		}

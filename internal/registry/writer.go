@@ -15,7 +15,8 @@ const (
 	tombstoneAge = 10 * time.Minute
 	// commitTimeout ends a commit on a shared store that answers all else.
 	commitTimeout = 15 * time.Second
-	// mostLosses is how often other nodes may overtake a request that has its turn.
+	// mostLosses is how often a request that has its turn may be overtaken: by other
+	// nodes, or by writes to a subject that it only reads.
 	mostLosses = 3
 )
 
@@ -61,7 +62,12 @@ func (p *pendingWrite) leave() {
 // write decides a request against the published snapshot and, if it changes
 // anything, has the writer decide it again and commit it.
 func write[Answer any](ctx context.Context, r *Registry, needed need, decide decision[Answer]) (Answer, error) {
-	subject, decide := needed.name, authorized(ctx, needed, decide)
+	return writeTo(ctx, r, []Name{needed.name}, needed, decide)
+}
+
+// writeTo is a write that the writers of any of these subjects can overtake.
+func writeTo[Answer any](ctx context.Context, r *Registry, subjects []Name, needed need, decide decision[Answer]) (Answer, error) {
+	decide = authorized(ctx, needed, decide)
 	work := r.newWorkbench(ctx)
 	var answer Answer
 	inWriter := func(draft *Snapshot) (changes []change, err error) {
@@ -75,7 +81,7 @@ func write[Answer any](ctx context.Context, r *Registry, needed need, decide dec
 		if answer, changes, err = prepare(ctx, r, work, decide); err != nil || len(changes) == 0 {
 			return answer, err
 		}
-		if hasTurn || !r.turns.contended(subject) {
+		if hasTurn || !r.turns.contended(subjects) {
 			pending := &pendingWrite{origin: auditedOrigin(ctx), forced: needed.forced, decide: inWriter}
 			if losses < mostLosses {
 				work.recallOnly = true
@@ -93,8 +99,8 @@ func write[Answer any](ctx context.Context, r *Registry, needed need, decide dec
 		}
 		if !hasTurn {
 			hasTurn = true
-			defer r.turns.take(subject)()
-		} else if r.shared {
+			defer r.turns.takeAll(subjects)()
+		} else {
 			losses++
 		}
 	}
@@ -121,7 +127,7 @@ func prepare[Answer any](ctx context.Context, r *Registry, work *workbench, deci
 	return answer, changes, err
 }
 
-// insist is the last resort of a request that other nodes keep overtaking: it
+// insist is the last resort of a request that others keep overtaking: it
 // does what slow work is left while the writer holds the store's lock.
 func (r *Registry) insist(pending *pendingWrite) error {
 	decide := pending.decide
