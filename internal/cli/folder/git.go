@@ -21,7 +21,7 @@ import (
 )
 
 // AtRef returns the schema files and manifests that options.Dir had at a git
-// ref, for [Load]. A folder that the ref lacks is empty.
+// ref, for [Load]. A folder that the ref lacks is empty, as is HEAD before the first commit.
 func AtRef(ctx context.Context, ref string, options Options) (fs.FS, error) {
 	if ref == "" || strings.HasPrefix(ref, "-") || strings.Contains(ref, ":") || strings.ContainsFunc(ref, unicode.IsControl) {
 		return nil, fmt.Errorf("%q is not a git ref: give a branch, a tag or a commit", ref)
@@ -32,7 +32,7 @@ func AtRef(ctx context.Context, ref string, options Options) (fs.FS, error) {
 		listing, err = io.ReadAll(out)
 		return err
 	}, "ls-tree", "-r", "-z", ref)
-	if err != nil {
+	if err != nil && (ref != "HEAD" || !awaitsFirstCommit(ctx, dir)) {
 		return nil, fmt.Errorf("reading git:%s: %w\nIn a shallow clone, fetch the ref first", ref, err)
 	}
 	var names []string
@@ -67,6 +67,14 @@ func AtRef(ctx context.Context, ref string, options Options) (fs.FS, error) {
 		return nil, fmt.Errorf("reading git:%s: %w", ref, err)
 	}
 	return files, nil
+}
+
+// awaitsFirstCommit reports whether HEAD names a branch that does not exist yet.
+func awaitsFirstCommit(ctx context.Context, dir string) bool {
+	succeeds := func(args ...string) bool {
+		return git(ctx, dir, "", func(*bufio.Reader) error { return nil }, args...) == nil
+	}
+	return succeeds("symbolic-ref", "-q", "HEAD") && !succeeds("rev-parse", "-q", "--verify", "HEAD")
 }
 
 // readObject reads one answer of cat-file, and keeps at most so many bytes. A

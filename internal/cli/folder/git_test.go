@@ -49,6 +49,24 @@ func TestAFolderAtARef(t *testing.T) {
 	}
 }
 
+func TestHeadIsEmptyBeforeTheFirstCommit(t *testing.T) {
+	options := Options{Dir: t.TempDir()}
+	if _, err := AtRef(t.Context(), "HEAD", options); err == nil {
+		t.Error("a folder outside any repository has a HEAD")
+	}
+	must(t, os.CopyFS(options.Dir, tree{"a.avsc": record("A")}.fs()))
+	commitAll(t, options.Dir)
+	must(t, exec.Command("git", "-C", options.Dir, "checkout", "-q", "--orphan", "unborn").Run())
+	files, err := AtRef(t.Context(), "HEAD", options)
+	must(t, err)
+	if got := summary(files, options); got != "" {
+		t.Errorf("HEAD has %s", got)
+	}
+	if _, err := AtRef(t.Context(), "mian", options); err == nil {
+		t.Error("a mistyped branch passes as empty")
+	}
+}
+
 func BenchmarkLoadAtRef(b *testing.B) {
 	options := Options{Dir: b.TempDir()}
 	must(b, os.CopyFS(options.Dir, foldertest.Repository(1000)))
