@@ -69,10 +69,11 @@ func (c *checker) checkTree(ctx context.Context, printer planPrinter, tree plan.
 			return report.Plan{}, fmt.Errorf("%s has a manifest of its own: name that folder as a path", filepath.Dir(file.Path))
 		}
 	}
+	files.Uncounted = slices.DeleteFunc(files.Uncounted, func(file folder.Uncounted) bool { return !tree.Chooses(file.Path) })
 	var decided client.Plan
 	if ref, isGit := strings.CutPrefix(c.against, "git:"); isGit {
 		decided, err = plan.Git{Ref: ref, Options: options, Present: files, Settings: settings, Note: printer.note}.Apply(ctx, plan.Request(sent, true))
-	} else if len(sent) > 0 {
+	} else if err = plan.RefuseDamaged(ctx, printer.registry, files.Uncounted); err == nil && len(sent) > 0 {
 		decided, err = plan.Remote{Registry: printer.registry, Settings: settings, Note: printer.note}.Apply(ctx, plan.Request(sent, true))
 	}
 	return planReport(decided, sent, shown, skipped), err

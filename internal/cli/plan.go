@@ -64,6 +64,9 @@ func declareApplier(env Environment, dryRun bool, command *cobra.Command) *cobra
 
 func (a *applier) run(ctx context.Context, args []string) error {
 	files, err := loadFolder(ctx, folder.Options{Dir: args[0], Limits: a.settings.Limits})
+	if err == nil {
+		err = plan.RefuseDamaged(ctx, a.registry, files.Uncounted)
+	}
 	if err != nil {
 		return a.faults(err)
 	}
@@ -75,7 +78,7 @@ func (a *applier) run(ctx context.Context, args []string) error {
 	}
 	request := plan.Request(files.Entries, a.dryRun)
 	if a.prune {
-		if request.Delete, err = plan.Strays(ctx, a.registry, files.Entries, a.prunePrefix); err != nil {
+		if request.Delete, err = plan.Strays(ctx, a.registry, files, a.prunePrefix); err != nil {
 			return err
 		}
 	}

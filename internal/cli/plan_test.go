@@ -192,6 +192,31 @@ func TestOnlyPruneDeletes(t *testing.T) {
 	})
 }
 
+func TestARuinedJSONSchemaIsNeitherPassedNorPruned(t *testing.T) {
+	onBothMakes(t, func(t *testing.T, s *servertest.Server, url string) {
+		run := against(t, url)
+		save(t, "s/user.json", `{"$schema": "http://json-schema.org/draft-07/schema#"}`)
+		save(t, "s/tsconfig.json", "{} // never a schema")
+		save(t, "s/order.json", "{}\n{}\n")
+		run("apply", "s").expect(t, exitFine, "4 new")
+		commitAll(t)
+		before := allHeld(s)
+		for _, ruined := range []string{"", "\x00\x00", `{"$sch`, "<<<<<<< HEAD\n{}"} {
+			save(t, "s/user.json", ruined)
+			run("apply", "s", "--prune").expect(t, exitCouldNotRun, "s/user.json:1:1")
+			for _, base := range []string{url, "git:HEAD"} {
+				check(t, "s", "--against", base).expect(t, exitCouldNotRun, "s/user.json:1:1")
+				check(t, "s/other.avsc", "--against", base).expect(t, exitFine)
+			}
+		}
+		save(t, "s/user.json", `{"type": "object"}`)
+		run("apply", "s", "--prune").expect(t, exitFine, "s/user.json")
+		if allHeld(s) != before {
+			t.Error("the registry changed")
+		}
+	})
+}
+
 func TestAnApplyThatStopsHalfwaySaysWhatItChanged(t *testing.T) {
 	enter(t, files{"s/a.avsc": `"int"`, "s/jammed.avsc": `"long"`})
 	against(t, ofAnotherMake(t, servertest.Start(t)))("apply", "s").expect(t, exitCouldNotRun, "Already changed: a\n", "subject jammed")

@@ -63,6 +63,7 @@ func (l *loading) discover() error {
 		if s.counts = file == nil || declaresDialect(file.Text); s.counts && err == nil {
 			s.file = file
 		}
+		s.malformed = !s.counts && !isJSON(file.Text)
 	}
 	return nil
 }

@@ -26,6 +26,8 @@ type Folder struct {
 	// Entries has each subject once, after those that it refers to.
 	Entries []*Entry
 	Skipped []Skipped
+	// Uncounted has the skipped .json files, which may have been schemas once.
+	Uncounted []Uncounted
 }
 
 // Entry is the content that a subject's latest version should have. Its text

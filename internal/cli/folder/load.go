@@ -32,6 +32,8 @@ type source struct {
 	// file is nil until it is needed.
 	file   *textfile.File
 	counts bool
+	// malformed is known only of a file that does not count on its own.
+	malformed bool
 	// rule is all that the manifest says of it.
 	rule       fileRule
 	links      []schemafile.Link
@@ -54,12 +56,14 @@ func Load(files fs.FS, options Options) (*Folder, error) {
 		return nil, l.sortedFaults()
 	}
 	for _, s := range l.sources {
-		if !s.counts {
+		if !s.counts && s.malformed {
+			l.skipped = append(l.skipped, Skipped{s.path, "it does not read as JSON"})
+		} else if !s.counts {
 			l.skipped = append(l.skipped, Skipped{s.path, "it has no JSON Schema $schema, and neither a $ref nor " + ManifestName + " names it"})
 		}
 	}
 	slices.SortFunc(l.skipped, func(a, b Skipped) int { return strings.Compare(a.Path, b.Path) })
-	return &Folder{Entries: entries, Skipped: l.skipped}, nil
+	return &Folder{Entries: entries, Skipped: l.skipped, Uncounted: l.uncounted(entries)}, nil
 }
 
 func newLoading(files fs.FS, options Options) *loading {

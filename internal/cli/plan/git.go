@@ -32,6 +32,13 @@ func (g Git) Apply(ctx context.Context, request client.ApplyRequest) (client.Pla
 	if err != nil {
 		return client.Plan{}, err
 	}
+	var existing []string
+	for _, entry := range old.Entries {
+		existing = append(existing, entry.Subject)
+	}
+	if err := folder.Damaged(g.Present.Uncounted, existing); err != nil {
+		return client.Plan{}, err
+	}
 	sandbox, present := registry.NewSandbox(g.Settings), map[string]*folder.Entry{}
 	for _, entry := range g.Present.Entries {
 		present[entry.Subject] = entry

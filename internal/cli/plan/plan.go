@@ -56,10 +56,15 @@ func targetOf(referrer, subject string) string {
 }
 
 // Strays lists the subjects, in the entries' contexts and with a name that starts
-// with prefix, that no entry is or refers to.
-func Strays(ctx context.Context, from *client.Client, entries []*folder.Entry, prefix string) ([]string, error) {
+// with prefix, that have no file, not even a skipped one, and that no entry refers to.
+func Strays(ctx context.Context, from *client.Client, files *folder.Folder, prefix string) ([]string, error) {
 	contexts, kept := map[string]bool{}, map[string]bool{}
-	for _, entry := range entries {
+	for _, file := range files.Uncounted {
+		for _, subject := range file.Subjects {
+			kept[subject] = true
+		}
+	}
+	for _, entry := range files.Entries {
 		contexts[registry.ParseName(entry.Subject).Context], kept[entry.Subject] = true, true
 		for _, reference := range entry.References {
 			kept[targetOf(entry.Subject, reference.Subject)] = true
@@ -70,4 +75,16 @@ func Strays(ctx context.Context, from *client.Client, entries []*folder.Entry, p
 		name := registry.ParseName(subject)
 		return kept[name.String()] || !contexts[name.Context] || !strings.HasPrefix(name.Subject, prefix)
 	}), err
+}
+
+// RefuseDamaged fails if a file that is not JSON stands for one of a registry's subjects.
+func RefuseDamaged(ctx context.Context, from *client.Client, files []folder.Uncounted) error {
+	if !slices.ContainsFunc(files, func(file folder.Uncounted) bool { return file.Malformed }) {
+		return nil
+	}
+	subjects, err := from.Subjects(ctx, client.SubjectsRequest{})
+	if err != nil {
+		return err
+	}
+	return folder.Damaged(files, subjects)
 }
