@@ -63,6 +63,9 @@ func declareApplier(env Environment, dryRun bool, command *cobra.Command) *cobra
 }
 
 func (a *applier) run(ctx context.Context, args []string) error {
+	if err := plan.RefusePart(args[0]); err != nil {
+		return err
+	}
 	files, err := loadFolder(ctx, folder.Options{Dir: args[0], Limits: a.settings.Limits})
 	if err == nil {
 		err = plan.RefuseDamaged(ctx, a.registry, files.Uncounted)

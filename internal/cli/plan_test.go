@@ -217,6 +217,18 @@ func TestARuinedJSONSchemaIsNeitherPassedNorPruned(t *testing.T) {
 	})
 }
 
+func TestAFolderIsNotAppliedWithoutTheManifestAboveIt(t *testing.T) {
+	run := against(t, servertest.Start(t).URL)
+	enterShop(t)
+	save(t, "s/stempel.yaml", "level: FULL")
+	run("apply", "s").expect(t, exitFine, "3 new")
+	run("apply", "s/shared", "--prune").expect(t, exitCouldNotRun, "which has the manifest")
+	for _, unrelated := range []string{"ignore: [shared]", "listen: 127.0.0.1:9000"} {
+		save(t, "s/stempel.yaml", unrelated)
+		run("apply", "s/shared").prints(t, "No changes: 1 unchanged.\n")
+	}
+}
+
 func TestAnApplyThatStopsHalfwaySaysWhatItChanged(t *testing.T) {
 	enter(t, files{"s/a.avsc": `"int"`, "s/jammed.avsc": `"long"`})
 	against(t, ofAnotherMake(t, servertest.Start(t)))("apply", "s").expect(t, exitCouldNotRun, "Already changed: a\n", "subject jammed")

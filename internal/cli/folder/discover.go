@@ -43,6 +43,20 @@ func (l *loading) readManifest() error {
 	return nil
 }
 
+// Governs reports whether files has a sound manifest that takes in a folder below it.
+func Governs(files fs.FS, name string) bool {
+	l := newLoading(files, Options{})
+	if l.readManifest() != nil || l.manifest.file == nil {
+		return false
+	}
+	for ; name != "."; name = path.Dir(name) {
+		if l.manifest.ignores(name) || strings.HasPrefix(path.Base(name), ".") {
+			return false
+		}
+	}
+	return true
+}
+
 // discover lists the sources, and marks those that count on their own.
 func (l *loading) discover() error {
 	if err := fs.WalkDir(l.files, ".", l.visit); err != nil {

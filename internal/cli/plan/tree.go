@@ -88,6 +88,23 @@ func (t *Tree) settle() {
 	t.Root = t.shown(t.Root)
 }
 
+// RefusePart fails for a folder whose manifest lies above it. Read alone, its
+// files could get other subjects, and a prune would take the rest for strays.
+func RefusePart(dir string) error {
+	full, err := filepath.Abs(dir)
+	if err != nil {
+		return err
+	}
+	root := manifestAbove(full)
+	if root == "" || root == full {
+		return nil
+	}
+	if name, err := filepath.Rel(root, full); err != nil || !folder.Governs(os.DirFS(root), filepath.ToSlash(name)) {
+		return err
+	}
+	return fmt.Errorf("%s is part of %s, which has the manifest: name that folder, or give this one a %s of its own", dir, root, folder.ManifestName)
+}
+
 // manifestAbove looks no higher than the top of a git checkout.
 func manifestAbove(path string) string {
 	for ; ; path = filepath.Dir(path) {
