@@ -177,6 +177,7 @@ func (w *workbench) check(s *Snapshot, on grounds, only *Version) (schema.Result
 	defer leave()
 	ctx := pastGate(w.ctx)
 	var failure error
+	unread := uncompared{}
 	ceiling := func() schema.Ceiling { return w.parser.ceilingOf(ctx, s, on.history) }
 	history := func(yield func(schema.Version) bool) {
 		newest := true
@@ -189,6 +190,9 @@ func (w *workbench) check(s *Snapshot, on grounds, only *Version) (schema.Result
 			}
 			parsed, err := w.parser.forComparing(ctx, s, v.Schema)
 			if unreadable(err) {
+				if newest || options.Level.Transitive() {
+					unread[v.Number] = true
+				}
 				continue
 			}
 			newest = false
@@ -201,6 +205,7 @@ func (w *workbench) check(s *Snapshot, on grounds, only *Version) (schema.Result
 	if failure != nil {
 		return schema.Result{}, fmt.Errorf("reading the subject's history: %w", failure)
 	}
+	result = unread.weigh(result, options.Policy)
 	w.judged = &judgement{on, result, on.history.version(Latest)}
 	return result, nil
 }

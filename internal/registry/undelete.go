@@ -163,6 +163,7 @@ func (r *Registry) checkStep(ctx context.Context, s *Snapshot, on revival, step 
 	} else if failure != nil {
 		return failure
 	}
+	unread := uncompared{}
 	result := schema.Check(candidate, func(yield func(schema.Version) bool) {
 		for _, old := range slices.Backward(step.against) {
 			if old != step.previous && old.Number < on.checkpoint && v.Number >= on.checkpoint && on.level.Transitive() {
@@ -170,6 +171,9 @@ func (r *Registry) checkStep(ctx context.Context, s *Snapshot, on revival, step 
 			}
 			parsed, err := r.parser.forComparing(ctx, s, old.Schema)
 			if unreadable(err) {
+				if step.returning && (old == step.previous || on.level.Transitive()) && on.level != schema.None {
+					unread[old.Number] = true
+				}
 				continue
 			}
 			if failure = cmp.Or(failure, err, ctx.Err()); failure != nil || !yield(schema.Version{Number: old.Number, Schema: parsed}) {
@@ -180,6 +184,7 @@ func (r *Registry) checkStep(ctx context.Context, s *Snapshot, on revival, step 
 	if failure != nil {
 		return fmt.Errorf("reading the subject's history: %w", failure)
 	}
+	result = unread.weigh(result, on.policy)
 	var faults []schema.Finding
 	if step.checksNames {
 		faults = slices.DeleteFunc(reservedNameFaults(candidate, v.Schema.Metadata, step.previous), func(f schema.Finding) bool {
