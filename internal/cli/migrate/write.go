@@ -2,6 +2,7 @@ package migrate
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -38,6 +39,33 @@ func inBatches(records []client.Record) (batches [][]client.Record) {
 		size += weight
 	}
 	return append(batches, records[start:])
+}
+
+// send halves a batch that is past the target's limits, which its settings decide.
+// It stops writing at a clash, and Changed then counts what went before.
+func (m *Migration) send(ctx context.Context, removals, batch []client.Record, dryRun bool) (client.Imported, error) {
+	const tooLarge client.Code = 413
+	done, err := m.Target.Import(ctx, client.ImportRequest{Records: slices.Concat(removals, batch), DryRun: dryRun})
+	switch {
+	case !errors.Is(err, tooLarge) || len(batch) == 0:
+		if len(done.Clashes) > 0 {
+			done.Changed = 0
+		}
+		return done, err
+	case len(batch) == 1:
+		return done, fmt.Errorf("%s: %w", Describe(batch[0].RecordKey), err)
+	}
+	half := len(batch) / 2
+	if done, err = m.send(ctx, removals, batch[:half], dryRun); err != nil || !dryRun && len(done.Clashes) > 0 {
+		return done, err
+	}
+	if !dryRun {
+		removals = nil
+	}
+	rest, err := m.send(ctx, removals, batch[half:], dryRun)
+	done.Changed += rest.Changed
+	done.Clashes, done.Unparsed = append(done.Clashes, rest.Clashes...), append(done.Unparsed, rest.Unparsed...)
+	return done, err
 }
 
 // rivals returns the versions that give one id different content. They may lie
@@ -78,7 +106,7 @@ func (m *Migration) check(ctx context.Context, p plan) error {
 		if len(batch) == 0 && (i > 0 || len(p.removals) == 0) {
 			continue
 		}
-		tried, err := m.Target.Import(ctx, client.ImportRequest{Records: slices.Concat(p.removals, batch), DryRun: true})
+		tried, err := m.send(ctx, p.removals, batch, true)
 		if err != nil {
 			return fmt.Errorf("checking the target %s: %w", m.Target, err)
 		}
@@ -105,12 +133,12 @@ func (m *Migration) write(ctx context.Context, p plan) (unparsed []Difference, e
 		if len(removals)+len(batch) == 0 {
 			break
 		}
-		done, err := m.Target.Import(ctx, client.ImportRequest{Records: slices.Concat(removals, batch)})
+		done, err := m.send(ctx, removals, batch, false)
 		if err != nil {
 			return nil, fmt.Errorf("writing to the target %s: %w", m.Target, err)
 		}
 		if len(done.Clashes) > 0 {
-			return nil, &ClashError{asDifferences(done.Clashes), i > 0}
+			return nil, &ClashError{asDifferences(done.Clashes), i > 0 || done.Changed > 0}
 		}
 		unparsed, removals = append(unparsed, asDifferences(done.Unparsed)...), nil
 		progress(len(batch))
