@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -34,7 +36,8 @@ func migrateCommand(env Environment) *cobra.Command {
 	flags.BoolVar(&m.follow, "follow", false, "close the target to other changes, and keep copying until the cut-over")
 	flags.BoolVar(&m.verify, "verify", false, "write nothing, and exit 1 if the two differ")
 	flags.BoolVar(&m.cutOver, "cut-over", false, "copy once more and open the target; without --from, only open it")
-	flags.DurationVar(&m.interval, "interval", time.Second, "pause between two passes of --follow")
+	flags.DurationVar(&m.interval, "interval", time.Second, "pause between two passes of --follow; for Glue, 1m unless given")
+	flags.BoolVar(&m.migration.AllowSkipped, "allow-skipped", false, "succeed, and cut over, though some of the source cannot be copied")
 	command.MarkFlagsMutuallyExclusive("follow", "verify", "cut-over")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		if m.interval <= 0 {
@@ -60,10 +63,21 @@ func migrateCommand(env Environment) *cobra.Command {
 		if source.String() == registry.String() {
 			return errors.New("the source is the target: name the target with --url")
 		}
-		m.migration = migrate.Migration{Source: source, Target: registry, Progress: m.stages.begin}
+		if !flags.Changed("interval") {
+			m.interval = usualPause(source.String())
+		}
+		m.migration.Source, m.migration.Target, m.migration.Progress = source, registry, m.stages.begin
 		return m.explain(m.run(ctx))
 	}
 	return command
+}
+
+// usualPause spares Glue's quota, which the account's producers share.
+func usualPause(source string) time.Duration {
+	if strings.HasPrefix(source, "glue://") {
+		return time.Minute
+	}
+	return time.Second
 }
 
 const (
@@ -93,7 +107,13 @@ func (m *mover) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return m.report(ctx, outcome, closing)
+	if len(outcome.Skipped) == 0 {
+		return m.report(ctx, outcome, closing)
+	}
+	if err := m.report(ctx, outcome, ""); err != nil {
+		return err
+	}
+	return errIncompatible
 }
 
 func (m *mover) compare(ctx context.Context) error {
@@ -101,10 +121,10 @@ func (m *mover) compare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if len(outcome.Differences) == 0 {
+	if len(outcome.Differences)+len(outcome.Skipped) == 0 {
 		return m.say(plainLine("The target holds the same as %s: %s.", m.migration.Source, holding(outcome)) + section("Notes", outcome.Notes))
 	}
-	if err := m.say(section("Differences", outcome.Differences) + section("Notes", outcome.Notes)); err != nil {
+	if err := m.say(section("Differences", outcome.Differences) + section(skippedHeading, outcome.Skipped) + section("Notes", outcome.Notes)); err != nil {
 		return err
 	}
 	return errIncompatible
@@ -121,7 +141,7 @@ func (m *mover) keepCopying(ctx context.Context) error {
 		} else {
 			err = m.say(passReport(outcome, told))
 		}
-		for _, note := range outcome.Notes {
+		for _, note := range slices.Concat(outcome.Notes, outcome.Skipped) {
 			told[note] = true
 		}
 		if err != nil && ctx.Err() == nil {

@@ -20,7 +20,7 @@ func (m *mover) report(ctx context.Context, outcome migrate.Outcome, closing str
 	if outcome.LastID > 0 {
 		text += plainLine("New ids will be above %d.", outcome.LastID)
 	}
-	text += section("Notes", outcome.Notes) + section(unparsedHeading, outcome.Unparsed)
+	text += section(skippedHeading, outcome.Skipped) + section("Notes", outcome.Notes) + section(unparsedHeading, outcome.Unparsed)
 	if kept := outcome.Differences; len(kept) > mostShown {
 		text += plainLine("%d records are only in the target, and stay; --verify lists them.", len(kept))
 	} else {
@@ -48,15 +48,20 @@ func (m *mover) report(ctx context.Context, outcome migrate.Outcome, closing str
 	return m.say(section("Subjects whose own history would be refused here", refused) + closing)
 }
 
-const unparsedHeading = "Copied and served, but not readable as schemas"
+const (
+	unparsedHeading = "Copied and served, but not readable as schemas"
+	skippedHeading  = "Not copied; mend the source, or go without by --allow-skipped"
+)
 
 // passReport has what is new since the passes before.
 func passReport(outcome migrate.Outcome, told map[string]bool) (text string) {
 	if len(outcome.Written)+len(outcome.Removed) > 0 {
 		text = time.Now().Format(time.TimeOnly) + " " + tally(outcome)
 	}
-	notes := slices.DeleteFunc(slices.Clone(outcome.Notes), func(note string) bool { return told[note] })
-	return text + section("Notes", notes) + section(unparsedHeading, outcome.Unparsed)
+	untold := func(notes []string) []string {
+		return slices.DeleteFunc(slices.Clone(notes), func(note string) bool { return told[note] })
+	}
+	return text + section(skippedHeading, untold(outcome.Skipped)) + section("Notes", untold(outcome.Notes)) + section(unparsedHeading, outcome.Unparsed)
 }
 
 func amount(n int, thing string) string {

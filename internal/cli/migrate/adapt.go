@@ -13,7 +13,7 @@ import (
 // survey is one reading of both sides, with the source as the target is to hold it.
 type survey struct {
 	source, target holdings
-	notes          []string
+	notes, skipped []string
 }
 
 func (m *Migration) survey(ctx context.Context) (survey, error) {
@@ -23,7 +23,7 @@ func (m *Migration) survey(ctx context.Context) (survey, error) {
 		return survey{}, fmt.Errorf("reading the target %s: %w", m.Target, err)
 	}
 	state, err := m.Source.Read(ctx, m.Progress("Reading the source", unknownTotal))
-	s := survey{hold(slices.Clone(state.Records)), hold(held), slices.Clone(state.Notes)}
+	s := survey{hold(slices.Clone(state.Records)), hold(held), slices.Clone(state.Notes), slices.Clone(state.Skipped)}
 	if err == nil {
 		err = m.fetchReferents(ctx, &s)
 	}
@@ -32,6 +32,7 @@ func (m *Migration) survey(ctx context.Context) (survey, error) {
 	}
 	s.replaceLogical()
 	s.raiseCounter()
+	s.skipUnknownFormats()
 	s.shareProperties()
 	return s, nil
 }
@@ -74,6 +75,18 @@ func (s *survey) replaceLogical() {
 			s.note("In %s, the policy LOGICAL became STRICT.", Describe(record.RecordKey))
 		}
 	}
+}
+
+// skipUnknownFormats leaves out what a registry's plug-in has stored.
+func (s *survey) skipUnknownFormats() {
+	s.source = hold(slices.DeleteFunc(s.source.records, func(record client.Record) bool {
+		version := record.Schema
+		if version == nil || slices.Contains([]schema.Format{"", schema.Avro, schema.JSON, schema.Protobuf, client.CustomFormat}, version.Format) {
+			return false
+		}
+		s.skipped = append(s.skipped, fmt.Sprintf("Stempel lacks the format %.40q of %s.", version.Format, Describe(record.RecordKey)))
+		return true
+	}))
 }
 
 func (s *survey) raiseCounter() {

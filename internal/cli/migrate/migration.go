@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/stempel-registry/stempel/client"
@@ -19,6 +20,8 @@ type Migration struct {
 	// Progress is told of each stage and its total, or -1. What it returns is
 	// told of each step, from any goroutine.
 	Progress func(stage string, total int) func(done int)
+	// AllowSkipped makes notes of what could not be copied.
+	AllowSkipped bool
 
 	mark string
 	// seen has the records that both sides held after an earlier pass.
@@ -37,12 +40,21 @@ type Outcome struct {
 	// Differences are those that remain.
 	Differences []Difference
 	Notes       []string
+	// Skipped is what the source holds and the target cannot.
+	Skipped []string
 	// Closed tells whether the target is left closed to other changes.
 	Closed bool
 }
 
-func (s survey) outcome() Outcome {
-	outcome := Outcome{Subjects: s.source.subjects(), Notes: s.notes}
+func (m *Migration) outcome(s survey) Outcome {
+	skipped := asSet(s.skipped)
+	outcome := Outcome{Subjects: s.source.subjects(), Skipped: s.skipped, Notes: slices.DeleteFunc(s.notes, func(note string) bool {
+		_, found := slices.BinarySearch(skipped, note)
+		return found
+	})}
+	if m.AllowSkipped {
+		outcome.Notes, outcome.Skipped = append(outcome.Notes, s.skipped...), nil
+	}
 	if counter := s.source.get(counterKey); counter != nil {
 		outcome.LastID = counter.LastID
 	}
@@ -60,7 +72,7 @@ func (m *Migration) Verify(ctx context.Context) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	outcome := s.outcome()
+	outcome := m.outcome(s)
 	outcome.Differences = differences(s.source, s.target)
 	return outcome, nil
 }
@@ -77,10 +89,10 @@ func (m *Migration) Copy(ctx context.Context) (Outcome, error) {
 	return outcome, err
 }
 
-// CutOver makes a last pass, and then opens the target.
+// CutOver makes a last pass, and then opens the target unless something was skipped.
 func (m *Migration) CutOver(ctx context.Context) (Outcome, error) {
 	outcome, err := m.Copy(ctx)
-	if err != nil {
+	if err != nil || len(outcome.Skipped) > 0 {
 		return outcome, err
 	}
 	outcome.Closed = false
@@ -166,7 +178,7 @@ func (m *Migration) pass(ctx context.Context, mirrors bool, cleared func() error
 	if err := cleared(); err != nil {
 		return Outcome{}, err
 	}
-	outcome := s.outcome()
+	outcome := m.outcome(s)
 	if outcome.Unparsed, err = m.write(ctx, p); err != nil {
 		return Outcome{}, err
 	}

@@ -79,3 +79,29 @@ func TestOneIDWithTwoSetsOfRulesClashesAcrossBatches(t *testing.T) {
 		t.Fatal(len(subjects), err)
 	}
 }
+
+func TestHeavyRecordsFitTheTargetsLimits(t *testing.T) {
+	metadata := &schema.Metadata{Properties: map[string]string{}}
+	for n := range 50 {
+		metadata.Properties[fmt.Sprint(n)] = "x"
+	}
+	var records []client.Record
+	for n := range 1500 {
+		records = append(records, first(fmt.Sprint("s", n), 1, client.Content{Text: `"int"`, Metadata: metadata}))
+	}
+	m := from(t, records)
+	if _, err := m.Copy(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	if outcome, err := m.Verify(t.Context()); err != nil || len(outcome.Differences) > 0 {
+		t.Fatal(len(outcome.Differences), err)
+	}
+}
+
+func TestACustomTextIsNoUnknownFormat(t *testing.T) {
+	custom := client.Record{RecordKey: versionKey("a", 1), Schema: &client.VersionRecord{Content: client.Content{Format: client.CustomFormat, Text: "x"}}}
+	outcome, err := from(t, []client.Record{custom}).Verify(t.Context())
+	if err != nil || len(outcome.Skipped) > 0 || len(outcome.Differences) != 1 {
+		t.Fatalf("%+v, %v", outcome, err)
+	}
+}

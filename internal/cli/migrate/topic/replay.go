@@ -24,6 +24,8 @@ type replay struct {
 	// removed is true for a key that was seen to go, and false for one whose record was skipped.
 	removed map[client.RecordKey]bool
 	notes   []string
+	// skipped has the note on each key whose last record could not be taken.
+	skipped map[slot]string
 
 	recognized, incomplete bool
 	versionsTaken          int
@@ -40,12 +42,26 @@ type holding struct {
 	versions int
 }
 
+// slot is a key, however it is spelled. One that cannot be read has only its bytes, as name.
+type slot struct {
+	keytype, name string
+	version       int
+}
+
+// A record that is skipped for one of these reasons is no part of the registry's schemas.
+var (
+	errUnknownType = errors.New("its keytype is unknown")
+	errOtherTenant = errors.New("it belongs to another tenant")
+	errRejected    = errors.New("the registry rejected it too")
+)
+
 type association struct{ tenant, resource, namespace, resourceType, part, subject string }
 
 func newReplay() *replay {
 	return &replay{
 		subjects: map[registry.Name]map[int]*client.VersionRecord{}, ids: map[contextID]*holding{},
 		settings: map[client.RecordKey]client.Record{}, associations: map[association]bool{}, removed: map[client.RecordKey]bool{},
+		skipped: map[slot]string{},
 	}
 }
 
@@ -60,10 +76,20 @@ func (r *replay) miss(from, until int64) {
 
 func (r *replay) take(record *kgo.Record) {
 	key, err := decode[entryKey](record.Key)
+	at := slot{name: string(record.Key)}
 	if err != nil {
-		r.note(record, "was skipped: its key cannot be read: %s", printable(err))
-	} else if err := r.apply(key, record); err != nil {
+		err = fmt.Errorf("its key cannot be read: %w", err)
+	} else {
+		at, err = slot{key.Type, key.name().String(), key.Version}, r.apply(key, record)
+	}
+	if err != nil {
 		r.note(record, "was skipped: %s", printable(err))
+	}
+	switch {
+	case err == nil, record.Value == nil:
+		delete(r.skipped, at)
+	case !errors.Is(err, errUnknownType) && !errors.Is(err, errOtherTenant) && !errors.Is(err, errRejected):
+		r.skipped[at] = r.notes[len(r.notes)-1]
 	}
 }
 
@@ -91,7 +117,7 @@ func (r *replay) apply(key entryKey, record *kgo.Record) (err error) {
 	case "ASSOC":
 		r.associations[association{key.Tenant, key.Resource, key.Namespace, key.ResourceType, key.AssociationType, key.name().String()}] = record.Value != nil
 	default:
-		return errors.New("its keytype is unknown")
+		return errUnknownType
 	}
 	r.recognized = true
 	return err
@@ -113,7 +139,7 @@ func (r *replay) set(key client.RecordKey, value []byte, parse func([]byte) (cli
 func (r *replay) applyContext(key entryKey, value []byte) error {
 	switch {
 	case key.Tenant != "" && key.Tenant != "default":
-		return errors.New("it belongs to another tenant")
+		return errOtherTenant
 	case !strings.HasPrefix(key.Context, ".") || strings.Contains(key.Context, ":"):
 		return errors.New("it names no context")
 	case key.Context == registry.DefaultContext, key.Context == registry.GlobalContext:
@@ -145,7 +171,7 @@ func (r *replay) applySchema(key entryKey, record *kgo.Record) error {
 		return err
 	}
 	if held := r.ids[contextID{name.Context, *version.ID}]; held != nil && held.text != version.Text {
-		return fmt.Errorf("id %d already stands for another schema, so the registry rejected it too", *version.ID)
+		return fmt.Errorf("id %d already stands for another schema, so %w", *version.ID, errRejected)
 	}
 	if version.GUID, err = value.guid(); err != nil {
 		r.note(record, "has an md5 that cannot be read, so its GUID is computed anew")

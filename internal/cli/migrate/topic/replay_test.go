@@ -197,3 +197,17 @@ func BenchmarkReplay(b *testing.B) {
 		r.state()
 	}
 }
+
+func TestOnlyARecordThatStillCountsIsSkipped(t *testing.T) {
+	xml := put("a", 1, 1, "x", `,"schemaType":"XML"`)
+	for want, logs := range [][][]string{
+		{{xml, purge("a", 1)}, {xml, put("a", 1, 1, "x")}, {put("a", 1, 1, "x"), put("b", 1, 1, "y")}, {about("KEK", "a") + "\t{}"}, {"?\t{}", "?"}},
+		{{xml}, {xml, put("a", 2, 2, "y")}, {"?\t{}"}, {purge("a", 1) + "\t{"}, {about("CONFIG", "a") + "\tnull"}},
+	} {
+		for _, lines := range logs {
+			if got := replayed(lines...).state().Skipped; len(got) != want {
+				t.Errorf("%q skips %q, want %d", lines, got, want)
+			}
+		}
+	}
+}

@@ -48,7 +48,7 @@ func (r *replay) state() migrate.State {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Version, b.Version))
 	})
 	slices.Sort(notes)
-	return migrate.State{Records: records, Notes: slices.Concat(r.notes, notes)}
+	return migrate.State{Records: records, Notes: slices.Concat(r.notes, notes), Skipped: slices.Sorted(maps.Values(r.skipped))}
 }
 
 // gone is asked about keys that the state lacks. Compaction drops tombstones in time,
