@@ -28,7 +28,7 @@ a key of the config file. A flag beats a variable, and a variable the file.`,
   stempel serve --listen 127.0.0.1:9000 --store /var/lib/stempel/stempel.db
   stempel serve --tls-cert cert.pem --tls-key key.pem
   PGPASSWORD=... stempel serve --store postgres://stempel@db.example.com/stempel
-  STEMPEL_DEFAULT_LEVEL=FULL stempel serve --config stempel.yml`,
+  STEMPEL_DEFAULT_LEVEL=FULL stempel serve --config server.yaml`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			log := server.NewLog(command.ErrOrStderr(), logFormat, logLevel)
