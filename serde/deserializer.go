@@ -166,7 +166,7 @@ func (d *Deserializer[T]) prepare(ctx context.Context, key readKey) (*readPlan[T
 	if err != nil {
 		return nil, err
 	}
-	binding, err := d.binding(ctx, written, reading)
+	binding, err := d.binding(ctx, written, Reading)
 	if err != nil {
 		return nil, err
 	}

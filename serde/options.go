@@ -77,6 +77,7 @@ type settings struct {
 	messageType  string
 	framing      Framing
 	mostInflated int
+	rules        Rules
 }
 
 func settle(options []Option) (settings, error) {

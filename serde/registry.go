@@ -195,7 +195,7 @@ func (r *registry) ownImports(ctx context.Context, topic string) ([]schema.Impor
 	return source.Imports, err
 }
 
-func (r *registry) binding(ctx context.Context, f found, now phase) (Binding, error) {
+func (r *registry) binding(ctx context.Context, f found, now Phase) (Binding, error) {
 	if err := refuseRules(f.RuleSet, now); err != nil {
 		return Binding{}, err
 	}

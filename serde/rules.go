@@ -1,30 +1,75 @@
 package serde
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
+	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/schema"
 )
 
-// phase is the mode of the rules that apply.
-type phase string
+// Phase is the mode of the rules that apply.
+type Phase string
 
+// The phases, as a rule's mode spells them.
 const (
-	writing phase = "WRITE"
-	reading phase = "READ"
+	Writing Phase = "WRITE"
+	Reading Phase = "READ"
 )
+
+// Includes reports whether a rule is enabled in this phase.
+func (p Phase) Includes(rule schema.DataRule) bool {
+	mode := Phase(rule.Mode)
+	return !rule.Disabled && (mode == p || mode != Writing && mode != Reading)
+}
+
+// Rules runs the data rules of schemas. Package serde/rules has the implementation.
+type Rules interface {
+	// Bind runs once for each topic and schema that has rules. It returns an
+	// [ErrRule] if one of them cannot be run.
+	Bind(context.Context, Contract) (BoundRules, error)
+}
+
+// WithRules runs each schema's data rules. Without it, a schema with an enabled rule is an [ErrRule].
+func WithRules(rules Rules) Option { return func(s *settings) { s.rules = rules } }
+
+// Contract is a schema with its rules, and where it is used.
+type Contract struct {
+	Binding
+	RuleSet  *schema.RuleSet
+	Metadata *schema.Metadata
+
+	Phase          Phase
+	Client         *client.Client
+	Topic, Subject string
+	IsKey          bool
+	// Check, unless it is nil, tells a writer whether a payload is valid.
+	Check func(payload []byte) error
+}
+
+// BoundRules are the rules of one [Contract].
+type BoundRules struct {
+	// Run returns the payload as the rules leave it. It neither changes nor keeps its input.
+	Run func(ctx context.Context, indexes Indexes, payload []byte) ([]byte, error)
+	// HasSecrets is set if no error may quote a message.
+	HasSecrets bool
+}
+
+// ClientRules returns the domain and encoding rules, unless they are meant for a gateway or a server.
+func ClientRules(rules *schema.RuleSet) (domain, encoding []schema.DataRule) {
+	if !isForClients(rules) {
+		return nil, nil
+	}
+	return rules.DomainRules, rules.EncodingRules
+}
 
 // refuseRules fails if a client is meant to run a rule in this phase: to skip
 // one could write a secret in the clear.
-func refuseRules(rules *schema.RuleSet, now phase) error {
-	if !isForClients(rules) {
-		return nil
-	}
-	for _, rule := range slices.Concat(rules.DomainRules, rules.EncodingRules) {
-		mode := phase(rule.Mode)
-		if isForOtherPhase := mode != now && (mode == writing || mode == reading); !rule.Disabled && !isForOtherPhase {
-			return fmt.Errorf("%w: %q, of type %q, is enabled", ErrRule, rule.Name, rule.Type)
+func refuseRules(rules *schema.RuleSet, now Phase) error {
+	for _, rule := range slices.Concat(ClientRules(rules)) {
+		if now.Includes(rule) {
+			return fmt.Errorf("%w: %q, of type %q, is enabled, and this program was not given serde.WithRules", ErrRule, rule.Name, rule.Type)
 		}
 	}
 	return nil

@@ -218,7 +218,7 @@ func (s *Serializer[T]) prepare(ctx context.Context, topic string, writer Writer
 	if err != nil {
 		return nil, err
 	}
-	binding, err := s.binding(ctx, chosen, writing)
+	binding, err := s.binding(ctx, chosen, Writing)
 	if err != nil {
 		return nil, fmt.Errorf("schema %s: %w", chosen.id, err)
 	}
