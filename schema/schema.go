@@ -123,6 +123,11 @@ type Schema interface {
 	FieldNames() []string
 	// InlineTags lists what carries tags in the text, in order of appearance.
 	InlineTags() []TaggedEntity
+	// Structure describes the fields. Each call works it out anew.
+	Structure() *Structure
+	// Retag returns the text with its inline tags edited. Edits whose paths name
+	// nothing in the text stay pending.
+	Retag(*TagEdits) (string, error)
 	// Revise parses another text with the same imports and options.
 	Revise(text string) (Schema, error)
 	// Compare reports how this schema, the candidate, differs from an older one

@@ -157,8 +157,10 @@ func (s *Schema) InlineTags() []schema.TaggedEntity {
 	return tagged
 }
 
+const tagsKeyword = "confluent:tags"
+
 func tagsIn(props properties) []string {
-	list := props.get("confluent:tags")
+	list := props.get(tagsKeyword)
 	if !list.Is(jsontree.Array) {
 		return nil
 	}

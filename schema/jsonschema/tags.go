@@ -2,6 +2,7 @@ package jsonschema
 
 import (
 	"fmt"
+	"hash/crc32"
 	"strconv"
 	"strings"
 
@@ -13,7 +14,7 @@ import (
 // under paths such as object.address.object.street.
 func (s *Schema) InlineTags() []schema.TaggedEntity {
 	var found tagList
-	found.visit(s.tree, nil, false)
+	tagVisitor(found.add).visit(s.tree, nil, false)
 	return found.entities
 }
 
@@ -24,7 +25,7 @@ func (s *Schema) checkTags() error {
 		return nil
 	}
 	var found tagList
-	if found.visit(s.tree, nil, false); found.pathBytes <= maxTagPathBytes {
+	if tagVisitor(found.add).visit(s.tree, nil, false); found.pathBytes <= maxTagPathBytes {
 		return nil
 	}
 	return schema.ErrorAt(s.source.Text, at, fmt.Sprintf("the paths of all that carries tags pass the limit of %d bytes", maxTagPathBytes))
@@ -41,21 +42,38 @@ type tagList struct {
 	pathBytes int
 }
 
+// tagPlace is a kind of subschema that can carry tags.
+type tagPlace int
+
+const (
+	onObject tagPlace = iota
+	onProperty
+	// onPropertyObject is a property's schema again, under the path of the object that it is.
+	onPropertyObject
+)
+
+type tagVisitor func(path *tagPath, place tagPlace, n *jsontree.Node)
+
 // visit walks a subschema. The tags on a property's own schema belong to the
 // field, even if that schema is an object.
-func (l *tagList) visit(n *jsontree.Node, scope *tagPath, isField bool) {
+func (l tagVisitor) visit(n *jsontree.Node, scope *tagPath, isField bool) {
 	isObject := n.Get("properties") != nil || n.Get("type").Is(jsontree.String) && n.Get("type").Text == "object"
+	if isObject && isField {
+		l(scope.under("object"), onPropertyObject, n)
+	} else if isObject && n.Get(tagsKeyword) == nil {
+		l(scope.under("object"), onObject, n)
+	}
 	for _, member := range n.Members {
 		switch value := member.Value; member.Key {
 		case tagsKeyword:
 			if isObject && !isField {
-				l.add(scope.under("object"), true, value)
+				l(scope.under("object"), onObject, n)
 			}
 		case "properties":
 			object := scope.under("object")
 			for _, property := range value.Members {
 				path := object.under(property.Key)
-				l.add(path, false, property.Value.Get(tagsKeyword))
+				l(path, onProperty, property.Value)
 				l.visit(property.Value, path, true)
 			}
 		case "definitions", "$defs":
@@ -81,29 +99,40 @@ func (l *tagList) visit(n *jsontree.Node, scope *tagPath, isField bool) {
 	}
 }
 
-func (l *tagList) add(path *tagPath, isRecord bool, tags *jsontree.Node) {
-	if !tags.Is(jsontree.Array) || len(tags.Items) == 0 || l.pathBytes > maxTagPathBytes {
-		return
+func (l *tagList) add(path *tagPath, place tagPlace, n *jsontree.Node) {
+	if tags := tagsIn(n); len(tags) > 0 && place != onPropertyObject && l.pathBytes <= maxTagPathBytes {
+		entity := schema.TaggedEntity{Path: string(path.appendTo(nil)), IsRecord: place == onObject, Tags: tags}
+		l.entities = append(l.entities, entity)
+		l.pathBytes += len(entity.Path)
 	}
-	entity := schema.TaggedEntity{Path: string(path.appendTo(nil)), IsRecord: isRecord}
-	seen := make(map[string]bool, len(tags.Items))
-	for _, tag := range tags.Items {
+}
+
+// tagsIn returns a subschema's tags, each once.
+func tagsIn(n *jsontree.Node) (tags []string) {
+	seen := map[string]bool{}
+	for _, tag := range itemsOf(n.Get(tagsKeyword)) {
 		if !seen[tag.Text] {
 			seen[tag.Text] = true
-			entity.Tags = append(entity.Tags, tag.Text)
+			tags = append(tags, tag.Text)
 		}
 	}
-	l.entities = append(l.entities, entity)
-	l.pathBytes += len(entity.Path)
+	return tags
 }
 
 // tagPath is spelled out only for what carries a tag. The root's is nil.
 type tagPath struct {
 	parent *tagPath
 	name   string
+	// sum is the CRC-32 of the whole path.
+	sum uint32
 }
 
-func (p *tagPath) under(name string) *tagPath { return &tagPath{p, name} }
+func (p *tagPath) under(name string) *tagPath {
+	if p == nil {
+		return &tagPath{nil, name, crc32.ChecksumIEEE([]byte(name))}
+	}
+	return &tagPath{p, name, crc32.Update(p.sum, crc32.IEEETable, []byte("."+name))}
+}
 
 func (p *tagPath) appendTo(dst []byte) []byte {
 	if p.parent != nil {

@@ -35,9 +35,26 @@ func isSchema(n *jsontree.Node) bool { return n.Kind == jsontree.Object || n.Kin
 
 // Graph compiles the tree of source.Text and all that it refers to.
 func Graph(tree *jsontree.Node, source schema.Source, options schema.ParseOptions) (*model.Graph, *schema.ParseError) {
+	return run(tree, source, options, nil)
+}
+
+// Subschema is a schema in the main text or in an import.
+type Subschema struct {
+	*jsontree.Node
+	Imported bool
+}
+
+// Targets maps the value of each reference, in a text that compiles, to where it leads.
+func Targets(tree *jsontree.Node, source schema.Source, options schema.ParseOptions) map[*jsontree.Node]Subschema {
+	targets := map[*jsontree.Node]Subschema{}
+	_, _ = run(tree, source, options, targets)
+	return targets
+}
+
+func run(tree *jsontree.Node, source schema.Source, options schema.ParseOptions, targets map[*jsontree.Node]Subschema) (*model.Graph, *schema.ParseError) {
 	const spareRoom, bytesPerSchema = 100_000, 64
 	c := compiler{
-		graph: model.NewGraph(), options: options, imports: source.Imports,
+		graph: model.NewGraph(), options: options, imports: source.Imports, targets: targets,
 		main:     newDocument("", source.Text, tree, draft7),
 		compiled: make(map[instance]*model.Term, len(source.Text)/bytesPerSchema),
 		room:     spareRoom + len(source.Text)/2,
@@ -78,6 +95,8 @@ type compiler struct {
 
 	compiled map[instance]*model.Term
 	links    []link
+	// targets, unless nil, records where the links lead.
+	targets map[*jsontree.Node]Subschema
 	// pending holds the keywords of all schemas that are being compiled.
 	pending []*model.Term
 

@@ -94,6 +94,9 @@ func (c *compiler) follow(l link) {
 		c.fail(l.from, l.member.Value.Start, fmt.Sprintf("%s %.200q points at %s, not at a schema", l.member.Key, reference, to.node.Kind))
 		return
 	}
+	if c.targets != nil {
+		c.targets[l.member.Value] = Subschema{to.node, to.resource.document != c.main}
+	}
 	at := place{resource: to.resource, scope: c.enter(l.from.scope, to.resource)}
 	referred := c.schema(at.under(to.resource.document.name).under(fragment), to.node)
 	referred.Shared = true
