@@ -23,6 +23,9 @@ const (
 	VersionKind RecordKind = "version"
 	// SubjectKind has the Details of a subject, which need not have a version.
 	SubjectKind RecordKind = "subject"
+	// KEKKind and DEKKind have an EncryptionKey.
+	KEKKind RecordKind = "kek"
+	DEKKind RecordKind = "dek"
 	// CounterKind has a LastID. An import only ever raises the counter.
 	CounterKind RecordKind = "counter"
 )
@@ -32,8 +35,11 @@ type RecordKey struct {
 	Kind RecordKind `json:"kind"`
 	// Subject is "orders" or ":.dev:orders". A context is ":.dev:", the default one "".
 	Subject string `json:"subject,omitzero"`
-	// Version is set for [VersionKind].
+	// Version is set for [VersionKind] and [DEKKind].
 	Version int `json:"version,omitzero"`
+	// KEK is set for [KEKKind] and [DEKKind], and Algorithm for the latter.
+	KEK       string    `json:"kek,omitzero"`
+	Algorithm Algorithm `json:"algorithm,omitzero"`
 }
 
 // Record is one thing that a registry holds, in a shape that suits any make.
@@ -47,6 +53,29 @@ type Record struct {
 	Details *Details       `json:"details,omitzero"`
 	// LastID is the highest id that was ever given out.
 	LastID int `json:"lastId,omitzero"`
+
+	EncryptionKey *EncryptionKeyRecord `json:"encryptionKey,omitzero"`
+	// Replace lets an import rewrap a DEK, or give a KEK that has none another key.
+	Replace bool `json:"replace,omitzero"`
+}
+
+// EncryptionKeyRecord has the fields of a [KEK] or of a [DEK].
+type EncryptionKeyRecord struct {
+	KMSType  string            `json:"kmsType,omitzero"`
+	KMSKeyID string            `json:"kmsKeyId,omitzero"`
+	KMSProps map[string]string `json:"kmsProps,omitempty"`
+	Doc      string            `json:"doc,omitzero"`
+	Shared   bool              `json:"shared,omitzero"`
+	// Holders are the grants of a KEK's creator, unless it could write everywhere.
+	Holders []string `json:"holders,omitempty"`
+
+	EncryptedKeyMaterial []byte `json:"encryptedKeyMaterial,omitempty"`
+	// FormerKeyMaterial is what rewraps replaced, oldest first.
+	FormerKeyMaterial [][]byte `json:"formerKeyMaterial,omitempty"`
+
+	Timestamp int64  `json:"ts,omitzero"`
+	Deleted   bool   `json:"deleted,omitzero"`
+	Author    string `json:"author,omitzero"`
 }
 
 // CustomFormat is that of Azure's opaque texts, which have no id.

@@ -26,7 +26,7 @@ func (s *Snapshot) For(ctx context.Context) *Snapshot {
 	n.holders.sieve, n.referrers.sieve, n.byDigest.sieve = holderSieve{versionSieve{caller}}, versionSieve{caller}, versionSieve{caller}
 	n.schemas.sieve, n.bySameness.sieve, n.byGUID.sieve = schemaSieve{&n}, schemaSieve{&n}, schemaSieve{&n}
 	n.failures.sieve, n.failuresByAge.sieve, n.failuresBySubject.sieve = failureSieve{&n}, failureSieve{&n}, failureSieve{&n}
-	n.retired.sieve = retiredSieve{caller}
+	n.retired.sieve, n.deks.sieve = retiredSieve{caller}, dekSieve{caller}
 	return &n
 }
 

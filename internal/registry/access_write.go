@@ -22,6 +22,8 @@ type need struct {
 	throughAlias bool
 	// version, if set, stands for the name of its subject.
 	version *uuid.UUID
+	// anywhere asks for the role over any subject at all, and leaves the rest to the decision.
+	anywhere bool
 	// forced is for the audit log: the write asks to skip a check.
 	forced bool
 }
@@ -76,6 +78,11 @@ func (s *Snapshot) authorize(caller *Caller, n need) error {
 		return nil
 	case n.role == 0:
 		return caller.forbid("do this", Admin)
+	case n.anywhere:
+		if !slices.ContainsFunc(caller.Grants, func(g Grant) bool { return g.role >= n.role }) {
+			return caller.forbid(n.action, n.role)
+		}
+		return nil
 	case n.version != nil:
 		name := anySubject
 		if v := s.withUUID(*n.version); v != nil {

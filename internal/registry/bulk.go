@@ -119,6 +119,10 @@ func (b *bulk) take(record Record) error {
 		return b.takeVersion(name, record)
 	case SubjectKind:
 		return b.takeSubject(name, record)
+	case KEKKind:
+		return b.takeKEK(record)
+	case DEKKind:
+		return b.takeDEK(name, record)
 	case CounterKind:
 		if record.LastID < 0 || record.LastID > math.MaxInt32 {
 			return refuse(InvalidSchema, "Invalid id %d: it must be from 0 to %d.", record.LastID, math.MaxInt32)

@@ -51,7 +51,7 @@ func (r *VersionRecord) content() Content {
 	if len(r.References) > 0 {
 		content.References = r.References
 	}
-	content, err := content.tidy()
+	content, err := content.tidyAsImported()
 	if err != nil {
 		content.Rules = r.Rules
 	}

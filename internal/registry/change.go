@@ -20,8 +20,10 @@ type change interface {
 // the store.
 const (
 	countersRecord       = "A"
+	kekRecord            = "B"
 	configRecord         = "C"
 	contextDetailsRecord = "D"
+	dekRecord            = "E"
 	failureRecord        = "F"
 	migrationRecord      = "H"
 	keyRecord            = "K"

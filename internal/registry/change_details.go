@@ -51,7 +51,7 @@ func (c setLabels) encode() store.Change {
 
 // jsonRecord is what is stored as JSON.
 type jsonRecord interface {
-	attachments | Config | *ContextDetails | *subjectDetails | []Label
+	attachments | Config | *ContextDetails | *subjectDetails | []Label | *EncryptionKeyRecord
 }
 
 func jsonChange[Record jsonRecord](key string, record Record, present bool) store.Change {

@@ -176,6 +176,10 @@ func decodeChange(draft *Snapshot, stored store.Change) (change, error) {
 		return decodeCustom(ParseName(name), number, value)
 	case stored.Key == migrationRecord:
 		return setMigration{Closed: value != nil, Source: string(value)}, nil
+	case kind == kekRecord:
+		return decodeKEK(key, value)
+	case kind == dekRecord:
+		return decodeDEK(key, value)
 	case kind == keyRecord:
 		return decodeKey(key, value)
 	case kind == revokedRecord && len(key) == len(digest{}):

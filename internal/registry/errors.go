@@ -61,6 +61,15 @@ const (
 	// KeyRejected and KeyCannotSign refuse a credential.
 	KeyRejected
 	KeyCannotSign
+	// These refuse requests about KEKs and DEKs.
+	EncryptionKeyNotFound
+	EncryptionKeyStillLive
+	EncryptionKeyExists
+	TooManyEncryptionKeys
+	InvalidEncryptionKey
+	InvalidVersion
+	KEKDeleted
+	KEKHasDEKs
 	// Unavailable means that the store failed. The write may have been made.
 	Unavailable
 )

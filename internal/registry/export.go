@@ -16,7 +16,9 @@ const (
 const (
 	customSection  = "5"
 	subjectSection = "6"
-	counterSection = "7"
+	kekSection     = "7"
+	dekSection     = "8"
+	counterSection = "9"
 )
 
 // Export returns a page of all records, from a page's Next on. Each page may see a
@@ -56,6 +58,8 @@ func (r Record) size() int {
 		return len(r.Schema.Text) + len(r.Schema.Submitted) + len(attached.attachments())
 	case r.Config != nil:
 		return len(mustMarshal(*r.Config))
+	case r.EncryptionKey != nil:
+		return len(mustMarshal(r.EncryptionKey))
 	case r.Details != nil:
 		return len(mustMarshal(&r.Details.ContextDetails))
 	}
@@ -84,6 +88,18 @@ func (s *Snapshot) exported(from string) iter.Seq2[string, change] {
 		if key, left := restOf(subjectSection, from); left {
 			s.subjectDetails.Ascend(key, func(name string, details *subjectDetails) bool {
 				going = yield(subjectSection+name, setSubjectDetails{ParseName(name), details})
+				return going
+			})
+		}
+		if key, left := restOf(kekSection, from); left && going {
+			s.keks.Ascend(key, func(name string, kek *KEK) bool {
+				going = yield(kekSection+name, setKEK{name, kek})
+				return going
+			})
+		}
+		if key, left := restOf(dekSection, from); left && going {
+			s.deks.Ascend(key, func(key string, dek *DEK) bool {
+				going = yield(dekSection+key, setDEK{dek.DEKID, dek})
 				return going
 			})
 		}
@@ -132,11 +148,15 @@ func (r *Registry) recordOf(ctx context.Context, s *Snapshot, c change) (record 
 	case scopedMode:
 		record = Record{RecordKey: RecordKey{Kind: ModeKind, Subject: c.scope.String()}, Mode: c.mode}
 	case setVersion:
-		record.RecordKey = RecordKey{VersionKind, c.subject.String(), c.number}
+		record.RecordKey = RecordKey{Kind: VersionKind, Subject: c.subject.String(), Version: c.number}
 		record.Schema, err = r.versionRecordOf(ctx, s, c.version)
 	case setSubjectDetails:
 		record.RecordKey = RecordKey{Kind: SubjectKind, Subject: c.name.String()}
 		record.Details = &DetailsRecord{ContextDetails{Details: c.details.Details, Format: c.details.Format}, c.details.Checkpoint}
+	case setKEK:
+		record = Record{RecordKey: RecordKey{Kind: KEKKind, KEK: c.name}, EncryptionKey: c.kek.record()}
+	case setDEK:
+		record = Record{RecordKey: RecordKey{DEKKind, c.id.Subject.String(), c.id.Version, c.id.KEK, c.id.Algorithm}, EncryptionKey: c.dek.record()}
 	case setCounters:
 		record = Record{RecordKey: RecordKey{Kind: CounterKind}, LastID: c.lastID}
 	}

@@ -15,6 +15,13 @@ const versionProperty = "confluent:version"
 // tidy returns content whose metadata and rules are valid and in the one form
 // that is compared and stored.
 func (c Content) tidy() (Content, error) {
+	c, err := c.tidyAsImported()
+	nameKEKs(c.Rules)
+	return c, err
+}
+
+// tidyAsImported adds no parameter to a rule.
+func (c Content) tidyAsImported() (Content, error) {
 	var err error
 	c.Format = cmp.Or(c.Format, schema.Avro)
 	c.Metadata = overlayMetadata(c.Metadata)

@@ -16,6 +16,8 @@ const (
 	ModeKind    RecordKind = "mode"
 	VersionKind RecordKind = "version"
 	SubjectKind RecordKind = "subject"
+	KEKKind     RecordKind = "kek"
+	DEKKind     RecordKind = "dek"
 	CounterKind RecordKind = "counter"
 )
 
@@ -23,8 +25,10 @@ const (
 type RecordKey struct {
 	Kind RecordKind `json:"kind"`
 	// Subject is a [Name.String].
-	Subject string `json:"subject,omitzero"`
-	Version int    `json:"version,omitzero"`
+	Subject   string    `json:"subject,omitzero"`
+	Version   int       `json:"version,omitzero"`
+	KEK       string    `json:"kek,omitzero"`
+	Algorithm Algorithm `json:"algorithm,omitzero"`
 }
 
 // Record is the form in which data moves between registries of any make.
@@ -36,6 +40,10 @@ type Record struct {
 	Mode    Mode           `json:"mode,omitzero"`
 	Details *DetailsRecord `json:"details,omitzero"`
 	LastID  int            `json:"lastId,omitzero"`
+
+	EncryptionKey *EncryptionKeyRecord `json:"encryptionKey,omitzero"`
+	// Replace lets an import rewrap a DEK, or give a KEK that has none another key.
+	Replace bool `json:"replace,omitzero"`
 }
 
 // VersionRecord is a version with its schema. An import fills in what a source lacks.

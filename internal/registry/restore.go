@@ -86,6 +86,7 @@ func (s *Snapshot) requireEmpty() error {
 		{"mode records", s.modes.Len()},
 		{"contexts", s.contexts.Len()},
 		{"subjects with a description or no version", s.subjectDetails.Len()},
+		{"KEKs", s.keks.Len()},
 		{"Custom subjects", s.customs.Len()},
 	} {
 		if kind.count > 0 {

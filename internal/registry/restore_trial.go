@@ -135,6 +135,10 @@ func (t *trial) check(decoded change) error {
 		if !utf8.ValidString(c.Source) {
 			return errMalformed
 		}
+	case setKEK:
+		return c.kek.validate()
+	case setDEK:
+		return t.checkDEK(c.dek)
 	case setKey:
 		return t.checkKey(c.key)
 	case revokeSecret:

@@ -41,6 +41,9 @@ type Snapshot struct {
 	// keys is by name, and revoked by the hash of the secret.
 	keys    index[*Key]
 	revoked index[struct{}]
+	// keks is by name, and deks by KEK, subject, algorithm and version.
+	keks index[*KEK]
+	deks index[*DEK]
 	// migration says whether only imports may write.
 	migration Migration
 	// hadKeys outlasts a store that was put back.
@@ -80,6 +83,7 @@ func emptySnapshot(settings *Settings) *Snapshot {
 		holders: newIndex[*Version](), referrers: newIndex[*Version](), byDigest: newIndex[*Version](),
 		subjectDetails: newIndex[*subjectDetails](), customs: newIndex[*subject](), contextDetails: newIndex[*ContextDetails](),
 		labels: newIndex[[]Label](), byUUID: newUUIDIndex(), failures: newIndex[*FailedVersion](),
+		keks: newIndex[*KEK](), deks: newIndex[*DEK](),
 		keys: newIndex[*Key](), keysByHash: newIndex[*Key](), revoked: newIndex[struct{}](),
 		failuresByAge: newIndex[*FailedVersion](), failuresBySubject: newIndex[*FailedVersion](),
 	}
@@ -95,6 +99,7 @@ func (s *Snapshot) fork() *Snapshot {
 		holders: s.holders.fork(), referrers: s.referrers.fork(), byDigest: s.byDigest.fork(),
 		subjectDetails: s.subjectDetails.fork(), customs: s.customs.fork(), contextDetails: s.contextDetails.fork(),
 		labels: s.labels.fork(), byUUID: s.byUUID.Copy(), failures: s.failures.fork(),
+		keks: s.keks.fork(), deks: s.deks.fork(),
 		keys: s.keys.fork(), keysByHash: s.keysByHash.fork(), revoked: s.revoked.fork(), hadKeys: s.hadKeys,
 		failuresByAge: s.failuresByAge.fork(), failuresBySubject: s.failuresBySubject.fork(),
 	}

@@ -22,7 +22,7 @@ type call struct {
 	// context is set by a path that starts with /contexts/NAME.
 	context string
 	// params are the segments that stood for * in the route.
-	params [2]string
+	params [3]string
 	query  url.Values
 }
 
@@ -72,8 +72,10 @@ func qualify(context, text string) string {
 // subject is the route's first parameter; where it has none, the context.
 func (c *call) subject() registry.Name { return registry.ParseName(c.qualify(c.params[0])) }
 
-func (c *call) versionNumber() (int, error) {
-	text := strings.TrimSpace(c.params[1])
+func (c *call) versionNumber() (int, error) { return parseVersion(c.params[1]) }
+
+func parseVersion(text string) (int, error) {
+	text = strings.TrimSpace(text)
 	if strings.EqualFold(text, "latest") {
 		return registry.Latest, nil
 	}

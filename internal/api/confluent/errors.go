@@ -36,8 +36,9 @@ var (
 )
 
 const (
-	codeInvalidVersion = 42202
-	codeInvalidMode    = 42204
+	codeInvalidVersion       = 42202
+	codeInvalidEncryptionKey = 42271
+	codeInvalidMode          = 42204
 )
 
 var codes = map[registry.Kind]int{
@@ -72,6 +73,15 @@ var codes = map[registry.Kind]int{
 	registry.KeyNotFound:           40491,
 	registry.NotEmpty:              40990,
 	registry.Unavailable:           50301,
+
+	registry.InvalidVersion:         codeInvalidVersion,
+	registry.EncryptionKeyNotFound:  40470,
+	registry.EncryptionKeyStillLive: 40471,
+	registry.KEKDeleted:             40472,
+	registry.EncryptionKeyExists:    40971,
+	registry.TooManyEncryptionKeys:  40972,
+	registry.InvalidEncryptionKey:   codeInvalidEncryptionKey,
+	registry.KEKHasDEKs:             42272,
 }
 
 func (c *call) fail(err error) {
