@@ -76,6 +76,9 @@ func (c Connection) login() sasl.Mechanism {
 	return nil
 }
 
+// ErrNoTopic matches the error for a topic that does not exist.
+var ErrNoTopic = errors.New("there is no topic")
+
 // Describe returns a topic's partitions and their leaders. It creates no topic.
 func Describe(ctx context.Context, client *kgo.Client, topic string) (kadm.TopicDetail, error) {
 	metadata, err := kadm.NewClient(client).Metadata(ctx, topic)
@@ -85,7 +88,7 @@ func Describe(ctx context.Context, client *kgo.Client, topic string) (kadm.Topic
 	}
 	switch {
 	case errors.Is(err, kerr.UnknownTopicOrPartition):
-		return detail, fmt.Errorf("there is no topic %q", topic)
+		return detail, fmt.Errorf("%w %q", ErrNoTopic, topic)
 	case err != nil:
 		return detail, fmt.Errorf("topic %q: %w", topic, err)
 	}
