@@ -36,7 +36,7 @@ func (e *TagEdits) Remove(entities ...TaggedEntity) {
 }
 
 func (e *TagEdits) at(entity TaggedEntity) *tagEdit {
-	place := tagPlace{strings.TrimPrefix(entity.Path, "."), entity.IsRecord}
+	place := placeOf(entity)
 	if e.pending == nil {
 		e.pending = map[tagPlace]*tagEdit{}
 	}
@@ -74,4 +74,11 @@ func (e *TagEdits) Pending() []TaggedEntity {
 		}
 	}
 	return entities
+}
+
+// IsPending reports whether an entity's edit has found no place.
+func (e *TagEdits) IsPending(entity TaggedEntity) bool { return e.pending[placeOf(entity)] != nil }
+
+func placeOf(entity TaggedEntity) tagPlace {
+	return tagPlace{strings.TrimPrefix(entity.Path, "."), entity.IsRecord}
 }

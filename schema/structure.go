@@ -2,6 +2,7 @@ package schema
 
 import (
 	"iter"
+	"slices"
 	"strings"
 )
 
@@ -117,6 +118,26 @@ func (t *Type) records(seen map[*Type]bool) iter.Seq[*Type] {
 				return
 			}
 			queue = append(append(queue, next.Element), next.Branches...)
+		}
+	}
+}
+
+// Types yields each type once, the roots first.
+func (s *Structure) Types() iter.Seq[*Type] {
+	return func(yield func(*Type) bool) {
+		seen := map[*Type]bool{nil: true}
+		for queue := slices.Clone(s.Roots); len(queue) > 0; queue = queue[1:] {
+			next := queue[0]
+			if seen[next] {
+				continue
+			}
+			if seen[next] = true; !yield(next) {
+				return
+			}
+			queue = append(append(queue, next.Element), next.Branches...)
+			for _, field := range next.Fields {
+				queue = append(queue, field.Type)
+			}
 		}
 	}
 }

@@ -81,7 +81,7 @@ func (t Terms) Referral() string {
 		sentences = append(sentences, fmt.Sprintf("Talk to the owner at %.*q.", longestName, t.Contact))
 	}
 	if t.ChangeProcedure != "" {
-		sentences = append(sentences, fmt.Sprintf("The change procedure is %.*q.", longestProcedure, strings.TrimSpace(t.ChangeProcedure)))
+		sentences = append(sentences, fmt.Sprintf("The change procedure is %.*q.", longestName, strings.TrimSpace(t.ChangeProcedure)))
 	}
 	return strings.Join(sentences, " ")
 }

@@ -89,8 +89,7 @@ var table = []entry{
 	admin("DELETE /config"),
 	admin(`PUT /mode {"mode":"READONLY"}`),
 	admin("DELETE /mode"),
-	// Editing tags is not served.
-	anyKey("POST /subjects/{subject}/versions/1/tags {}").gives(http.StatusUnprocessableEntity),
+	write("POST /subjects/{subject}/versions/latest/tags {}"),
 
 	anyKey(`AWSGlue.CheckSchemaVersionValidity {"DataFormat":"AVRO","SchemaDefinition":"{next}"}`),
 	list(`AWSGlue.ListRegistries {}`),
@@ -146,6 +145,7 @@ var table = []entry{
 	own("DELETE /$schemagroups/{group}").gives(http.StatusBadRequest),
 
 	anyKey("GET /stempel/v1/openapi.yaml"),
+	list("GET /stempel/v1/search"),
 	list("GET /stempel/v1/changes"),
 	list("GET /stempel/v1/changes?since=1"),
 	read("GET /stempel/v1/versions/{uuid}"),

@@ -25,7 +25,7 @@ type everyday struct {
 func everydayCommands(env Environment) []*cobra.Command {
 	return buildEveryday(env,
 		subjectsCommand, versionsCommand, getCommand, registerCommand, diffCommand, configCommand, modeCommand, deleteCommand,
-		undeleteCommand, watchCommand, auditCommand,
+		undeleteCommand, watchCommand, auditCommand, searchCommand,
 	)
 }
 

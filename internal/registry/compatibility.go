@@ -63,7 +63,7 @@ func (r *Registry) Test(ctx context.Context, request Test) (*Verdict, error) {
 		}
 	}
 	content, err := request.tidy()
-	if err != nil {
+	if err = cmp.Or(err, validateTerms(content.Metadata)); err != nil {
 		return nil, err
 	}
 	config := s.EffectiveConfig(name)
@@ -150,6 +150,7 @@ func (w *workbench) judge(s *Snapshot, sub submission, config Config, asked ques
 		}
 	}
 	if !verdict.Compatible {
+		verdict.Findings = referToOwner(verdict.Findings, held.version(Latest))
 		verdict.Against = held.version(verdict.Findings[0].Version)
 	}
 	return verdict, nil

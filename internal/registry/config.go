@@ -119,7 +119,8 @@ func (r *Registry) UpdateConfig(ctx context.Context, scope Name, patch func(*Con
 		patch(&config)
 		config.Disabled = disabled && config.Level == schema.None
 		caller := s.callerIn(ctx)
-		err := cmp.Or(s.authorizeAliases(caller, scope, named), config.tidy(scope, s.settings.Limits), scope.validateScope(s.settings.Limits), s.requireWritable(scope))
+		err := cmp.Or(s.authorizeAliases(caller, scope, named), config.tidy(scope, s.settings.Limits), validateTerms(config.DefaultMetadata, config.OverrideMetadata),
+			scope.validateScope(s.settings.Limits), s.requireWritable(scope))
 		return caller.shownConfig(scope, config), []change{setConfig{scope, &config}}, err
 	})
 }

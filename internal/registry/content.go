@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"maps"
 	"slices"
+	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
 	"github.com/google/uuid"
@@ -37,6 +38,8 @@ type Schema struct {
 	closure digest
 	// sequence orders the ids of content that was imported under several.
 	sequence int64
+	// words is nil until a search has read the schema.
+	words atomic.Pointer[searchWords]
 }
 
 // fingerprints are what parsing yields for matching, kept so that a known text

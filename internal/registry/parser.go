@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
 
@@ -35,6 +36,8 @@ type parser struct {
 	ceilings  *cache.Cache[Name, ceiling]
 	large     *semaphore.Weighted
 	gate      *gate
+	// readingWords is set while [parser.readAllWords] runs.
+	readingWords atomic.Bool
 }
 
 type parsedSchema struct {
@@ -126,12 +129,16 @@ const DeepestNesting = 4096
 // storedOptions do not hold what was accepted once to today's limits.
 var storedOptions = schema.ParseOptions{Strictness: schema.Stored, MaxDepth: DeepestNesting}
 
-func (p *parser) parseStored(ctx context.Context, s *Snapshot, stored *Schema) (schema.Schema, error) {
+func (p *parser) parseAnew(ctx context.Context, s *Snapshot, stored *Schema) (parsedSchema, error) {
 	imports, err := s.whole().importsOf(stored.Context, stored.References, Limits{References: math.MaxInt, ClosureBytes: math.MaxInt})
 	if err != nil {
-		return nil, err
+		return parsedSchema{}, err
 	}
-	parsed, err := p.parse(ctx, stored.Format, schema.Source{Text: stored.Text, Imports: imports}, storedOptions)
+	return p.parse(ctx, stored.Format, schema.Source{Text: stored.Text, Imports: imports}, storedOptions)
+}
+
+func (p *parser) parseStored(ctx context.Context, s *Snapshot, stored *Schema) (schema.Schema, error) {
+	parsed, err := p.parseAnew(ctx, s, stored)
 	if err != nil {
 		return nil, err
 	}

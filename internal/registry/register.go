@@ -25,6 +25,7 @@ type Registration struct {
 	Normalize bool
 	// Force skips the compatibility check.
 	Force bool
+	Tags  TagChange
 	Origin
 }
 
@@ -60,6 +61,12 @@ func (s *Snapshot) register(request Registration, work *workbench) (Registered, 
 	request.Subject = s.resolve(request.Subject)
 	if err := request.validate(s.settings.Limits); err != nil {
 		return Registered{}, nil, err
+	}
+	if request.Tags.edits() || request.Tags.Propagate {
+		var err error
+		if request, err = work.applyTags(s, request); err != nil {
+			return Registered{}, nil, err
+		}
 	}
 	config := s.EffectiveConfig(request.Subject)
 	request.Normalize = request.ID == nil && (request.Normalize || isOn(config.Normalize))
@@ -148,6 +155,9 @@ func (s *Snapshot) registerNew(request Registration, config Config, work *workbe
 	}
 	if config.Disabled && latest != nil {
 		return Registered{}, nil, refuse(VersioningDisabled, "Subject '%s' takes no new versions: its compatibility is DISABLED. Set a compatibility level to allow them.", request.Subject)
+	}
+	if err := validateTerms(sub.Metadata); err != nil {
+		return Registered{}, nil, err
 	}
 	if stamps {
 		sub.Metadata = withVersion(sub.Metadata, number)

@@ -24,6 +24,7 @@ type workbench struct {
 
 	digested TextDigest
 	analysis *analysis
+	retagged *retagged
 	judged   *judgement
 	// missed is the last search by definition that found nothing.
 	missed search

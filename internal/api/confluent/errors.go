@@ -30,10 +30,7 @@ func (e *errorBody) status() int {
 // httpError is an error for which the API has no code but the status.
 func httpError(status int, message string) error { return &errorBody{Code: status, Message: message} }
 
-var (
-	errNoRoute  = httpError(http.StatusNotFound, "HTTP 404 Not Found")
-	errTagEdits = httpError(http.StatusUnprocessableEntity, "Editing and propagating tags is not supported: register the schema with the tags in its text.")
-)
+var errNoRoute = httpError(http.StatusNotFound, "HTTP 404 Not Found")
 
 const (
 	codeInvalidVersion       = 42202

@@ -46,7 +46,7 @@ var routes = []route{
 	on("DELETE /subjects/*/versions/*", (*call).deleteVersion),
 	on("GET /subjects/*/versions/*/schema", (*call).versionText),
 	on("GET /subjects/*/versions/*/referencedby", (*call).referencedBy),
-	on("POST /subjects/*/versions/*/tags", func(*call) error { return errTagEdits }),
+	on("POST /subjects/*/versions/*/tags", (*call).editTags),
 
 	on("GET /config", (*call).config),
 	on("GET /config/*", (*call).config),

@@ -4,7 +4,6 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/uuid"
 
 	"github.com/stempel-registry/stempel/internal/registry"
@@ -23,9 +22,9 @@ type schemaRequest struct {
 	// UUID is Stempel's own: in an import, the version's id in Glue or Azure.
 	UUID uuid.UUID `json:"uuid"`
 
-	TagsToAdd     []jsontext.Value `json:"schemaTagsToAdd"`
-	TagsToRemove  []jsontext.Value `json:"schemaTagsToRemove"`
-	PropagateTags bool             `json:"propagateSchemaTags"`
+	TagsToAdd     []schemaTags `json:"schemaTagsToAdd"`
+	TagsToRemove  []schemaTags `json:"schemaTagsToRemove"`
+	PropagateTags bool         `json:"propagateSchemaTags"`
 
 	digest registry.TextDigest
 }
@@ -51,16 +50,6 @@ type schemaBody struct {
 	Deleted    *bool              `json:"deleted,omitzero"`
 	Aliases    []string           `json:"aliases,omitzero"`
 	Findings   []schema.Finding   `json:"findings,omitzero"`
-}
-
-type schemaTags struct {
-	Entity schemaEntity `json:"schemaEntity"`
-	Tags   []string     `json:"tags"`
-}
-
-type schemaEntity struct {
-	Path string `json:"entityPath"`
-	Type string `json:"entityType"`
 }
 
 func versionBody(v *registry.Version) schemaBody {
@@ -118,23 +107,4 @@ func (c *call) formatted(stored *registry.Schema) (string, error) {
 		return "", &registry.Error{Kind: registry.InvalidSchema, Message: "The schema cannot be given in that format: " + err.Error()}
 	}
 	return text, nil
-}
-
-func (c *call) findTags(stored *registry.Schema, wanted []string) ([]schemaTags, error) {
-	parsed, err := c.Registry.Parsed(c.Request.Context(), c.View().Snapshot, stored)
-	if err != nil {
-		return nil, err
-	}
-	var found []schemaTags
-	for _, entity := range parsed.InlineTags() {
-		if !entity.HasAny(wanted) {
-			continue
-		}
-		kind := "sr_field"
-		if entity.IsRecord {
-			kind = "sr_record"
-		}
-		found = append(found, schemaTags{schemaEntity{entity.Path, kind}, entity.Tags})
-	}
-	return found, nil
 }

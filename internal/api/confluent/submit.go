@@ -9,17 +9,22 @@ func (c *call) register() error {
 	if err != nil {
 		return err
 	}
-	if len(body.TagsToAdd) > 0 || len(body.TagsToRemove) > 0 || body.PropagateTags {
-		return errTagEdits
+	tags, err := tagChange(body.TagsToAdd, body.TagsToRemove)
+	if err != nil {
+		return err
 	}
+	tags.Propagate = body.PropagateTags
 	if body.ID != nil && *body.ID < 0 {
 		// Clients write -1 for no id.
 		body.ID = nil
 	}
-	registered, err := c.Registry.Register(c.Request.Context(), registry.Registration{
+	return c.replyRegistered(c.Registry.Register(c.Request.Context(), registry.Registration{
 		Subject: c.subject(), Content: body.content(), Digest: body.digest, Version: body.Version, ID: body.ID, UUID: body.UUID,
-		Normalize: c.flag("normalize"), Force: c.flag("force"), Origin: registry.Origin{API: registry.ConfluentAPI},
-	})
+		Normalize: c.flag("normalize"), Force: c.flag("force"), Tags: tags, Origin: registry.Origin{API: registry.ConfluentAPI},
+	}))
+}
+
+func (c *call) replyRegistered(registered registry.Registered, err error) error {
 	if err != nil {
 		return err
 	}

@@ -355,6 +355,69 @@ paths:
                   next: {type: integer, format: int64, description: Left out on the last page.}
         4XX: {$ref: "#/components/responses/Error"}
         5XX: {$ref: "#/components/responses/Error"}
+  /search:
+    get:
+      operationId: search
+      summary: Find subjects by name, field, doc, tag, owner or id
+      description: All that is given must hold, and letter case never counts. Hits by id come first, then by name, then by content.
+      parameters:
+        - {name: q, in: query, description: "Words that must all occur, or an id, GUID or UUID.", schema: {type: string}}
+        - {name: tag, in: query, description: A whole tag of a field or record., schema: {type: string}}
+        - {name: owner, in: query, description: A part of the owner's name., schema: {type: string}}
+        - {name: context, in: query, description: One context; `.` is the default one., schema: {type: string}}
+        - {name: schemaType, in: query, schema: {type: string, enum: [AVRO, PROTOBUF, JSON]}}
+        - {name: deleted, in: query, description: Take soft-deleted versions in., schema: {type: boolean}}
+        - {name: allVersions, in: query, description: Look beyond each subject's newest version., schema: {type: boolean}}
+        - {name: after, in: query, description: The `next` of the last page., schema: {type: string}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 20}}
+      responses:
+        "200":
+          description: A page, which may be short or empty before the last.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [hits]
+                additionalProperties: false
+                properties:
+                  next: {type: string, description: Left out on the last page.}
+                  hits:
+                    type: array
+                    items:
+                      type: object
+                      required: [subject, version, id, schemaType, by]
+                      additionalProperties: false
+                      properties:
+                        subject: {type: string}
+                        version: {type: integer}
+                        id: {type: integer}
+                        schemaType: {type: string, enum: [AVRO, PROTOBUF, JSON]}
+                        deleted: {type: boolean}
+                        by: {type: string, enum: [id, name, content]}
+                        terms:
+                          type: object
+                          additionalProperties: false
+                          properties:
+                            owner: {type: string}
+                            contact: {type: string}
+                            freshness: {type: string}
+                            changeProcedure: {type: string}
+                        fieldCount: {type: integer, description: Counts the fields left out too.}
+                        fields:
+                          type: array
+                          description: All that carry the tag, or else the first ten that hold a word.
+                          items:
+                            type: object
+                            required: [path]
+                            additionalProperties: false
+                            properties:
+                              path: {type: string}
+                              isType: {type: boolean}
+                              type: {type: string}
+                              doc: {type: string}
+                              tags: {type: array, items: {type: string}}
+        4XX: {$ref: "#/components/responses/Error"}
+        5XX: {$ref: "#/components/responses/Error"}
   /openapi.yaml:
     get:
       operationId: describe

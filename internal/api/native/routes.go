@@ -29,6 +29,7 @@ var routes = []route{
 	{http.MethodPost, "/keys", (*call).createKey},
 	{http.MethodDelete, "/keys/{name}", (*call).revokeKey},
 	{http.MethodGet, "/audit", (*call).audit},
+	{http.MethodGet, "/search", (*call).search},
 	{http.MethodGet, "/changes", (*call).changes},
 	{http.MethodGet, "/versions/{uuid}", (*call).versionByUUID},
 	{http.MethodGet, "/subjects/{subject}/versions/{version}", (*call).versionOfSubject},

@@ -1,0 +1,229 @@
+package registry
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/stempel-registry/stempel/schema"
+)
+
+// Query asks for subjects. All that is set must hold, and letter case never counts.
+type Query struct {
+	// Text is words that must each occur in the subject's name or among the names,
+	// docs, tags, owner and contact of its schema; or an id, GUID or version's UUID.
+	Text string
+	// Tag is a whole tag of a field or record, and Owner a part of the owner's name.
+	Tag, Owner string
+	// Context is a name such as ".dev", or empty for all.
+	Context    string
+	Format     schema.Format
+	Visibility Visibility
+	// AllVersions looks beyond each subject's newest visible version.
+	AllVersions bool
+	// Limit bounds the hits of a page, and After is the Next of the page before.
+	Limit int
+	After string
+}
+
+// Hit is the newest version of a subject that answers a query.
+type Hit struct {
+	*Version
+	By HitKind
+	// Fields are all that carry the query's tag, or else the first few that hold
+	// one of its words. FieldCount counts those left out too.
+	Fields     []FoundField
+	FieldCount int
+}
+
+// HitKind says what a query matched. Hits come in the order of these kinds, and
+// then of their subjects.
+type HitKind string
+
+// The kinds of hit.
+const (
+	HitByID      HitKind = "id"
+	HitByName    HitKind = "name"
+	HitByContent HitKind = "content"
+)
+
+const (
+	// findingTime ends a page that has had to read many schemas, so that someone
+	// who types gets an answer, and can move on to the next query.
+	findingTime = 25 * time.Millisecond
+	fieldsShown = 10
+)
+
+// FindSubjects returns a page of hits among what the caller may see. A page that has a
+// Next may be short or empty.
+func (r *Registry) FindSubjects(ctx context.Context, s *Snapshot, query Query) (Page[Hit], error) {
+	f := finder{
+		ctx: ctx, parser: r.parser, snapshot: s.For(ctx), Query: query, words: sortedSet(strings.Fields(folded(query.Text))),
+		scope: prefix{Name{Context: query.Context}, query.Context == ""}, deadline: time.Now().Add(findingTime),
+	}
+	f.Tag, f.Owner = folded(query.Tag), folded(query.Owner)
+	f.identified = f.snapshot.identifiedBy(strings.TrimSpace(query.Text), query)
+	passes, after := []HitKind{HitByID, HitByName, HitByContent}, ""
+	if query.After != "" {
+		kind, key, _ := strings.Cut(query.After, ":")
+		first := slices.Index(passes, HitKind(kind))
+		if first < 0 {
+			return Page[Hit]{}, refuse(InvalidSubject, "%.100q is not the next of an earlier page.", query.After)
+		}
+		passes, after = passes[first:], key+separator
+	}
+	for _, kind := range passes {
+		if f.page.Next == "" && f.err == nil {
+			f.pass(kind, after)
+		}
+		after = ""
+	}
+	if f.metUnread {
+		r.parser.readAllWords(s.whole())
+	}
+	return f.page, f.err
+}
+
+// identifiedBy maps subjects to their newest versions that an id, GUID or UUID names.
+func (s *Snapshot) identifiedBy(text string, query Query) map[string]*Version {
+	var schemas []*Schema
+	identified := map[string]*Version{}
+	if id, err := strconv.ParseUint(text, 10, 31); err == nil {
+		for context := range s.Contexts() {
+			if stored := s.schemas.get(numberedKey(context, int(id))); stored != nil {
+				schemas = append(schemas, stored)
+			}
+		}
+	} else if id, err := uuid.Parse(text); err == nil {
+		schemas = s.ByGUID(id)
+		if v, err := s.ByUUID(id, WithoutCustom); err == nil && query.Visibility.Shows(v.Deleted) {
+			identified[v.Subject.String()] = v
+		}
+	}
+	for _, stored := range schemas {
+		for _, v := range s.Holders(stored, query.Visibility) {
+			identified[v.Subject.String()] = v
+		}
+	}
+	return identified
+}
+
+// finder fills one page.
+type finder struct {
+	ctx      context.Context
+	parser   *parser
+	snapshot *Snapshot
+	Query
+	words      []string
+	scope      prefix
+	identified map[string]*Version
+	deadline   time.Time
+
+	// lacking is a buffer for the words that the current subject's name lacks.
+	lacking         []string
+	late, metUnread bool
+	page            Page[Hit]
+	err             error
+}
+
+// pass adds the hits of one kind, from a key on.
+func (f *finder) pass(kind HitKind, from string) {
+	if kind == HitByID && len(f.identified) == 0 || kind == HitByName && len(f.words) == 0 {
+		return
+	}
+	f.snapshot.subjects.within(f.scope.keys(), max(from, f.scope.keys()), func(key string, held *subject) bool {
+		if f.kindOf(key) != kind || !f.scope.everywhere && !f.scope.covers(held.name) {
+			return true
+		}
+		if kind == HitByID {
+			f.try(f.identified[key], kind)
+		} else {
+			f.tryVersions(held, kind)
+		}
+		if f.late || len(f.page.Items) >= f.Limit {
+			f.page.Next = string(kind) + ":" + key
+		}
+		return f.page.Next == "" && f.err == nil
+	})
+}
+
+// kindOf tells the only kind of hit that a subject can be, and sets lacking.
+func (f *finder) kindOf(key string) HitKind {
+	f.lacking = f.lacking[:0]
+	if f.identified[key] != nil {
+		return HitByID
+	}
+	name := strings.ToLower(key)
+	for _, word := range f.words {
+		if !strings.Contains(name, word) {
+			f.lacking = append(f.lacking, word)
+		}
+	}
+	if len(f.lacking) == 0 && len(f.words) > 0 {
+		return HitByName
+	}
+	return HitByContent
+}
+
+func (f *finder) tryVersions(held *subject, kind HitKind) {
+	for _, v := range slices.Backward(held.versions) {
+		if f.Visibility.Shows(v.Deleted) && (f.try(v, kind) || !f.AllVersions || f.err != nil) {
+			return
+		}
+	}
+}
+
+// try adds a version to the page if it answers the query.
+func (f *finder) try(v *Version, kind HitKind) bool {
+	stored := v.Schema
+	if f.Format != "" && stored.Format != f.Format || f.Owner != "" && !strings.Contains(folded(stored.Metadata.Terms().Owner), f.Owner) {
+		return false
+	}
+	hit := Hit{Version: v, By: kind}
+	if len(f.lacking) > 0 || f.Tag != "" {
+		if known := stored.words.Load(); known != nil && !known.hold(f.lacking, f.Tag) {
+			return false
+		}
+		found := f.read(&hit)
+		if f.late = time.Now().After(f.deadline); !found {
+			return false
+		}
+	}
+	f.page.Items = append(f.page.Items, hit)
+	return true
+}
+
+// read looks into a hit's schema, and fills in the fields if it does match.
+func (f *finder) read(hit *Hit) bool {
+	stored := hit.Schema
+	if stored.words.Load() == nil {
+		if f.metUnread = true; !mayHold(stored, f.lacking, f.Tag) {
+			return false
+		}
+	}
+	var fields []FoundField
+	if fields, f.err = f.parser.fieldsOf(f.ctx, f.snapshot, stored); f.err != nil {
+		return false
+	}
+	words := stored.words.Load()
+	if f.snapshot.refersToHidden(stored) {
+		fields = ownFields(fields)
+		words = wordsOf(stored, fields)
+	}
+	if !words.hold(f.lacking, f.Tag) {
+		return false
+	}
+	for _, field := range fields {
+		if f.Tag != "" && !field.carries(f.Tag) || f.Tag == "" && !field.mentions(f.lacking) {
+			continue
+		}
+		if hit.FieldCount++; f.Tag != "" || hit.FieldCount <= fieldsShown {
+			hit.Fields = append(hit.Fields, field)
+		}
+	}
+	return true
+}

@@ -1,0 +1,209 @@
+package registry
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/stempel-registry/stempel/schema"
+)
+
+// FoundField is a field, or a named type, as a search shows it.
+type FoundField struct {
+	// Path is the full name, as rules and metadata tags spell it.
+	Path   string   `json:"path"`
+	IsType bool     `json:"isType,omitzero"`
+	Type   string   `json:"type,omitzero"`
+	Doc    string   `json:"doc,omitzero"`
+	Tags   []string `json:"tags,omitempty"`
+
+	// name is the part of the path that is searched.
+	name string
+	// written is set for a field in the schema's own text.
+	written *schema.Field
+}
+
+func (f FoundField) carries(tag string) bool {
+	return slices.ContainsFunc(f.Tags, func(carried string) bool { return folded(carried) == tag })
+}
+
+func (f FoundField) text() string {
+	return folded(f.name + " " + f.Doc + " " + strings.Join(f.Tags, " "))
+}
+
+func (f FoundField) mentions(words []string) bool {
+	text := f.text()
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+}
+
+// folded is text as it is compared: in lower case, and with blanks for control characters.
+func folded(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return unicode.ToLower(r)
+	}, text)
+}
+
+// searchWords is all that a search can find in a schema: each folded word once,
+// and each tag between two separators. Unlike the text it has no keywords, so
+// that a match in it is a hit.
+type searchWords string
+
+func wordsOf(stored *Schema, fields []FoundField) *searchWords {
+	var words []string
+	add := func(text string) { words = slices.AppendSeq(words, strings.FieldsSeq(text)) }
+	terms := stored.Metadata.Terms()
+	add(folded(terms.Owner + " " + terms.Contact + " " + terms.Freshness + " " + terms.ChangeProcedure))
+	for _, field := range fields {
+		add(field.text())
+		for _, tag := range field.Tags {
+			words = append(words, separator+folded(tag)+separator)
+		}
+	}
+	slices.Sort(words)
+	return new(searchWords(strings.Join(slices.Compact(words), " ")))
+}
+
+func (w *searchWords) hold(words []string, tag string) bool {
+	return containsAll(string(*w), words) && (tag == "" || strings.Contains(string(*w), separator+tag+separator))
+}
+
+func containsAll(text string, words []string) bool {
+	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
+}
+
+// mayHold rules a schema out by its text, where that spells out all its words.
+func mayHold(stored *Schema, words []string, tag string) bool {
+	isBase64 := stored.Format == schema.Protobuf && !strings.Contains(stored.Text, " ")
+	if len(stored.References) > 0 || stored.Metadata != nil || isBase64 || strings.Contains(stored.Text, `\`) ||
+		stored.Format == schema.Protobuf && strings.Contains(stored.Text, "import") {
+		return true
+	}
+	text := strings.ToLower(stored.Text)
+	for _, word := range words {
+		// A full name is written in parts.
+		if !containsAll(text, strings.Split(word, ".")) {
+			return false
+		}
+	}
+	return containsAll(text, strings.Fields(tag))
+}
+
+// fieldsOf lists a schema's named types and fields, and leaves its words with it.
+// It keeps out of the cache of parsed schemas, which a search would flush.
+func (p *parser) fieldsOf(ctx context.Context, s *Snapshot, stored *Schema) ([]FoundField, error) {
+	leave, err := p.gate.enter(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
+	parsed, cached := p.parsed.Get(stored.closure)
+	if !cached {
+		parsed, err = p.parseAnew(pastGate(ctx), s, stored)
+	}
+	var fields []FoundField
+	if err == nil {
+		fields = describeFields(parsed.Structure(), stored)
+	} else if !unreadable(err) {
+		return nil, err
+	}
+	if stored.words.Load() == nil {
+		stored.words.Store(wordsOf(stored, fields))
+	}
+	return fields, nil
+}
+
+func describeFields(structure *schema.Structure, stored *Schema) (fields []FoundField) {
+	tagger := stored.Metadata.Tagger()
+	for described := range structure.Types() {
+		isNamed := stored.Format != schema.JSON && (described.Kind == schema.KindRecord || described.Kind == schema.KindEnum || described.Kind == schema.KindFixed)
+		if isNamed {
+			fields = append(fields, FoundField{Path: described.Name, name: described.Name, IsType: true, Doc: described.Doc, Tags: described.Tags})
+		} else if described == structure.Roots[0] && len(described.Doc)+len(described.Tags) > 0 {
+			fields = append(fields, FoundField{Path: schema.RootPath, IsType: true, Doc: described.Doc, Tags: described.Tags})
+		}
+	}
+	for path, field := range structure.Fields() {
+		found := FoundField{Path: path, name: field.Name, Type: field.Type.String(), Doc: field.Doc, Tags: tagger.TagsOf(path, field.Tags)}
+		if field.Offset != schema.NoOffset {
+			found.written = &schema.Field{Name: field.Name, Doc: field.Doc, Tags: found.Tags}
+		}
+		if stored.Format == schema.JSON {
+			// A definition has no name to be listed under, so it speaks through its uses.
+			if found.Tags = sortedSet(slices.Concat(found.Tags, valueTags(field.Type, 2))); found.Doc == "" {
+				found.Doc = field.Type.Doc
+			}
+		}
+		fields = append(fields, found)
+	}
+	if stored.Format == schema.JSON && stored.Metadata != nil {
+		fields = append(fields, unlistedPaths(stored.Metadata.Tags, fields)...)
+	}
+	return fields
+}
+
+// valueTags gathers the tags of a type, and of its items and branches to some depth.
+func valueTags(t *schema.Type, depth int) []string {
+	const mostBranches = 16
+	if t == nil || depth < 0 {
+		return nil
+	}
+	tags := slices.Concat(t.Tags, valueTags(t.Element, depth-1))
+	for _, branch := range t.Branches[:min(len(t.Branches), mostBranches)] {
+		tags = append(tags, valueTags(branch, depth-1)...)
+	}
+	return tags
+}
+
+// unlistedPaths returns the tagged paths that match none of the fields, as one
+// does that leads into a JSON definition at its second use.
+func unlistedPaths(tags map[string][]string, fields []FoundField) (unlisted []FoundField) {
+	byPath := &schema.Metadata{Tags: map[string][]string{}}
+	for path := range tags {
+		byPath.Tags[path] = []string{path}
+	}
+	tagger, left := byPath.Tagger(), maps.Clone(tags)
+	for _, field := range fields {
+		for _, path := range tagger.TagsOf(field.Path, nil) {
+			delete(left, path)
+		}
+	}
+	for _, path := range sortedKeys(left) {
+		unlisted = append(unlisted, FoundField{Path: path, Tags: left[path], written: &schema.Field{Tags: left[path]}})
+	}
+	return unlisted
+}
+
+// ownFields keeps what was not worked out from the text of a reference.
+func ownFields(fields []FoundField) (own []FoundField) {
+	for _, field := range fields {
+		if written := field.written; written != nil {
+			own = append(own, FoundField{Path: field.Path, name: written.Name, Doc: written.Doc, Tags: written.Tags})
+		}
+	}
+	return own
+}
+
+// readAllWords gives every subject's newest version its words, in the background.
+// Only a search starts it, so a registry that nobody searches pays nothing.
+func (p *parser) readAllWords(s *Snapshot) {
+	if !p.readingWords.CompareAndSwap(false, true) {
+		return
+	}
+	go func() {
+		defer p.readingWords.Store(false)
+		ctx := WithClient(context.Background(), "search")
+		for held := range s.subjects.under("") {
+			for _, v := range []*Version{held.version(Latest), held.versions[len(held.versions)-1]} {
+				if v != nil && v.Schema.words.Load() == nil {
+					// A search that needs this schema meets the failure itself.
+					_, _ = p.fieldsOf(ctx, s, v.Schema)
+				}
+			}
+		}
+	}()
+}
