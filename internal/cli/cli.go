@@ -67,7 +67,7 @@ func newRoot(env Environment) *cobra.Command {
 	root.AddCommand(serveCommand(), checkCommand(env))
 	root.AddCommand(planCommand(env), applyCommand(env))
 	root.AddCommand(everydayCommands(env)...)
-	root.AddCommand(buildEveryday(env, pullCommand)...)
+	root.AddCommand(buildEveryday(env, pullCommand, verifyCommand)...)
 	root.AddCommand(backupCommand(env), restoreCommand(env), migrateCommand(env), keyCommand(env))
 	for _, command := range []*cobra.Command{encodeCommand(env), decodeCommand(env), produceCommand(env), consumeCommand(env)} {
 		command.PreRunE = refuseEmptyFlags

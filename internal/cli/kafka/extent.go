@@ -35,3 +35,6 @@ func (c Connection) Extents(ctx context.Context, topic string) (map[int32]Extent
 
 // AtOffset is the position of an offset.
 func AtOffset(offset int64) Position { return Position{atOffset, offset} }
+
+// BeforeEnd is the position that lies some offsets before each partition's end.
+func BeforeEnd(distance int64) Position { return Position{beforeEnd, -distance} }

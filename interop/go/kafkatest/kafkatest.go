@@ -16,7 +16,7 @@ import (
 const timeout = 30 * time.Second
 
 // Broker returns the broker's address. Without a broker the test is skipped, or under CI fails.
-func Broker(t *testing.T) string {
+func Broker(t testing.TB) string {
 	t.Helper()
 	address := os.Getenv("INTEROP_BROKER")
 	if address == "" {
@@ -35,7 +35,7 @@ type Topic struct {
 }
 
 // NewTopic creates a topic.
-func NewTopic(t *testing.T) Topic {
+func NewTopic(t testing.TB) Topic {
 	t.Helper()
 	wanted := kmsg.NewCreateTopicsRequestTopic()
 	wanted.Topic, wanted.NumPartitions, wanted.ReplicationFactor = "t"+rand.Text(), 1, 1
@@ -52,7 +52,7 @@ func NewTopic(t *testing.T) Topic {
 }
 
 // Produce writes records and waits until the broker has them.
-func (topic Topic) Produce(t *testing.T, records ...*kgo.Record) {
+func (topic Topic) Produce(t testing.TB, records ...*kgo.Record) {
 	t.Helper()
 	withClient(t, []kgo.Opt{kgo.DefaultProduceTopic(topic.Name)}, func(ctx context.Context, c *kgo.Client) error {
 		return c.ProduceSync(ctx, records...).FirstErr()
@@ -60,7 +60,7 @@ func (topic Topic) Produce(t *testing.T, records ...*kgo.Record) {
 }
 
 // Consume waits for count records, starting at offset.
-func (topic Topic) Consume(t *testing.T, offset, count int) (records []*kgo.Record) {
+func (topic Topic) Consume(t testing.TB, offset, count int) (records []*kgo.Record) {
 	t.Helper()
 	start := kgo.ConsumePartitions(map[string]map[int32]kgo.Offset{topic.Name: {0: kgo.NewOffset().At(int64(offset))}})
 	withClient(t, []kgo.Opt{start}, func(ctx context.Context, c *kgo.Client) error {
@@ -76,7 +76,7 @@ func (topic Topic) Consume(t *testing.T, offset, count int) (records []*kgo.Reco
 	return records
 }
 
-func withClient(t *testing.T, options []kgo.Opt, use func(context.Context, *kgo.Client) error) {
+func withClient(t testing.TB, options []kgo.Opt, use func(context.Context, *kgo.Client) error) {
 	t.Helper()
 	// A new topic takes a moment to show, and the default waits for it are long.
 	const pause = 20 * time.Millisecond
