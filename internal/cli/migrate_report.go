@@ -83,7 +83,9 @@ func tally(outcome migrate.Outcome) string {
 	byKind := func(verb string, counts map[client.RecordKind]int) string {
 		var parts []string
 		for _, kind := range slices.Backward(slices.Sorted(maps.Keys(counts))) {
-			if kind != client.CounterKind {
+			if kind == client.KEKKind || kind == client.DEKKind {
+				parts = append(parts, amount(counts[kind], strings.ToUpper(string(kind))))
+			} else if kind != client.CounterKind {
 				parts = append(parts, amount(counts[kind], string(kind)))
 			}
 		}

@@ -21,7 +21,8 @@ const sourceForms = "an http:// or https:// URL, kafka://HOST:PORT[/TOPIC] or gl
 // origin holds the settings of a migration's source, which shares none with the target.
 type origin struct {
 	remote
-	brokers *brokers
+	brokers   *brokers
+	keysTopic string
 }
 
 func declareOrigin(command *cobra.Command) *origin {
@@ -30,6 +31,7 @@ func declareOrigin(command *cobra.Command) *origin {
 	command.Flags().Lookup("brokers").Hidden = true
 	declareSettings(command, func(flags *pflag.FlagSet) {
 		flags.StringVar(&o.urls, "from", "", "the `source`: "+sourceForms)
+		flags.StringVar(&o.keysTopic, "from-keys-topic", "", "`topic` that holds the KEKs and DEKs of a Kafka source, if not "+topic.DefaultKeysName)
 		flags.StringVar(&o.token, "from-token", "", "bearer `token` for the source")
 		flags.StringVar(&o.user, "from-user", "", "`name` or API key for basic authentication with the source")
 		flags.StringVar(&o.password, "from-password", "", "`password` of that user")
@@ -62,7 +64,7 @@ func (o *origin) open(ctx context.Context, target *remote) (source migrate.Sourc
 	var name string
 	o.brokers.addresses, name, _ = strings.Cut(rest, "/")
 	connection, err := o.brokers.connection()
-	return topic.New(connection, name), release, err
+	return topic.New(connection, name, o.keysTopic), release, err
 }
 
 func (o *origin) registry(target *remote) (*migrate.Registry, error) {

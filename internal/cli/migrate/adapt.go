@@ -34,6 +34,7 @@ func (m *Migration) survey(ctx context.Context) (survey, error) {
 	s.raiseCounter()
 	s.skipUnknownFormats()
 	s.shareProperties()
+	s.adaptKeys()
 	return s, nil
 }
 

@@ -57,6 +57,8 @@ func contrast(given, held *client.Record) string {
 	switch given.Kind {
 	case client.VersionKind:
 		return cmp.Or(contrastIdentity(given.Schema, held.Schema), contrastState(given.Schema, held.Schema))
+	case client.KEKKind, client.DEKKind:
+		return contrastKeys(given.EncryptionKey, held.EncryptionKey)
 	case client.CounterKind:
 		if held.LastID >= given.LastID {
 			return ""
@@ -99,13 +101,18 @@ func contrastIdentity(given, held *client.VersionRecord) string {
 }
 
 func contrastState(given, held *client.VersionRecord) string {
-	switch {
-	case given.Deleted && !held.Deleted:
-		return "soft-deleted only in the source"
-	case !given.Deleted && held.Deleted:
-		return "soft-deleted only in the target"
-	case !slices.Equal(given.Labels, held.Labels):
+	if given.Deleted == held.Deleted && !slices.Equal(given.Labels, held.Labels) {
 		return "the labels differ"
+	}
+	return contrastDeleted(given.Deleted, held.Deleted)
+}
+
+func contrastDeleted(given, held bool) string {
+	switch {
+	case given && !held:
+		return "soft-deleted only in the source"
+	case !given && held:
+		return "soft-deleted only in the target"
 	}
 	return ""
 }

@@ -20,6 +20,8 @@ type plan struct {
 	clashes []Difference
 	// kept is what only the target has, and stays.
 	kept []Difference
+	// needed has the versions that one which stays refers to, at any remove.
+	needed map[client.RecordKey]bool
 }
 
 // plan deletes for good only if mirrors is set.
@@ -42,7 +44,7 @@ func (m *Migration) plan(ctx context.Context, s *survey, mirrors bool) (plan, er
 		given, held := s.source.get(d.RecordKey), s.target.get(d.RecordKey)
 		switch isSetting := d.Kind == client.ConfigKind || d.Kind == client.ModeKind; {
 		case given == nil:
-			if _, sourcesSubject := subjects[d.Subject]; mirrors && (m.copied(*held) || isSetting && sourcesSubject) {
+			if _, sourcesSubject := subjects[d.Subject]; mirrors && held.EncryptionKey == nil && (m.copied(*held) || isSetting && sourcesSubject) {
 				dropped = append(dropped, d.RecordKey)
 			} else {
 				p.kept = append(p.kept, d)
@@ -55,10 +57,18 @@ func (m *Migration) plan(ctx context.Context, s *survey, mirrors bool) (plan, er
 			// The source deleted it for good, and gave its number to another.
 			p.removals = append(p.removals, client.Record{RecordKey: d.RecordKey, Removed: true})
 		}
-		p.puts = append(p.puts, m.signed(*given))
+		put := m.signed(*given)
+		// Only a key that came from the source follows its rewrap.
+		put.Replace = mirrors && held != nil && held.EncryptionKey != nil && m.copied(*held)
+		p.puts = append(p.puts, put)
+	}
+	err := m.confirm(ctx, s, &p, dropped, copied)
+	if err == nil && mirrors {
+		err = m.retireKeys(ctx, s, &p)
 	}
 	p.puts = inWritingOrder(p.puts)
-	return p, m.confirm(ctx, s, &p, dropped, copied)
+	p.orderRemovals(s.target)
+	return p, err
 }
 
 // confirm adds the removal of what the source says is gone, unless it looks emptied.
@@ -93,7 +103,8 @@ func (m *Migration) confirm(ctx context.Context, s *survey, p *plan, dropped []c
 
 // copied tells whether a record of the target came from the source.
 func (m *Migration) copied(held client.Record) bool {
-	return m.seen[held.RecordKey] || held.Schema != nil && held.Schema.Author == m.mark
+	return m.seen[held.RecordKey] || held.Schema != nil && held.Schema.Author == m.mark ||
+		held.EncryptionKey != nil && held.EncryptionKey.Author == m.mark
 }
 
 func (m *Migration) signed(record client.Record) client.Record {
@@ -101,6 +112,11 @@ func (m *Migration) signed(record client.Record) client.Record {
 		version := *record.Schema
 		version.Author = m.mark
 		record.Schema = &version
+	}
+	if record.EncryptionKey != nil {
+		key := *record.EncryptionKey
+		key.Author = m.mark
+		record.EncryptionKey = &key
 	}
 	return record
 }

@@ -10,9 +10,10 @@ import (
 )
 
 // kinds has the kinds of record in the order in which they are written; others
-// follow them. The counter leads, so that a target that is open gives no id away.
+// follow them. The counter leads, so that a target that is open gives no id away,
+// and keys come before the schemas that would have a producer make new ones.
 var kinds = []client.RecordKind{
-	client.CounterKind, client.ContextKind, client.ConfigKind, client.ModeKind, client.VersionKind, client.SubjectKind,
+	client.CounterKind, client.KEKKind, client.DEKKind, client.ContextKind, client.ConfigKind, client.ModeKind, client.VersionKind, client.SubjectKind,
 }
 
 func rank(kind client.RecordKind) int {
@@ -33,6 +34,10 @@ func Describe(key client.RecordKey) string {
 	switch key.Kind {
 	case client.VersionKind:
 		return fmt.Sprintf("version %d of %s", key.Version, key.Subject)
+	case client.KEKKind:
+		return "KEK " + key.KEK
+	case client.DEKKind:
+		return fmt.Sprintf("version %d of the %s DEK of %s under KEK %s", key.Version, key.Algorithm, key.Subject, key.KEK)
 	case client.CounterKind:
 		return "the id counter"
 	case client.ContextKind, client.SubjectKind:

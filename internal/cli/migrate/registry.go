@@ -93,6 +93,9 @@ func (r *Registry) Read(ctx context.Context, progress func(versions int)) (State
 	}
 	state, err := r.walk(ctx, progress)
 	if err == nil {
+		err = r.readKeys(ctx, &state)
+	}
+	if err == nil {
 		r.earlier = hold(state.Records)
 	}
 	return state, err
@@ -117,6 +120,8 @@ func (r *Registry) Gone(ctx context.Context, key client.RecordKey) (bool, error)
 	case r.exports:
 		// An export goes by key, so it skips nothing that was there before it began.
 		return true, nil
+	case key.KEK != "":
+		return r.keyGone(ctx, key)
 	case key.Kind == client.VersionKind:
 		registry, name := r.reach(key.Subject)
 		_, err := registry.Version(ctx, client.VersionRequest{Subject: name, Version: key.Version, Deleted: true})

@@ -29,7 +29,7 @@ type State struct {
 	Records []client.Record
 	// Notes are sentences for the report: what could not be taken, or was changed.
 	Notes []string
-	// Skipped are those of the notes that tell of a schema, a delete or a setting
+	// Skipped are those of the notes that tell of a schema, a key, a delete or a setting
 	// that counts in the source and is not in Records. They fail a run.
 	Skipped []string
 }

@@ -43,26 +43,30 @@ func inBatches(records []client.Record) (batches [][]client.Record) {
 
 // send halves a batch that is past the target's limits, which its settings decide.
 // It stops writing at a clash, and Changed then counts what went before.
-func (m *Migration) send(ctx context.Context, removals, batch []client.Record, dryRun bool) (client.Imported, error) {
+func (d delivery) send(ctx context.Context, batch []client.Record) (client.Imported, error) {
 	const tooLarge client.Code = 413
-	done, err := m.Target.Import(ctx, client.ImportRequest{Records: slices.Concat(removals, batch), DryRun: dryRun})
+	if len(batch) == 0 {
+		return client.Imported{}, nil
+	}
+	request := d.request(batch)
+	done, err := d.target.Import(ctx, request)
 	switch {
-	case !errors.Is(err, tooLarge) || len(batch) == 0:
+	case !errors.Is(err, tooLarge):
 		if len(done.Clashes) > 0 {
 			done.Changed = 0
 		}
+		done.Clashes = slices.DeleteFunc(done.Clashes, func(clash client.Clash) bool {
+			return clash.Index >= 0 && clash.Index < len(request.Records) && d.passes(request.Records[clash.Index])
+		})
 		return done, err
 	case len(batch) == 1:
 		return done, fmt.Errorf("%s: %w", Describe(batch[0].RecordKey), err)
 	}
 	half := len(batch) / 2
-	if done, err = m.send(ctx, removals, batch[:half], dryRun); err != nil || !dryRun && len(done.Clashes) > 0 {
+	if done, err = d.send(ctx, batch[:half]); err != nil || !d.dryRun && len(done.Clashes) > 0 {
 		return done, err
 	}
-	if !dryRun {
-		removals = nil
-	}
-	rest, err := m.send(ctx, removals, batch[half:], dryRun)
+	rest, err := d.send(ctx, batch[half:])
 	done.Changed += rest.Changed
 	done.Clashes, done.Unparsed = append(done.Clashes, rest.Clashes...), append(done.Unparsed, rest.Unparsed...)
 	return done, err
@@ -100,13 +104,11 @@ func asDifferences(clashes []client.Clash) (found []Difference) {
 // check gathers all clashes, and writes nothing.
 func (m *Migration) check(ctx context.Context, p plan) error {
 	clashes, listed := p.clashes, map[client.RecordKey]bool{}
-	progress := m.Progress("Checking for clashes", len(p.puts))
-	batches := inBatches(p.puts)
+	d := m.delivery(p, true)
+	progress := m.Progress("Checking for clashes", len(d.records))
+	batches := inBatches(d.records)
 	for i, batch := range append(batches, inBatches(rivals(p.puts))...) {
-		if len(batch) == 0 && (i > 0 || len(p.removals) == 0) {
-			continue
-		}
-		tried, err := m.send(ctx, p.removals, batch, true)
+		tried, err := d.send(ctx, batch)
 		if err != nil {
 			return fmt.Errorf("checking the target %s: %w", m.Target, err)
 		}
@@ -127,20 +129,17 @@ func (m *Migration) check(ctx context.Context, p plan) error {
 
 // write returns the versions that the target stored but cannot parse.
 func (m *Migration) write(ctx context.Context, p plan) (unparsed []Difference, err error) {
-	progress := m.Progress("Copying", len(p.puts))
-	removals := p.removals
-	for i, batch := range inBatches(p.puts) {
-		if len(removals)+len(batch) == 0 {
-			break
-		}
-		done, err := m.send(ctx, removals, batch, false)
+	d := m.delivery(p, false)
+	progress := m.Progress("Copying", len(d.records))
+	for i, batch := range inBatches(d.records) {
+		done, err := d.send(ctx, batch)
 		if err != nil {
 			return nil, fmt.Errorf("writing to the target %s: %w", m.Target, err)
 		}
 		if len(done.Clashes) > 0 {
 			return nil, &ClashError{asDifferences(done.Clashes), i > 0 || done.Changed > 0}
 		}
-		unparsed, removals = append(unparsed, asDifferences(done.Unparsed)...), nil
+		unparsed = append(unparsed, asDifferences(done.Unparsed)...)
 		progress(len(batch))
 	}
 	return unparsed, nil

@@ -1,12 +1,14 @@
-// Package topic reads a Confluent registry from the Kafka topic that is its store.
+// Package topic reads a Confluent registry from the Kafka topics that are its store.
 package topic
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
+	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/stempel-registry/stempel/client"
@@ -14,72 +16,63 @@ import (
 	"github.com/stempel-registry/stempel/internal/cli/migrate"
 )
 
-// DefaultName is the topic that Confluent's registry uses unless told otherwise.
-const DefaultName = "_schemas"
+// The topics that Confluent's registry uses unless told otherwise.
+const (
+	DefaultName     = "_schemas"
+	DefaultKeysName = "_dek_registry_keys"
+)
 
-// Source replays a topic. Each read goes on where the last one stopped.
+// Source replays the topics. Each read goes on where the last one stopped.
 type Source struct {
-	connection kafka.Connection
-	name       string
-	replay     *replay
-	topicID    [16]byte
-	next       int64
+	connection    kafka.Connection
+	schemas, keys cursor
+	replay        *replay
+	keyring       *keyring
 }
 
-// New makes no request. An empty name stands for [DefaultName].
-func New(connection kafka.Connection, name string) *Source {
-	return &Source{connection: connection, name: cmp.Or(name, DefaultName), replay: newReplay()}
+// New makes no request. Empty names stand for the defaults.
+func New(connection kafka.Connection, name, keysName string) *Source {
+	return &Source{connection, cursor{name: cmp.Or(name, DefaultName)}, cursor{name: cmp.Or(keysName, DefaultKeysName)}, newReplay(), newKeyring()}
 }
 
 func (s *Source) String() string {
-	return "kafka://" + strings.Join(s.connection.Brokers, ",") + "/" + s.name
+	return "kafka://" + strings.Join(s.connection.Brokers, ",") + "/" + s.schemas.name
 }
 
 func (s *Source) Read(ctx context.Context, progress func(versions int)) (migrate.State, error) {
-	extents, err := s.connection.Extents(ctx, s.name)
-	if err != nil {
-		return migrate.State{}, err
-	}
-	extent := extents[0]
-	switch {
-	case len(extents) != 1:
-		return migrate.State{}, fmt.Errorf("topic %q has %d partitions, and a registry's topic has one", s.name, len(extents))
-	case s.next > 0 && (extent.TopicID != s.topicID || extent.End < s.next):
-		return migrate.State{}, fmt.Errorf("topic %q was made anew or cut back after it had been read up to offset %d", s.name, s.next)
-	case extent.First > s.next:
-		s.replay.miss(s.next, extent.First)
-		s.next = extent.First
-	}
-	if s.topicID = extent.TopicID; s.next < extent.End {
-		if err := s.readUntil(ctx, extent.End, progress); err != nil {
-			return migrate.State{}, err
-		}
-	}
-	// Taken for an empty registry, the wrong topic would pass for a finished migration.
-	if !s.replay.recognized {
-		return migrate.State{}, fmt.Errorf("topic %q holds no record of a schema registry", s.name)
-	}
-	return s.replay.state(), nil
-}
-
-func (s *Source) readUntil(ctx context.Context, end int64, progress func(versions int)) error {
-	part := kafka.Range{Topic: s.name, From: kafka.AtOffset(s.next), Until: kafka.AtOffset(end)}
-	err := s.connection.Read(ctx, part, func(records []*kgo.Record) (int, error) {
+	err := s.schemas.advance(ctx, s.connection, s.replay.miss, func(records []*kgo.Record) {
 		before := s.replay.versionsTaken
 		for _, record := range records {
 			s.replay.take(record)
-			s.next = record.Offset + 1
 		}
 		progress(s.replay.versionsTaken - before)
-		return len(records), nil
 	})
-	if err == nil {
-		s.next = end
+	if err != nil {
+		return migrate.State{}, err
 	}
-	return err
+	// Taken for an empty registry, the wrong topic would pass for a finished migration.
+	if !s.replay.recognized {
+		return migrate.State{}, fmt.Errorf("topic %q holds no record of a schema registry", s.schemas.name)
+	}
+	state := s.replay.state()
+	err = s.keys.advance(ctx, s.connection, s.keyring.miss, s.keyring.take)
+	// Many registries have no such topic, and a broker hides that from a user without rights to it.
+	optional := s.keys.name == DefaultKeysName && s.keys.next == 0
+	switch {
+	case err == nil:
+		s.keyring.addTo(&state)
+	case optional && (errors.Is(err, kafka.ErrNoTopic) || errors.Is(err, kerr.TopicAuthorizationFailed)):
+		state.MissKeys(fmt.Errorf("%w (--from-keys-topic names another)", err))
+	default:
+		return migrate.State{}, err
+	}
+	return state, nil
 }
 
 // Gone needs no request, since a log cannot shift as a list can.
 func (s *Source) Gone(_ context.Context, key client.RecordKey) (bool, error) {
+	if key.KEK != "" {
+		return s.keyring.complete(), nil
+	}
 	return s.replay.gone(key), nil
 }

@@ -64,7 +64,7 @@ func (b broker) expectFailure(source *Source, want string) {
 
 func TestEachReadGoesOn(t *testing.T) {
 	b := start(t)
-	source := New(b.Connection, "")
+	source := New(b.Connection, "", "")
 	b.write(put("a", 1, 1, "x"), put("b", 1, 2, "y"))
 	first := b.expect(source, 2, "#2 a/1=1x b/1=2y")
 	b.expect(source, 0, "#2 a/1=1x b/1=2y")
@@ -79,7 +79,7 @@ func TestEachReadGoesOn(t *testing.T) {
 	cut.AddOffset(DefaultName, 0, 2, -1)
 	_, err := admin.DeleteRecords(t.Context(), cut)
 	b.must(err)
-	if notes := b.expect(New(b.Connection, ""), 1, "#3 c/1=3z").Notes; len(notes) != 1 || !strings.Contains(notes[0], "Offsets 0 to 1") {
+	if notes := b.expect(New(b.Connection, "", ""), 1, "#3 c/1=3z").Notes; len(notes) != 1 || !strings.Contains(notes[0], "Offsets 0 to 1") {
 		t.Errorf("notes: %q", notes)
 	}
 
@@ -92,11 +92,11 @@ func TestEachReadGoesOn(t *testing.T) {
 
 func TestTheWrongTopicIsRefused(t *testing.T) {
 	b := start(t)
-	b.expectFailure(New(b.Connection, "wide"), "3 partitions")
+	b.expectFailure(New(b.Connection, "wide", ""), "3 partitions")
 	for range 2 {
-		b.expectFailure(New(b.Connection, "missing"), "there is no topic")
+		b.expectFailure(New(b.Connection, "missing", ""), "there is no topic")
 	}
-	b.expectFailure(New(b.Connection, ""), "no record of a schema registry")
+	b.expectFailure(New(b.Connection, "", ""), "no record of a schema registry")
 	b.write(`{"customer":1}` + "\t{}")
-	b.expectFailure(New(b.Connection, ""), "no record of a schema registry")
+	b.expectFailure(New(b.Connection, "", ""), "no record of a schema registry")
 }
