@@ -39,6 +39,8 @@ type entry struct {
 	// isUnnamed is for a write that reaches a subject by an id or a reference. Outside
 	// the grant it may be answered like a read, since a 403 would show that it exists.
 	isUnnamed bool
+	// isPlaceless is for a write that takes the role over any subject at all.
+	isPlaceless bool
 }
 
 func public(request string) entry { return entry{request: request, kind: isPublic} }
@@ -65,6 +67,11 @@ func (e entry) gives(status int) entry {
 
 func (e entry) unnamed() entry {
 	e.isUnnamed = true
+	return e
+}
+
+func (e entry) placeless() entry {
+	e.isPlaceless = true
 	return e
 }
 

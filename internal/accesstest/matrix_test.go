@@ -41,6 +41,10 @@ func (s *site) tryStrangers(e entry) {
 }
 
 func (s *site) tryCaller(e entry, c caller) {
+	if e.isPlaceless {
+		s.try(e, c, s.inside, c.inside)
+		return
+	}
 	if s.outside.fill(e.request) == s.inside.fill(e.request) {
 		// It names no place, so only a role over everything counts.
 		if got := s.try(e, c, s.inside, c.outside); e.kind == isList {

@@ -106,6 +106,11 @@ func (s *site) furnish(p place) place {
 	return s.furnishSubject(p)
 }
 
+// kek is the record of a KEK that a place's team has created.
+func kek(suffix string, deleted bool) string {
+	return `{"kind":"kek","kek":"kek-{name}` + suffix + `","encryptionKey":{"kmsType":"local-kms","kmsKeyId":"{note}","holders":["writer:{subject}*"],"deleted":` + strconv.FormatBool(deleted) + `}}`
+}
+
 // furnishSubject makes two live versions, a soft-deleted one and a failed one.
 func (s *site) furnishSubject(p place) place {
 	register := func(moreFields, members string) {
@@ -122,6 +127,9 @@ func (s *site) furnishSubject(p place) place {
 	p.id, p.guid, p.uuid = strconv.Itoa(first.ID), first.GUID, first.UUID
 	for _, request := range []string{
 		`DELETE /subjects/{subject}/versions/3`,
+		`POST /stempel/v1/import {"records":[` + kek("", false) + `,` + kek("-unused", false) + `,` + kek("-gone", true) + `]}`,
+		`POST /dek-registry/v1/keks/kek-{name}/deks/{subject} {"encryptedKeyMaterial":"b25l"}`,
+		`POST /dek-registry/v1/keks/kek-{name}/deks/{subject} {"encryptedKeyMaterial":"dHdv","version":2,"deleted":true}`,
 		`PUT /config/{subject} {"compatibility":"FULL","compatibilityGroup":"group-{note}"}`,
 		`PUT /mode/{subject} {"mode":"READWRITE"}`,
 		`AWSGlue.UpdateSchema {{SchemaId},"Description":"{note}"}`,

@@ -507,13 +507,30 @@ components:
       required: [kind]
       additionalProperties: false
       properties:
-        kind: {type: string, enum: [context, config, mode, version, subject, counter]}
+        kind: {type: string, enum: [context, config, mode, version, subject, kek, dek, counter]}
         subject: {type: string, description: "A name, or a context as `:.context:`. Left out for the default context."}
         version: {type: integer}
         removed: {type: boolean, description: Deletes the thing for good.}
         config: {type: object, description: "As the Confluent API answers it, and `disabled` for Glue's DISABLED."}
         mode: {type: string}
         lastId: {type: integer, description: The highest id that was ever given out.}
+        kek: {type: string, description: "The name of a KEK, or of a DEK's."}
+        algorithm: {type: string, description: A DEK's.}
+        replace: {type: boolean, description: "Lets an import rewrap a DEK, or give a KEK without DEKs another key."}
+        encryptionKey:
+          type: object
+          additionalProperties: false
+          properties:
+            kmsType: {type: string}
+            kmsKeyId: {type: string}
+            kmsProps: {type: object, additionalProperties: {type: string}}
+            doc: {type: string}
+            holders: {type: array, items: {type: string}, description: "The grants of a KEK's creator, unless it could write everywhere."}
+            encryptedKeyMaterial: {type: string}
+            formerKeyMaterial: {type: array, items: {type: string}, description: "What rewraps replaced, oldest first."}
+            ts: {type: integer}
+            deleted: {type: boolean}
+            author: {type: string}
         details:
           type: object
           additionalProperties: false
@@ -557,6 +574,8 @@ components:
       properties:
         index: {type: integer, description: The record's place in the request.}
         kind: {type: string}
+        kek: {type: string}
+        algorithm: {type: string}
         subject: {type: string}
         version: {type: integer}
         message: {type: string}
@@ -598,6 +617,7 @@ components:
               references: {type: array, items: {type: object}, description: As in the Confluent API. Version -1 is the latest once the request is applied.}
               metadata: {type: object, description: As in the Confluent API.}
               ruleSet: {type: object, description: As in the Confluent API.}
+              properties: {type: object, additionalProperties: {type: string}, description: "Laid over the metadata: the one given, or else the latest version's."}
               compatibilityLevel: {type: string}
               compatibilityPolicy: {type: string}
     Step:
@@ -656,7 +676,7 @@ components:
         api: {type: string, enum: [confluent, glue, azure, stempel]}
         action:
           type: string
-          description: A type of `Event`, or one of `version.refused`, `version.labelled`, `subject.described`, `context.described`, `key.created`, `key.revoked`, `migration.set` and `backup.restored`.
+          description: A type of `Event`, or one of `version.refused`, `version.labelled`, `subject.described`, `context.described`, `key.created`, `key.revoked`, `kek.*`, `dek.*`, `migration.set` and `backup.restored`.
         forced: {type: boolean, description: Set if the request used `force`.}
         subject: {type: string}
         version: {type: integer}
