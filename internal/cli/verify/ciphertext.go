@@ -38,6 +38,8 @@ type clearFinder struct {
 	// found holds the fields of the present message that are in the clear.
 	found   []string
 	decoded []byte
+	// declared holds the names that may be shown: in JSON, a path can hold a message's own keys.
+	declared map[string]bool
 }
 
 func (*clearFinder) Type() string { return encryptField }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stempel-registry/stempel/schema"
 	"github.com/stempel-registry/stempel/schema/celrule"
+	"github.com/stempel-registry/stempel/schema/formats"
 	"github.com/stempel-registry/stempel/schema/jsonschema"
 	"github.com/stempel-registry/stempel/serde"
 	"github.com/stempel-registry/stempel/serde/rules"
@@ -21,6 +22,8 @@ const (
 	becauseEncoded   = "an encoding rule has changed the payload"
 	becauseAmbiguous = "the payload decodes, yet may be ciphertext"
 	becauseUnwalked  = "the fields of the message could not be visited"
+	becauseMasked    = "a later transform replaces what it reads"
+	becausePartial   = "it holds for the other fields, but some are encrypted"
 	becauseUnread    = "the schema cannot read the message"
 )
 
@@ -59,14 +62,21 @@ func isCEL(rule schema.DataRule) bool {
 
 // judge runs the rules of one schema on its payloads.
 type judge struct {
-	checker  *rules.Checker
-	validate func(payload []byte) error
+	structure *schema.Structure
+	checker   *rules.Checker
+	validate  func(payload []byte) error
 	// results has all rules of the schema; the three lists below share them out.
 	results     []*RuleResult
-	conditions  []*RuleResult
+	conditions  []condition
 	encryptions []encryption
 	omitted     []omitted
 	failures    []rules.Failure
+}
+
+type condition struct {
+	*RuleResult
+	// isPartial is set if it can fail, but not pass.
+	isPartial bool
 }
 
 type encryption struct {
@@ -83,7 +93,14 @@ type omitted struct {
 // newJudge takes the transforms that the payloads went through apart from the
 // contract, whose own may be only proposed.
 func newJudge(ctx context.Context, contract serde.Contract, applied *schema.RuleSet, results ledger) (*judge, error) {
-	j := &judge{}
+	parsed, err := formats.Parse(contract.Format, contract.Registered, asStored)
+	if err != nil {
+		return nil, err
+	}
+	j := &judge{structure: parsed.Structure()}
+	if validator, ok := parsed.(*jsonschema.Schema); ok {
+		j.validate = validator.Validate
+	}
 	domain, encoding, migration := enabledRules(contract.RuleSet)
 	byName := map[string]*RuleResult{}
 	for _, rule := range slices.Concat(domain, migration) {
@@ -95,7 +112,7 @@ func newJudge(ctx context.Context, contract serde.Contract, applied *schema.Rule
 		omit(rule.Name, becauseMigration)
 	}
 	var runnable []schema.DataRule
-	for _, rule := range domain {
+	for i, rule := range domain {
 		switch {
 		case strings.EqualFold(rule.Type, encryptField):
 			if err := j.watchEncryption(ctx, contract, rule, byName[rule.Name]); err != nil {
@@ -105,6 +122,9 @@ func newJudge(ctx context.Context, contract serde.Contract, applied *schema.Rule
 			omit(rule.Name, becauseTransform)
 		case !isCEL(rule):
 			omit(rule.Name, fmt.Sprintf("rules of the type %s cannot be run here", rule.Type))
+			continue
+		case applied == contract.RuleSet && readsMasked(ctx, contract, rule, domain[i+1:]):
+			omit(rule.Name, becauseMasked)
 			continue
 		default:
 			if _, err := celrule.Compile(rule, celrule.Options{}); err != nil {
@@ -126,22 +146,15 @@ func newJudge(ctx context.Context, contract serde.Contract, applied *schema.Rule
 		}
 	}
 	contract.RuleSet = &schema.RuleSet{DomainRules: runnable}
-	var err error
 	if j.checker, err = rules.New().Checker(ctx, contract); err != nil {
 		return nil, err
 	}
 	for _, name := range j.checker.Checked {
-		j.conditions = append(j.conditions, byName[name])
+		rule := runnable[slices.IndexFunc(runnable, func(rule schema.DataRule) bool { return rule.Name == name })]
+		j.conditions = append(j.conditions, condition{byName[name], coversEncrypted(rule, runnable, j.structure, contract.Metadata)})
 	}
 	for _, unchecked := range j.checker.Unchecked {
 		omit(unchecked.Rule, unchecked.Reason)
-	}
-	if contract.Format == schema.JSON {
-		parsed, err := jsonschema.Parse(contract.Registered, asStored)
-		if err != nil {
-			return nil, err
-		}
-		j.validate = parsed.Validate
 	}
 	return j, nil
 }
@@ -151,7 +164,10 @@ var asStored = schema.ParseOptions{Strictness: schema.Stored}
 func (j *judge) watchEncryption(ctx context.Context, contract serde.Contract, rule schema.DataRule, result *RuleResult) error {
 	rule.Mode, rule.OnFailure, rule.OnSuccess = string(serde.Writing), "", ""
 	contract.Phase, contract.RuleSet = serde.Writing, &schema.RuleSet{DomainRules: []schema.DataRule{rule}}
-	finder := &clearFinder{}
+	finder := &clearFinder{declared: map[string]bool{}}
+	for fullName := range j.structure.Fields() {
+		finder.declared[fullName] = true
+	}
 	visit, err := rules.New(rules.WithFieldExecutor(finder)).Bind(ctx, contract)
 	if err == nil {
 		j.encryptions = append(j.encryptions, encryption{result, finder, visit})
@@ -174,13 +190,15 @@ func (j *judge) count(ctx context.Context, m message, indexes serde.Indexes, pay
 	passed = len(j.failures) == 0
 	for _, result := range j.conditions {
 		at := slices.IndexFunc(j.failures, func(f rules.Failure) bool { return f.Rule == result.Name })
-		if at < 0 {
+		switch {
+		case at < 0 && result.isPartial:
+			result.omit(becausePartial)
+		case at < 0:
 			result.Passed++
-			continue
-		}
-		result.Failed.add(m)
-		if j.failures[at].Cause != nil {
-			result.Errors++
+		default:
+			if result.Failed.add(m); j.failures[at].Cause != nil {
+				result.Errors++
+			}
 		}
 	}
 	for _, e := range j.encryptions {
@@ -205,7 +223,7 @@ func (e encryption) count(ctx context.Context, m message, indexes serde.Indexes,
 	}
 	const mostFields = 20
 	for _, name := range e.finder.found {
-		if len(e.result.InTheClear) < mostFields && !slices.Contains(e.result.InTheClear, name) {
+		if e.finder.declared[name] && len(e.result.InTheClear) < mostFields && !slices.Contains(e.result.InTheClear, name) {
 			e.result.InTheClear = append(e.result.InTheClear, name)
 		}
 	}
