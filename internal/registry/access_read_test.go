@@ -155,6 +155,7 @@ func TestHiddenSubjectsChangeNoAnswer(t *testing.T) {
 func TestEveryIndexIsNarrowed(t *testing.T) {
 	exempt := []string{
 		"labels",                        // Reached only through a visible version.
+		"keks",                          // Read through kekFilter, since a KEK follows DEKs and rules.
 		"keys", "keysByHash", "revoked", // Read before there is a caller.
 	}
 	narrowed := reflect.ValueOf(emptySnapshot(new(DefaultSettings())).For(holding(t.Context(), "reader:a"))).Elem()
