@@ -23,8 +23,10 @@ type ApplyRequest struct {
 type Desired struct {
 	Subject string `json:"subject"`
 	Content
-	Level  schema.Level  `json:"compatibilityLevel,omitzero"`
-	Policy schema.Policy `json:"compatibilityPolicy,omitzero"`
+	// Properties are laid over the metadata: the one given, or else the latest version's.
+	Properties map[string]string `json:"properties,omitempty"`
+	Level      schema.Level      `json:"compatibilityLevel,omitzero"`
+	Policy     schema.Policy     `json:"compatibilityPolicy,omitzero"`
 }
 
 // Action is what an apply does to a subject's versions.

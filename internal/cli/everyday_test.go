@@ -39,6 +39,18 @@ func (o outcome) prints(t *testing.T, want string) {
 
 func TestTheExamplesInTheCommandsDoc(t *testing.T) {
 	doc := contentOf(t, "../../docs/commands.md")
+	runExamples(t, doc)
+	for _, command := range everydayCommands(Environment{}) {
+		command.Flags().VisitAll(func(flag *pflag.Flag) {
+			if !strings.Contains(doc, "`--"+flag.Name) {
+				t.Errorf("the doc lacks %s --%s", command.Name(), flag.Name)
+			}
+		})
+	}
+}
+
+// runExamples saves a doc's files, and runs its commands against an empty registry.
+func runExamples(t *testing.T, doc string) {
 	tree := files{}
 	for _, file := range regexp.MustCompile("(?s)`([^`\n]+)`:\n\n```\\w+\n(.*?)```").FindAllStringSubmatch(doc, -1) {
 		tree[file[1]] = file[2]
@@ -57,13 +69,6 @@ func TestTheExamplesInTheCommandsDoc(t *testing.T) {
 	}
 	if want := strings.Count(doc, "\n$ "); ran == 0 || ran != want {
 		t.Errorf("ran %d of %d examples", ran, want)
-	}
-	for _, command := range everydayCommands(Environment{}) {
-		command.Flags().VisitAll(func(flag *pflag.Flag) {
-			if !strings.Contains(doc, "`--"+flag.Name) {
-				t.Errorf("the doc lacks %s --%s", command.Name(), flag.Name)
-			}
-		})
 	}
 }
 

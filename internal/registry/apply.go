@@ -31,8 +31,10 @@ func (a Application) names() (names []Name) {
 type Desired struct {
 	Subject Name
 	Content
-	Level  schema.Level
-	Policy schema.Policy
+	// Properties are laid over the metadata: the one given, or else the latest version's.
+	Properties map[string]string
+	Level      schema.Level
+	Policy     schema.Policy
 }
 
 // Action is what an application does to a subject's versions.

@@ -172,6 +172,12 @@ func (p *planner) reach(step *Step, desired Desired) error {
 	if err != nil {
 		return err
 	}
+	if len(desired.Properties) > 0 {
+		if content.Metadata == nil && step.Before != nil {
+			content.Metadata = step.Before.Schema.Metadata
+		}
+		content.Metadata = overlayMetadata(content.Metadata, &schema.Metadata{Properties: desired.Properties})
+	}
 	if _, stamped := content.Metadata.Property(versionProperty); stamped {
 		// The registry sets the number, so one that is asked for would never be reached.
 		if content.Metadata = withoutVersion(content.Metadata); sameMetadata(content.Metadata, &schema.Metadata{}) {

@@ -2,6 +2,7 @@ package registry
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -82,9 +83,6 @@ func (r *Registry) FindSubjects(ctx context.Context, s *Snapshot, query Query) (
 		}
 		after = ""
 	}
-	if f.metUnread {
-		r.parser.readAllWords(s.whole())
-	}
 	return f.page, f.err
 }
 
@@ -124,49 +122,71 @@ type finder struct {
 	deadline   time.Time
 
 	// lacking is a buffer for the words that the current subject's name lacks.
-	lacking         []string
-	late, metUnread bool
-	page            Page[Hit]
-	err             error
+	lacking []string
+	late    bool
+	page    Page[Hit]
+	err     error
 }
 
 // pass adds the hits of one kind, from a key on.
 func (f *finder) pass(kind HitKind, from string) {
-	if kind == HitByID && len(f.identified) == 0 || kind == HitByName && len(f.words) == 0 {
+	if kind == HitByID {
+		f.passIdentified(from)
 		return
 	}
+	if kind == HitByName && len(f.words) == 0 {
+		return
+	}
+	var cards cardIndex
+	if made := f.parser.cards.Load(); made != nil {
+		cards = *made
+	}
+	uncarded := 0
 	f.snapshot.subjects.within(f.scope.keys(), max(from, f.scope.keys()), func(key string, held *subject) bool {
-		if f.kindOf(key) != kind || !f.scope.everywhere && !f.scope.covers(held.name) {
+		c := cards.take(key, held)
+		if c != nil {
+			f.noteLacking(c.name)
+		} else {
+			f.noteLacking(strings.ToLower(key))
+			uncarded++
+		}
+		byName := len(f.lacking) == 0 && len(f.words) > 0
+		if byName != (kind == HitByName) || c.rulesOut(&f.Query, f.lacking) || f.identified[key] != nil || !f.scope.covers(held.name) {
 			return true
 		}
-		if kind == HitByID {
-			f.try(f.identified[key], kind)
-		} else {
-			f.tryVersions(held, kind)
-		}
-		if f.late || len(f.page.Items) >= f.Limit {
-			f.page.Next = string(kind) + ":" + key
-		}
-		return f.page.Next == "" && f.err == nil
+		f.tryVersions(held, kind)
+		return f.goesOn(kind, key)
 	})
+	if uncarded > uncardedSubjects {
+		f.parser.reindex(f.snapshot.whole())
+	}
 }
 
-// kindOf tells the only kind of hit that a subject can be, and sets lacking.
-func (f *finder) kindOf(key string) HitKind {
-	f.lacking = f.lacking[:0]
-	if f.identified[key] != nil {
-		return HitByID
+func (f *finder) passIdentified(from string) {
+	for _, key := range slices.Sorted(maps.Keys(f.identified)) {
+		if v := f.identified[key]; key >= from && f.scope.covers(v.Subject) {
+			if f.try(v, HitByID); !f.goesOn(HitByID, key) {
+				return
+			}
+		}
 	}
-	name := strings.ToLower(key)
+}
+
+// goesOn ends the page after a subject, if it is full or late.
+func (f *finder) goesOn(kind HitKind, key string) bool {
+	if f.late || len(f.page.Items) >= f.Limit {
+		f.page.Next = string(kind) + ":" + key
+	}
+	return f.page.Next == "" && f.err == nil
+}
+
+func (f *finder) noteLacking(name string) {
+	f.lacking = f.lacking[:0]
 	for _, word := range f.words {
 		if !strings.Contains(name, word) {
 			f.lacking = append(f.lacking, word)
 		}
 	}
-	if len(f.lacking) == 0 && len(f.words) > 0 {
-		return HitByName
-	}
-	return HitByContent
 }
 
 func (f *finder) tryVersions(held *subject, kind HitKind) {
@@ -200,10 +220,8 @@ func (f *finder) try(v *Version, kind HitKind) bool {
 // read looks into a hit's schema, and fills in the fields if it does match.
 func (f *finder) read(hit *Hit) bool {
 	stored := hit.Schema
-	if stored.words.Load() == nil {
-		if f.metUnread = true; !mayHold(stored, f.lacking, f.Tag) {
-			return false
-		}
+	if stored.words.Load() == nil && !mayHold(stored, f.lacking, f.Tag) {
+		return false
 	}
 	var fields []FoundField
 	if fields, f.err = f.parser.fieldsOf(f.ctx, f.snapshot, stored); f.err != nil {

@@ -69,7 +69,7 @@ func wordsOf(stored *Schema, fields []FoundField) *searchWords {
 }
 
 func (w *searchWords) hold(words []string, tag string) bool {
-	return containsAll(string(*w), words) && (tag == "" || strings.Contains(string(*w), separator+tag+separator))
+	return (tag == "" || strings.Contains(string(*w), separator+tag+separator)) && containsAll(string(*w), words)
 }
 
 func containsAll(text string, words []string) bool {
@@ -186,24 +186,4 @@ func ownFields(fields []FoundField) (own []FoundField) {
 		}
 	}
 	return own
-}
-
-// readAllWords gives every subject's newest version its words, in the background.
-// Only a search starts it, so a registry that nobody searches pays nothing.
-func (p *parser) readAllWords(s *Snapshot) {
-	if !p.readingWords.CompareAndSwap(false, true) {
-		return
-	}
-	go func() {
-		defer p.readingWords.Store(false)
-		ctx := WithClient(context.Background(), "search")
-		for held := range s.subjects.under("") {
-			for _, v := range []*Version{held.version(Latest), held.versions[len(held.versions)-1]} {
-				if v != nil && v.Schema.words.Load() == nil {
-					// A search that needs this schema meets the failure itself.
-					_, _ = p.fieldsOf(ctx, s, v.Schema)
-				}
-			}
-		}
-	}()
 }

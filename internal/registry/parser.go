@@ -36,8 +36,9 @@ type parser struct {
 	ceilings  *cache.Cache[Name, ceiling]
 	large     *semaphore.Weighted
 	gate      *gate
-	// readingWords is set while [parser.readAllWords] runs.
-	readingWords atomic.Bool
+	// cards is nil until [parser.reindex] has run, and indexing is set while it does.
+	cards    atomic.Pointer[cardIndex]
+	indexing atomic.Bool
 }
 
 type parsedSchema struct {

@@ -44,7 +44,7 @@ func Application(context string, body client.ApplyRequest) registry.Application 
 	request := registry.Application{DryRun: body.DryRun, Origin: registry.Origin{API: registry.StempelAPI}}
 	for _, d := range body.Subjects {
 		request.Subjects = append(request.Subjects, registry.Desired{
-			Subject: confluent.ParseSubject(context, d.Subject), Level: d.Level, Policy: d.Policy,
+			Subject: confluent.ParseSubject(context, d.Subject), Level: d.Level, Policy: d.Policy, Properties: d.Properties,
 			Content: registry.Content{Format: d.Format, Text: d.Text, References: d.References, Metadata: d.Metadata, Rules: d.RuleSet},
 		})
 	}

@@ -43,9 +43,11 @@ type Entry struct {
 	References []Reference
 	// The rest is zero unless the manifest sets it.
 	Metadata *schema.Metadata
-	RuleSet  *schema.RuleSet
-	Level    schema.Level
-	Policy   schema.Policy
+	// Properties hold the contract's terms, to be laid over the metadata.
+	Properties map[string]string
+	RuleSet    *schema.RuleSet
+	Level      schema.Level
+	Policy     schema.Policy
 }
 
 // Reference is a direct reference of an entry.

@@ -36,6 +36,7 @@ type settings struct {
 	Policy   string    `yaml:"policy,omitempty"`
 	Metadata *metadata `yaml:"metadata,omitempty"`
 	Rules    *ruleSet  `yaml:"rules,omitempty"`
+	terms    `yaml:",inline"`
 }
 
 type fileRule struct {
@@ -64,7 +65,7 @@ func (r fileRule) overlaid(later fileRule) fileRule {
 	r.Suffix, r.References = cmp.Or(later.Suffix, r.Suffix), cmp.Or(later.References, r.References)
 	r.settings = settings{
 		cmp.Or(later.Context, r.Context), cmp.Or(later.Level, r.Level), cmp.Or(later.Policy, r.Policy),
-		cmp.Or(later.Metadata, r.Metadata), cmp.Or(later.Rules, r.Rules),
+		cmp.Or(later.Metadata, r.Metadata), cmp.Or(later.Rules, r.Rules), r.underTerms(later.terms),
 	}
 	return r
 }
@@ -134,6 +135,9 @@ func (m *manifest) validate() (faults Faults) {
 			policy, err := schema.ParsePolicy(s.Policy)
 			s.Policy = string(policy)
 			check(err, append(place, "policy")...)
+		}
+		for _, term := range s.setTerms() {
+			check(schema.ValidateTerm(term.property, term.value), append(place, term.key)...)
 		}
 		if strings.Contains(s.Context, ":") {
 			check(errors.New("a context is written without colons, such as dev or .dev"), append(place, "context")...)

@@ -21,7 +21,7 @@ func (l *loading) entries() (entries []*Entry) {
 		for _, subject := range s.subjects() {
 			entry := &Entry{
 				File: s.file, Name: s.name, Subject: subject, Format: s.format,
-				Metadata: (*schema.Metadata)(s.rule.Metadata), RuleSet: s.rule.Rules.public(),
+				Metadata: (*schema.Metadata)(s.rule.Metadata), Properties: s.rule.properties(), RuleSet: s.rule.Rules.public(),
 				Level: schema.Level(s.rule.Level), Policy: schema.Policy(s.rule.Policy),
 			}
 			other := bySubject[subject]

@@ -44,7 +44,9 @@ func (g Git) Apply(ctx context.Context, request client.ApplyRequest) (client.Pla
 		present[entry.Subject] = entry
 	}
 	for _, entry := range old.Entries {
-		if err := hold(ctx, sandbox, entry.Subject, 1, contentOf(entry)); ctx.Err() != nil {
+		content := contentOf(entry)
+		content.Metadata = withProperties(content.Metadata, entry.Properties)
+		if err := hold(ctx, sandbox, entry.Subject, 1, content); ctx.Err() != nil {
 			return client.Plan{}, context.Cause(ctx)
 		} else if err != nil && !refersOutside(entry) {
 			g.leaveOut(entry.Path + ": " + err.Error())

@@ -6,6 +6,7 @@ package plan
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,13 +14,14 @@ import (
 	"github.com/stempel-registry/stempel/internal/api/native"
 	"github.com/stempel-registry/stempel/internal/cli/folder"
 	"github.com/stempel-registry/stempel/internal/registry"
+	"github.com/stempel-registry/stempel/schema"
 )
 
 // Request asks for the entries' content. The plan's first steps are theirs, in order.
 func Request(entries []*folder.Entry, dryRun bool) client.ApplyRequest {
 	request := client.ApplyRequest{DryRun: dryRun}
 	for _, entry := range entries {
-		request.Subjects = append(request.Subjects, client.Desired{Subject: entry.Subject, Content: contentOf(entry), Level: entry.Level, Policy: entry.Policy})
+		request.Subjects = append(request.Subjects, client.Desired{Subject: entry.Subject, Content: contentOf(entry), Properties: entry.Properties, Level: entry.Level, Policy: entry.Policy})
 	}
 	return request
 }
@@ -31,6 +33,17 @@ func contentOf(entry *folder.Entry) client.Content {
 		content.References = append(content.References, reference.Reference)
 	}
 	return content
+}
+
+// withProperties returns a copy of metadata with properties laid over it.
+func withProperties(metadata *schema.Metadata, properties map[string]string) *schema.Metadata {
+	if len(properties) == 0 {
+		return metadata
+	}
+	merged := *cmp.Or(metadata, &schema.Metadata{})
+	merged.Properties = maps.Collect(maps.All(merged.Properties))
+	maps.Copy(merged.Properties, properties)
+	return &merged
 }
 
 func hold(ctx context.Context, sandbox *registry.Sandbox, subject string, version int, c client.Content) error {

@@ -90,6 +90,14 @@ func (w *writer) reach(ctx context.Context, desired client.Desired, step *client
 		return nil
 	}
 	request := client.RegisterRequest{Subject: step.Subject, Content: desired.Content}
+	if len(desired.Properties) > 0 && request.Metadata == nil && step.Action != client.ActionNew {
+		latest, err := w.registry.Latest(ctx, step.Subject)
+		if err != nil {
+			return err
+		}
+		request.Metadata = latest.Metadata
+	}
+	request.Metadata = withProperties(request.Metadata, desired.Properties)
 	request.References = slices.Clone(request.References)
 	for i, reference := range request.References {
 		if version, known := w.latest[targetOf(step.Subject, reference.Subject)]; known && reference.Version == client.Latest {

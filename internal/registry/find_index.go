@@ -1,0 +1,102 @@
+package registry
+
+import (
+	"context"
+	"sort"
+	"strings"
+
+	"github.com/stempel-registry/stempel/schema"
+)
+
+// cardIndex lays out what searches compare in the order in which they walk the
+// subjects: reaching it through a snapshot takes seven cache misses a subject.
+// It only rules subjects out, and may be of any age, since a subject that has
+// changed is another value than the one on its card.
+type cardIndex []card
+
+type card struct {
+	held *subject
+	// name is in lower case.
+	name string
+	// The rest describes the newest version, if that is live.
+	isLive, isOnly bool
+	format         schema.Format
+	owner          string
+	words          searchWords
+}
+
+// uncardedSubjects is how many subjects a search may meet without a card before
+// the index is made anew.
+const uncardedSubjects = 1000
+
+// take returns a subject's card or nil, and drops the cards up to it.
+func (x *cardIndex) take(key string, held *subject) *card {
+	cards := *x
+	if len(cards) > 0 && cards[0].held != held && cards[0].held.name.String() < key {
+		cards = cards[sort.Search(len(cards), func(i int) bool { return cards[i].held.name.String() >= key }):]
+	}
+	if *x = cards; len(cards) == 0 || cards[0].held != held {
+		return nil
+	}
+	*x = cards[1:]
+	return &cards[0]
+}
+
+// rulesOut takes a query whose tag and owner are folded, and the words that the name lacks.
+func (c *card) rulesOut(query *Query, words []string) bool {
+	if c == nil || !c.isLive || query.AllVersions && !c.isOnly || query.Visibility == DeletedOnly {
+		return false
+	}
+	return query.Format != "" && query.Format != c.format || !strings.Contains(c.owner, query.Owner) || !c.words.hold(words, query.Tag)
+}
+
+// reindex makes the index in the background. Only a search starts it, so a
+// registry that nobody searches pays nothing.
+func (p *parser) reindex(s *Snapshot) {
+	if !p.indexing.CompareAndSwap(false, true) {
+		return
+	}
+	go func() {
+		defer p.indexing.Store(false)
+		ctx, cards := WithClient(context.Background(), "search"), make(cardIndex, 0, s.subjects.Len())
+		var names, words textBlocks
+		moved := map[*Schema]bool{}
+		for held := range s.subjects.under("") {
+			c := card{held: held, name: names.keep(strings.ToLower(held.name.String())), isOnly: len(held.versions) == 1}
+			newest := held.versions[len(held.versions)-1]
+			stored := newest.Schema
+			if stored.words.Load() == nil {
+				// A search that needs this schema meets the failure itself.
+				_, _ = p.fieldsOf(ctx, s, stored)
+			}
+			if known := stored.words.Load(); known != nil && !newest.Deleted {
+				if !moved[stored] {
+					moved[stored], known = true, new(searchWords(words.keep(string(*known))))
+					stored.words.Store(known)
+				}
+				c.isLive, c.format, c.owner, c.words = true, stored.Format, names.keep(folded(stored.Metadata.Terms().Owner)), *known
+			}
+			// The words of an older version must not keep a block of the last index alive.
+			for _, v := range held.versions {
+				if known := v.Schema.words.Load(); known != nil && !moved[v.Schema] {
+					v.Schema.words.Store(new(searchWords(strings.Clone(string(*known)))))
+				}
+			}
+			cards = append(cards, c)
+		}
+		p.cards.Store(&cards)
+	}()
+}
+
+// textBlocks copies texts next to each other.
+type textBlocks struct{ block strings.Builder }
+
+func (b *textBlocks) keep(text string) string {
+	const blockBytes = 64 << 10
+	if b.block.Cap()-b.block.Len() < len(text) {
+		b.block.Reset()
+		b.block.Grow(max(blockBytes, len(text)))
+	}
+	b.block.WriteString(text)
+	return b.block.String()[b.block.Len()-len(text):]
+}

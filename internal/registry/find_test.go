@@ -1,0 +1,162 @@
+package registry
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/stempel-registry/stempel/schema"
+)
+
+// allHits follows the pages, and spells each hit as subject/version[fields].
+func allHits(ctx context.Context, r *Registry, s *Snapshot, query Query) (hits []string) {
+	for {
+		page := must(r.FindSubjects(ctx, s, query))
+		for _, hit := range page.Items {
+			var paths []string
+			for _, field := range hit.Fields {
+				paths = append(paths, field.Path)
+			}
+			hits = append(hits, fmt.Sprintf("%s/%d%v", hit.Subject, hit.Number, paths))
+		}
+		if query.After = page.Next; page.Next == "" {
+			return hits
+		}
+	}
+}
+
+func indexNow(r *Registry, s *Snapshot) {
+	for r.parser.reindex(s); r.parser.indexing.Load(); {
+		time.Sleep(time.Millisecond)
+	}
+}
+
+func TestFindSubjectsThatChangedSinceTheIndexWasMade(t *testing.T) {
+	r, ctx := openRegistry(t, openStore(t)), t.Context()
+	for _, subject := range []string{"b", "c", "d", "e"} {
+		must(r.Register(ctx, registration(subject, record(optional("old")))))
+	}
+	indexNow(r, r.snapshot())
+	for _, subject := range []string{"a", "c", "cc", "f"} {
+		must(r.Register(ctx, registration(subject, record(optional("new")))))
+	}
+	must(r.DeleteSubject(ctx, ParseName("d"), false))
+	for text, want := range map[string]string{"old": "b/1[R.old] e/1[R.old]", "new": "a/1[R.new] c/2[R.new] cc/1[R.new] f/1[R.new]"} {
+		if got := strings.Join(allHits(ctx, r, r.snapshot(), Query{Text: text, Limit: 3}), " "); got != want {
+			t.Errorf("%s finds %s", text, got)
+		}
+	}
+}
+
+func TestFindSubjects(t *testing.T) {
+	r, ctx := openRegistry(t, openStore(t)), t.Context()
+	add := func(request Registration, format schema.Format, metadata *schema.Metadata) *Version {
+		request.Format, request.Metadata, request.Force = format, metadata, true
+		return must(r.Register(ctx, request)).Version
+	}
+	add(registration("home", `{"type":"record","name":"acme.Home","fields":[{"name":"street","type":"string","confluent:tags":["PII"]}]}`), schema.Avro, nil)
+	add(referring("orders", `{"type":"record","name":"Sale","namespace":"acme","fields":[{"name":"to","type":{"type":"array","items":"Home"}},{"name":"card","type":"int"}]}`, "acme.Home", "home"), schema.Avro,
+		&schema.Metadata{Tags: map[string][]string{"**.card": {"PII"}}, Properties: map[string]string{"owner": "Checkout", "contact": "hush"}, Sensitive: []string{"contact"}})
+	add(registration(":.dev:a", `message A { optional string order_id = 1 [(confluent.field_meta).doc = "Größe"]; }`), schema.Protobuf, nil)
+	old := add(registration("j", `{"properties":{"legacy":{"confluent:tags":["PII2"]}}}`), schema.JSON, nil)
+	add(registration("j", `{"properties":{"a":{"$ref":"#/$defs/p"},"b":{"$ref":"#/$defs/p"}},"$defs":{"p":{"properties":{"x":{}}}}}`), schema.JSON,
+		&schema.Metadata{Tags: map[string][]string{"$.b.x": {"SECRET"}}})
+	add(registration("gone", record(required("orderly"))), schema.Avro, nil)
+	must(r.DeleteSubject(ctx, ParseName("gone"), false))
+
+	for query, want := range map[Query]string{
+		{Text: "ORDER"}:                          "orders/1[] :.dev:a/1[A.order_id]",
+		{Text: "order", Visibility: WithDeleted}: "orders/1[] :.dev:a/1[A.order_id] gone/1[R.orderly]",
+		{Text: "order", Context: "."}:            "orders/1[]",
+		{Text: "order", Format: schema.Protobuf}: ":.dev:a/1[A.order_id]",
+		{Text: "orders card"}:                    "orders/1[acme.Sale.card]",
+		{Text: "grÖße"}:                          ":.dev:a/1[A.order_id]",
+		{Text: "acme.sale"}:                      "orders/1[acme.Sale]",
+		{Text: "checkout"}:                       "orders/1[]",
+		{Owner: "check"}:                         "orders/1[]",
+		{Tag: "pii", AllVersions: true}:          "home/1[acme.Home.street] orders/1[acme.Sale.card acme.Home.street]",
+		{Tag: "SECRET"}:                          "j/2[$.b.x]",
+		{Text: "legacy", AllVersions: true}:      "j/1[$.legacy]",
+		{Text: "4"}:                              "j/1[]",
+		{Text: old.UUID.String()}:                "j/1[]",
+		{Text: old.Schema.GUID.String()}:         "j/1[]",
+		{Text: "legacy"}:                         "",
+		{Text: "string"}:                         "",
+		{Text: "hush"}:                           "",
+	} {
+		for _, query.Limit = range []int{1, 100} {
+			// Once from the texts, and once from the index.
+			if query.Limit > 1 {
+				indexNow(r, r.snapshot())
+			} else {
+				r.parser.cards.Store(nil)
+				for stored := range r.snapshot().schemas.under("") {
+					stored.words.Store(nil)
+				}
+			}
+			if got := strings.Join(allHits(ctx, r, r.snapshot(), query), " "); got != want {
+				t.Errorf("%+v finds %q, want %q", query, got, want)
+			}
+		}
+	}
+
+	narrow := holding(ctx, "reader:orders")
+	for query, want := range map[Query]string{
+		{Tag: "PII"}: "orders/1[acme.Sale.card]", {Text: "street"}: "", {Text: "1"}: "", {Text: old.UUID.String()}: "", {}: "orders/1[]",
+	} {
+		query.Limit = 100
+		if got := strings.Join(allHits(narrow, r, r.snapshot(), query), " "); got != want {
+			t.Errorf("with one grant, %+v finds %q, want %q", query, got, want)
+		}
+	}
+}
+
+// catalogue has subjects of 12 fields and about 1 KB each, allocated in random order.
+func catalogue(size int) *Snapshot {
+	s, random := emptySnapshot(new(DefaultSettings())), rand.New(rand.NewPCG(1, 2))
+	nouns := strings.Fields("order invoice customer amount total address street payment status region product price account balance created updated")
+	noun := func() string { return nouns[random.IntN(len(nouns))] }
+	for _, i := range random.Perm(size) {
+		fields := make([]string, 12)
+		for j := range fields {
+			fields[j] = fmt.Sprintf(`{"name":"%s_%s%d","type":"string","doc":"The %s of the %s"}`, noun(), noun(), j, noun(), noun())
+		}
+		text := record(fields...)
+		stored := &Schema{Content: Content{Format: schema.Avro, Text: text}, Context: DefaultContext, ID: i, closure: digestOf(text)}
+		s.setSchema(stored.key(), stored)
+		putVersion(&Version{Subject: ParseName(fmt.Sprintf("team%d.events-%d-value", i%50, i)), Number: 1, Schema: stored, UUID: uuid.New()}).applyTo(s)
+	}
+	return s
+}
+
+func BenchmarkFindSubjects(b *testing.B) {
+	const size = 100_000
+	s, r := catalogue(size), &Registry{parser: newParser(DefaultSettings())}
+	heap := func() float64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return float64(stats.HeapAlloc)
+	}
+	before, began := heap(), time.Now()
+	allHits(b.Context(), r, s, Query{Text: "zebra", Limit: 20})
+	first := time.Since(began)
+	indexNow(r, s)
+	fmt.Printf("first search with no hit: %v; indexed after %v, with %.0f bytes a subject\n", first, time.Since(began), (heap()-before)/size)
+	for name, query := range map[string]Query{
+		"no-hit": {Text: "zebra"}, "near-miss": {Text: "customer_invoiced"}, "keyword": {Text: "string"}, "field": {Text: "invoice"},
+		"name": {Text: "events"}, "id": {Text: "77777"}, "tag": {Tag: "PII"}, "owner": {Owner: "billing"},
+	} {
+		b.Run(name, func(b *testing.B) {
+			for query.Limit = 20; b.Loop(); {
+				must(r.FindSubjects(b.Context(), s, query))
+			}
+		})
+	}
+}
