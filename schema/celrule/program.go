@@ -1,15 +1,17 @@
 // Package celrule checks and runs rules of the types CEL and CEL_FIELD.
 //
 // [Compile] prepares a rule to run on messages. It needs no schema: as in
-// Confluent's Python client, types are those of the values.
+// Confluent's Python client, types are those of the values. [Check] tells
+// beforehand whether rules can work on the messages of a schema.
 package celrule
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
-	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 
@@ -62,43 +64,79 @@ type Input struct {
 	Value any
 }
 
-// Program is a compiled rule, guard included. It is safe for concurrent use.
-type Program struct{ guard, body cel.Program }
+// Error says where and why a rule cannot work.
+type Error struct {
+	Rule string
+	// Position is a place in the rule's expression, guard included.
+	schema.Position
+	Cause string
 
-// Compile prepares a rule of type CEL or CEL_FIELD.
-func Compile(rule schema.DataRule, _ Options) (*Program, error) {
-	env, err := cel.NewEnv()
+	costly bool
+}
+
+func (e *Error) Error() string {
+	return fmt.Sprintf("line %d, column %d of the expression: %s", e.Line, e.Column, e.Cause)
+}
+
+// Is reports whether the target is [ErrCostLimit], and the cause too.
+func (e *Error) Is(target error) bool { return e.costly && target == ErrCostLimit }
+
+// Program is a compiled rule, guard included. It is safe for concurrent use.
+type Program struct {
+	// guard is nil if the rule has none.
+	guard, body *expression
+	limit       uint64
+}
+
+// Compile prepares a rule of type CEL or CEL_FIELD. A fault in the expression
+// is an [*Error].
+func Compile(rule schema.DataRule, options Options) (*Program, error) {
+	p, err := compile(rule, options)
 	if err != nil {
 		return nil, err
 	}
-	plan := func(text string) (cel.Program, error) {
-		parsed, issues := env.Parse(text)
-		if issues.Err() != nil {
-			return nil, issues.Err()
+	for _, part := range p.parts() {
+		if part.unsupported != nil {
+			return nil, part.unsupported
 		}
-		return env.Program(parsed)
 	}
-	var p Program
-	guard, body, guarded := strings.Cut(rule.Expr, ";")
-	if !guarded {
-		guard, body = "", guard
-	}
-	if strings.TrimSpace(guard) != "" {
-		if p.guard, err = plan(guard); err != nil {
+	return p, nil
+}
+
+func compile(rule schema.DataRule, options Options) (p *Program, err error) {
+	p = &Program{limit: cmp.Or(options.CostLimit, DefaultCostLimit)}
+	// Clients split at the first semicolon, even inside a string.
+	split := strings.IndexByte(rule.Expr, ';')
+	if split > 0 && strings.TrimSpace(rule.Expr[:split]) != "" {
+		if p.guard, err = newExpression(rule, 0, split, p.limit); err != nil {
 			return nil, err
 		}
 	}
-	p.body, err = plan(body)
-	return &p, err
+	if p.body, err = newExpression(rule, split+1, len(rule.Expr), p.limit); err != nil {
+		return nil, err
+	}
+	return p, nil
 }
 
-// Holds runs a condition. One whose guard is not true holds.
+func (p *Program) parts() []*expression {
+	if p.guard == nil {
+		return []*expression{p.body}
+	}
+	return []*expression{p.guard, p.body}
+}
+
+// Holds runs a condition. One whose guard is not true holds. An error's text
+// may quote the message.
 func (p *Program) Holds(in Input) (bool, error) {
 	result, err := p.run(in)
 	if result == nil || err != nil {
 		return err == nil, err
 	}
-	return result == types.True, nil
+	holds, ok := result.(types.Bool)
+	if !ok {
+		return false, fmt.Errorf("the condition gave a value of type %s, not true or false", result.Type().TypeName())
+	}
+	return bool(holds), nil
 }
 
 // Transform runs a transform. If the guard is not true, applied is false and
@@ -110,30 +148,40 @@ func (p *Program) Transform(in Input) (result any, applied bool, err error) {
 	if value == nil || err != nil {
 		return nil, false, err
 	}
-	return value.Value(), true, nil
+	result, err = native(value)
+	return result, err == nil, err
 }
 
 // Skips reports whether the guard rules a field out whatever the message
 // holds, so that the rule need never run on it.
-func (p *Program) Skips(*Field) bool { return false }
+func (p *Program) Skips(field *Field) bool {
+	return p.guard != nil && p.guard.rulesOut(field, p.limit)
+}
 
 // Reads lists the fields of Input.Message that the rule can look at, so that
 // the others need not be decoded. If whole is set, it can look at any.
-func (p *Program) Reads() (fields []string, whole bool) { return nil, true }
-
-func (p *Program) run(in Input) (ref.Val, error) {
-	variables := map[string]any{"message": in.Message, "value": in.Value}
-	if f := in.Field; f != nil {
-		variables["name"], variables["fullName"], variables["typeName"], variables["tags"] = f.Name, f.FullName, f.TypeName, f.Tags
+func (p *Program) Reads() (fields []string, whole bool) {
+	for _, part := range p.parts() {
+		if part.readsWhole {
+			return nil, true
+		}
+		fields = append(fields, part.reads...)
 	}
+	slices.Sort(fields)
+	return slices.Compact(fields), false
+}
+
+// run returns nil if the guard is not true.
+func (p *Program) run(in Input) (ref.Val, error) {
+	state := beginRun(in, p.limit)
+	defer state.end()
 	if p.guard != nil {
-		if passed, _, _ := p.guard.Eval(variables); passed != types.True {
+		// A guard that fails is not true, as in Confluent's Java and Go clients.
+		if passed, err := state.eval(p.guard); errors.Is(err, ErrCostLimit) {
+			return nil, err
+		} else if passed != types.True {
 			return nil, nil
 		}
 	}
-	result, _, err := p.body.Eval(variables)
-	if err != nil {
-		return nil, fmt.Errorf("cel: %w", err)
-	}
-	return result, nil
+	return state.eval(p.body)
 }
