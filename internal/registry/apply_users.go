@@ -105,7 +105,7 @@ func (s *Snapshot) tryVersion(name Name, content Content, work *workbench) ([]sc
 	if !verdict.Compatible {
 		return nil, verdict.refusal(name)
 	}
-	return verdict.Findings, nil
+	return verdict.Findings, work.checkRules(s, sub, content.Rules)
 }
 
 // takeVersion adds a version, unchecked, to a draft that is never committed.

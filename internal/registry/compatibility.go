@@ -28,7 +28,7 @@ func (v *Verdict) refusal(subject Name) error {
 }
 
 // Test asks whether content could follow a subject's versions. Unlike a
-// registration it inherits no metadata.
+// registration it inherits no metadata, except to check the rules it would get.
 type Test struct {
 	Subject Name
 	Content
@@ -72,6 +72,9 @@ func (r *Registry) Test(ctx context.Context, request Test) (*Verdict, error) {
 		return nil, err
 	}
 	verdict, err := work.judge(s, sub, config, asked)
+	if err == nil && verdict.Compatible {
+		err = work.testRules(s, sub, config)
+	}
 	if err != nil || !config.Disabled {
 		return verdict, err
 	}

@@ -168,6 +168,9 @@ func (s *Snapshot) registerNew(request Registration, config Config, work *workbe
 	} else if verdict, err = work.judge(s, sub, config, question{explain: true}); err == nil && !verdict.Compatible {
 		err = verdict.refusal(request.Subject)
 	}
+	if err == nil {
+		err = work.checkRules(s, sub, request.Rules)
+	}
 	if err != nil {
 		return Registered{}, nil, err
 	}

@@ -26,6 +26,7 @@ type workbench struct {
 	analysis *analysis
 	retagged *retagged
 	judged   *judgement
+	ruled    *ruling
 	// missed is the last search by definition that found nothing.
 	missed search
 	hashed *Schema
