@@ -73,7 +73,7 @@ func (b *bulk) readReferrers(v *Version, done map[string]bool) error {
 		if done[key] || !referrer.Schema.loose() {
 			continue
 		}
-		stored := *referrer.Schema
+		stored := referrer.Schema
 		read, err := b.read(stored.Context, stored.Content)
 		if err != nil {
 			return err
@@ -83,11 +83,11 @@ func (b *bulk) readReferrers(v *Version, done map[string]bool) error {
 		done[key] = true
 		holders := slices.Collect(b.holders.under(key))
 		if stored.prints != read.prints {
-			stored.prints = read.prints
-			b.apply(setSchema{key, &stored})
+			stored = stored.withPrints(read.prints)
+			b.apply(setSchema{key, stored})
 			for _, holder := range holders {
 				changed := *holder
-				changed.Schema = &stored
+				changed.Schema = stored
 				b.apply(putVersion(&changed))
 			}
 		}

@@ -42,6 +42,11 @@ type Schema struct {
 	words atomic.Pointer[searchWords]
 }
 
+// withPrints returns a copy that no search has read.
+func (s *Schema) withPrints(prints fingerprints) *Schema {
+	return &Schema{Content: s.Content, Context: s.Context, ID: s.ID, GUID: s.GUID, prints: prints, sameness: s.sameness, closure: s.closure, sequence: s.sequence}
+}
+
 // fingerprints are what parsing yields for matching, kept so that a known text
 // need not be parsed again.
 type fingerprints struct {

@@ -117,6 +117,24 @@ func TestFindSubjects(t *testing.T) {
 	}
 }
 
+func TestFindSubjectsListsBoundedFieldsUnderALongName(t *testing.T) {
+	r := openRegistry(t, openStore(t))
+	fields := make([]string, 100)
+	for i := range fields {
+		fields[i] = required(fmt.Sprint("f", i))
+	}
+	must(r.Register(t.Context(), registration("s", record(fields...))))
+	stored := r.snapshot().subject(ParseName("s")).version(Latest).Schema
+	structure := must(r.Parsed(t.Context(), r.snapshot(), stored)).Structure()
+	long := strings.Repeat("R", 1<<20)
+	for _, field := range structure.Fields() {
+		field.Record = long
+	}
+	if listed := len(describeFields(structure, stored)); listed < 30 || listed > 33 {
+		t.Errorf("%d fields of a megabyte each are listed", listed)
+	}
+}
+
 // catalogue has subjects of 12 fields and about 1 KB each, allocated in random order.
 func catalogue(size int) *Snapshot {
 	s, random := emptySnapshot(new(DefaultSettings())), rand.New(rand.NewPCG(1, 2))

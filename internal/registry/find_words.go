@@ -54,18 +54,21 @@ func folded(text string) string {
 type searchWords string
 
 func wordsOf(stored *Schema, fields []FoundField) *searchWords {
-	var words []string
-	add := func(text string) { words = slices.AppendSeq(words, strings.FieldsSeq(text)) }
+	words := map[string]bool{}
+	add := func(text string) {
+		for word := range strings.FieldsSeq(text) {
+			words[word] = true
+		}
+	}
 	terms := stored.Metadata.Terms()
 	add(folded(terms.Owner + " " + terms.Contact + " " + terms.Freshness + " " + terms.ChangeProcedure))
 	for _, field := range fields {
 		add(field.text())
 		for _, tag := range field.Tags {
-			words = append(words, separator+folded(tag)+separator)
+			words[separator+folded(tag)+separator] = true
 		}
 	}
-	slices.Sort(words)
-	return new(searchWords(strings.Join(slices.Compact(words), " ")))
+	return new(searchWords(strings.Join(slices.Collect(maps.Keys(words)), " ")))
 }
 
 func (w *searchWords) hold(words []string, tag string) bool {
@@ -117,8 +120,21 @@ func (p *parser) fieldsOf(ctx context.Context, s *Snapshot, stored *Schema) ([]F
 	return fields, nil
 }
 
+// describedBytes bounds a schema's fields as listed. Each repeats names, docs and
+// tags from elsewhere, so that a megabyte of text could come to gigabytes.
+const describedBytes = 32 << 20
+
+func (f FoundField) size() int {
+	const perTag = 64
+	size := len(f.Path) + len(f.Type) + len(f.Doc)
+	for _, tag := range f.Tags {
+		size += perTag + len(tag)
+	}
+	return size
+}
+
 func describeFields(structure *schema.Structure, stored *Schema) (fields []FoundField) {
-	tagger := stored.Metadata.Tagger()
+	tagger, room := stored.Metadata.Tagger(), describedBytes
 	for described := range structure.Types() {
 		isNamed := stored.Format != schema.JSON && (described.Kind == schema.KindRecord || described.Kind == schema.KindEnum || described.Kind == schema.KindFixed)
 		if isNamed {
@@ -137,6 +153,9 @@ func describeFields(structure *schema.Structure, stored *Schema) (fields []Found
 			if found.Tags = sortedSet(slices.Concat(found.Tags, valueTags(field.Type, 2))); found.Doc == "" {
 				found.Doc = field.Type.Doc
 			}
+		}
+		if room -= found.size(); room < 0 {
+			break
 		}
 		fields = append(fields, found)
 	}

@@ -39,11 +39,12 @@ func (s *Schema) Retag(edits *schema.TagEdits) (string, error) {
 // withTags gathers all settings of one of Confluent's options into one, with these tags.
 func withTags(options []syntax.Option, meta string, tags []string) []syntax.Option {
 	var members []syntax.Value
+	places := map[string]int{}
 	for member := range metaMembers(options, meta) {
-		if i := slices.IndexFunc(members, func(m syntax.Value) bool { return m.Key == member.Key }); i >= 0 {
+		if i, isRepeated := places[member.Key]; isRepeated {
 			members[i] = syntax.Join(members[i], member)
 		} else if member.Key != "tags" {
-			members = append(members, member)
+			places[member.Key], members = len(members), append(members, member)
 		}
 	}
 	if len(tags) > 0 {
