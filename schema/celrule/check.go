@@ -36,9 +36,13 @@ func Check(parsed schema.Schema, metadata *schema.Metadata, rules *schema.RuleSe
 	if !Checks(rules) {
 		return nil
 	}
-	c := checker{
-		model:  &model{format: parsed.Format(), shapes: map[*schema.Type]shape{}, fields: map[*schema.Type]map[string]*schema.Field{}, steps: mostSteps},
-		parsed: parsed, roots: parsed.Structure().Roots, tagger: metadata.Tagger(),
+	c := checker{model: newModel(parsed.Format()), parsed: parsed, roots: parsed.Structure().Roots, tagger: metadata.Tagger()}
+	if metadata != nil {
+		for path := range metadata.Tags {
+			if strings.ContainsAny(path, "*?") {
+				c.wildcards++
+			}
+		}
 	}
 	for i, rule := range rules.All() {
 		if !isChecked(rule) {
@@ -62,6 +66,8 @@ type checker struct {
 	parsed schema.Schema
 	roots  []*schema.Type
 	tagger schema.Tagger
+	// wildcards counts the paths that the tagger tries on each field.
+	wildcards int
 }
 
 func (c *checker) check(p *Program, seesSchema bool) *Error {
@@ -218,7 +224,7 @@ func (t *trial) onRoot(root *schema.Type) *Error {
 			seen[record] = true
 			for _, field := range record.Fields {
 				fullName := field.FullName(queue[0].path)
-				if t.steps -= 1 + len(fullName)/bytesPerUnit; t.steps < 0 {
+				if t.steps -= (1 + t.wildcards) * (1 + len(fullName)/bytesPerUnit); t.steps < 0 {
 					return nil
 				}
 				if fault := t.onField(record, field, fullName); fault != nil {

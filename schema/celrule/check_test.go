@@ -78,6 +78,8 @@ func TestCheck(t *testing.T) {
 		{"avro", `!has(message.ssn) || message.ssn != ''`, ""},
 		{"avro", `'ssn' in message ; message.ssn != ''`, ""},
 		{"avro", `variants.type(variants.parseJson(message.email)) == 'object'`, ""},
+		{"avro", `int(message.total) > int(true) && '@' in message.email && message.at > timestamp(2009, 2, 13) + duration(1)`, ""},
+		{"avro", `'.com' in message.email`, `string in string`},
 		{"avro disabled", `message.(`, ""},
 		{"avro jsonata", `$merge([`, ""},
 		{"avro transform", `message.count > 0 ? message : {'count': 1, 'email': ''}`, ""},

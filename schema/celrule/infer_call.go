@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"cel.dev/cel-go/common/ast"
 	"cel.dev/cel-go/common/operators"
@@ -61,10 +62,14 @@ func (n *inference) resultOf(name string, operands []shape) (result shape) {
 	switch {
 	case name == operators.Index && operands[0].kinds&(kindList|kindMap) != 0:
 		return n.elements(operands[0], true)
-	case name == overloads.Contains && len(operands) == 2 && operands[0].kinds&(kindList|kindMap) != 0:
-		return ofKinds(kindBool)
+	case name == operators.Index && operands[0].kinds&kindString != 0 && operands[1].kinds&kindInt != 0:
+		return ofKinds(kindString)
 	case name == operators.In:
-		if key, ok := operands[0].known.(types.String); ok && operands[1].kinds&^kindNull == kindMap {
+		key, ok := operands[0].known.(types.String)
+		if ok && operands[1].kinds&^kindNull == kindString && utf8.RuneCountInString(string(key)) != 1 {
+			return shape{}
+		}
+		if ok && operands[1].kinds&^kindNull == kindMap {
 			if found, _ := n.member(operands[1], string(key)); found.kinds == 0 {
 				return exactlyOf(types.False)
 			}
@@ -126,14 +131,8 @@ func (n *inference) fold(name string, operands []shape) ref.Val {
 	if n.steps -= int(cost); n.steps < 0 {
 		return nil
 	}
-	switch function := language().bindings[name]; {
-	case len(values) == 2 && slices.Contains(orderings, name) && values[0].Type() != values[1].Type():
-	case len(values) == 1 && function.Unary != nil:
-		return function.Unary(values[0])
-	case len(values) == 2 && function.Binary != nil:
-		return function.Binary(values[0], values[1])
-	case function.Function != nil:
-		return function.Function(values...)
+	if slices.Contains(orderings, name) && values[0].Type() != values[1].Type() {
+		return nil
 	}
-	return nil
+	return apply(language().bindings[name], values)
 }

@@ -10,14 +10,10 @@ import (
 	"time"
 
 	"cel.dev/cel-go/cel"
-	"cel.dev/cel-go/common"
-	"cel.dev/cel-go/common/ast"
 	"cel.dev/cel-go/common/functions"
 	"cel.dev/cel-go/common/operators"
-	"cel.dev/cel-go/common/overloads"
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
-	"cel.dev/cel-go/common/types/traits"
 	"cel.dev/cel-go/ext"
 	"github.com/google/uuid"
 )
@@ -73,7 +69,10 @@ var language = sync.OnceValue(func() *dialect {
 			d.bindings[binding.Operator] = binding
 		}
 	}
-	d.bindings[overloads.Contains] = &functions.Overload{Operator: overloads.Contains, Binary: contains}
+	for name, extra := range extensions {
+		d.signatures[name] = append(d.signatures[name], extra.signatures...)
+		d.bindings[name] = &functions.Overload{Operator: name, Function: extra.before(d.bindings[name])}
+	}
 	for name, want := range map[string]bool{operators.Equals: true, operators.NotEquals: false} {
 		d.bindings[name] = &functions.Overload{Operator: name, Binary: func(a, b ref.Val) ref.Val {
 			return types.Bool((types.Equal(a, b) == types.True) == want)
@@ -81,28 +80,6 @@ var language = sync.OnceValue(func() *dialect {
 	}
 	return d
 })
-
-// contains also takes a list or map, as in the Python client.
-func contains(whole, part ref.Val) ref.Val {
-	if container, ok := whole.(traits.Container); ok {
-		return container.Contains(part)
-	}
-	return types.StringContains(whole, part)
-}
-
-// expandReduce is the Python client's list.reduce(total, item, first, next).
-func expandReduce(f cel.MacroExprFactory, list ast.Expr, args []ast.Expr) (ast.Expr, *common.Error) {
-	total, item := args[0].AsIdent(), args[1].AsIdent()
-	if total == "" || item == "" || total == item {
-		return nil, f.NewError(args[0].ID(), "reduce starts with the names of two variables")
-	}
-	return f.NewComprehension(list, item, total, args[2], f.NewLiteral(types.True), args[3], f.NewIdent(total)), nil
-}
-
-// expandMin is the Python client's list.min().
-func expandMin(f cel.MacroExprFactory, list ast.Expr, _ []ast.Expr) (ast.Expr, *common.Error) {
-	return f.NewCall("math.@min", list), nil
-}
 
 func timestampAt(count, precision ref.Val) ref.Val {
 	var at time.Time

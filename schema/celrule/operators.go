@@ -5,7 +5,6 @@ import (
 
 	"cel.dev/cel-go/common/functions"
 	"cel.dev/cel-go/common/operators"
-	"cel.dev/cel-go/common/overloads"
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/common/types/traits"
@@ -30,10 +29,29 @@ func decorate(node interpreter.InterpretableV2) (interpreter.InterpretableV2, er
 		return &meter{call.ID(), name, int64(number), operands[1]}, nil
 	}
 	computes := slices.Contains(arithmetic, name)
-	if len(operands) == 2 && (computes || slices.Contains(orderings, name) || slices.Contains(equalities, name) || name == overloads.Contains) {
+	if len(operands) == 2 && (computes || slices.Contains(orderings, name) || slices.Contains(equalities, name)) {
 		return &mixedOperator{call.ID(), operands[0], operands[1], language().bindings[name], computes}, nil
 	}
+	if _, extended := extensions[name]; extended && len(operands) > 0 {
+		// cel-go makes a set of a constant list after in.
+		if last, isFixed := operands[len(operands)-1].(interpreter.InterpretableConst); !isFixed || name != operators.In || last.Value().Type() != types.ListType {
+			return interpreter.NewCall(call.ID(), name, call.OverloadID(), operands, language().bindings[name].Function), nil
+		}
+	}
 	return node, nil
+}
+
+func apply(function *functions.Overload, operands []ref.Val) ref.Val {
+	switch {
+	case !operands[0].Type().HasTrait(function.OperandTrait):
+	case len(operands) == 1 && function.Unary != nil:
+		return function.Unary(operands[0])
+	case len(operands) == 2 && function.Binary != nil:
+		return function.Binary(operands[0], operands[1])
+	case function.Function != nil:
+		return function.Function(operands...)
+	}
+	return types.NewErr("no such overload: %s", describeCall(function.Operator, operands[0].Type().TypeName()))
 }
 
 // mixedOperator is a standard operator that also takes numbers of two types.

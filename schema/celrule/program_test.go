@@ -61,6 +61,8 @@ func TestConditions(t *testing.T) {
 		`string(decimals.div(decimal('1.00'), decimal(4))) == '0.25' && string(decimals.round(decimal('2.345'), 2)) == '2.35'`,
 		`decimals.eq(decimal(b'\xff\x38', 2), decimal('-2')) && decimals.sqrt(decimal(9)) == decimal(3) && double(decimals.floor(message.total)) == 12.0`,
 		`message.at == timestamp(1000000, 3) && message.at < now && type(message.count) == int && math.least(message.count, 9) == 3`,
+		`size(message.note) == 0 && int(message.total) == 12 && int(true) == 1 && bool(message.count) && '@' in message.email`,
+		`timestamp(2009, 2, 13) == timestamp('2009-02-13T00:00:00Z') && duration(60) == duration('1m') && message.count in [3, 4]`,
 		`'a.example'.isHostname() && !'1.2.3.4'.isHostname() && '1.2.3.4'.isIpv4() && '::1'.isIpv6() && !'::1'.isIpv4()`,
 		`'https://a.example/b'.isUri() && !'/b'.isUri() && '/b'.isUriRef() && '123e4567-e89b-12d3-a456-426614174000'.isUuid()`,
 		`message.email.split('@').join('-').replace('ann', 'x').upperAscii() == 'X-EXAMPLE.COM' && '%d'.format([message.count]) == '3'`,

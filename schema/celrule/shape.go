@@ -116,11 +116,24 @@ func (s shape) or(other shape) shape {
 
 // model gives the shapes of a schema's types.
 type model struct {
-	format schema.Format
-	shapes map[*schema.Type]shape
-	fields map[*schema.Type]map[string]*schema.Field
+	format  schema.Format
+	shapes  map[*schema.Type]shape
+	fields  map[*schema.Type]map[string]*schema.Field
+	guesses map[misspelling]string
 	// steps is what is left of the work that a check may take.
 	steps int
+}
+
+type misspelling struct {
+	record *schema.Type
+	name   string
+}
+
+func newModel(format schema.Format) *model {
+	return &model{
+		format: format, steps: mostSteps,
+		shapes: map[*schema.Type]shape{}, fields: map[*schema.Type]map[string]*schema.Field{}, guesses: map[misspelling]string{},
+	}
 }
 
 func (m *model) shapeOf(t *schema.Type) shape {
@@ -266,11 +279,16 @@ func (m *model) meant(of shape, name string) string {
 	plain := func(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
 	given := plain(name)
 	for _, source := range of.sources {
-		m.steps -= len(source.Fields)
-		for _, field := range source.Fields {
-			if oneSlipApart(given, plain(field.Name)) {
-				return field.Name
+		key := misspelling{source, name}
+		if _, done := m.guesses[key]; !done {
+			m.steps -= len(source.Fields)
+			m.guesses[key] = ""
+			if i := slices.IndexFunc(source.Fields, func(f *schema.Field) bool { return oneSlipApart(given, plain(f.Name)) }); i >= 0 {
+				m.guesses[key] = source.Fields[i].Name
 			}
+		}
+		if m.guesses[key] != "" {
+			return m.guesses[key]
 		}
 	}
 	return ""
