@@ -48,6 +48,7 @@ time such as 2026-01-31T09:00:00Z. It counts for each partition.`,
 	flags.Int32SliceVarP(&v.Partitions, "partition", "p", nil, "`number` of a partition to read; can be repeated; none means all")
 	flags.StringVar(&v.Subject, "subject", "", "`subject` that holds the contract (default: TOPIC-value, or with --keys TOPIC-key)")
 	flags.BoolVar(&v.Keys, "keys", false, "judge the keys instead of the values")
+	flags.StringVar(&v.MessageType, "message", "", "Protobuf `type` of the messages, where a frame fits several")
 	flags.Var(countValue(&v.Samples, mostSamples), "samples", "offsets to show for each kind of breach")
 	flags.StringVar(&v.candidate, "candidate", "", "`file` of a proposed schema, of rules, or a stempel.yaml, to try on the messages")
 	flags.BoolVar(&v.tryLatest, "latest", false, "try the subject's latest version on the messages of every version")

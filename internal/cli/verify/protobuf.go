@@ -37,7 +37,7 @@ func protobufRewrite(written serde.Binding, candidate schema.Source) (rewrite, e
 		var positions []int
 		froms, tos := writerFile.Messages(), readerFile.Messages()
 		for position := range indexes.Positions {
-			if byRank == nil && from != nil && position > 0 && hasMap(from) {
+			if position >= froms.Len() || byRank == nil && from != nil && position > 0 && hasMap(from) {
 				// Clients count differently beside a map.
 				return nil, nil, errAmbiguousType
 			}

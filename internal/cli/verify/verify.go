@@ -23,6 +23,8 @@ type Request struct {
 	Subject string
 	// Keys judges the records' keys instead of their values.
 	Keys bool
+	// MessageType settles a Protobuf frame that fits several types.
+	MessageType string
 	// Samples is how many places a report gives for each kind of breach.
 	Samples int
 	// Candidate may be nil.

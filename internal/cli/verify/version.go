@@ -40,7 +40,7 @@ func (v *verifier) planFor(ctx context.Context, version client.Schema, framing s
 		return nil, err
 	}
 	contract := serde.Contract{
-		Binding: serde.Binding{Format: version.Format, Registered: source, Framing: framing},
+		Binding: serde.Binding{Format: version.Format, Registered: source, Framing: framing, MessageType: v.MessageType},
 		RuleSet: version.RuleSet, Metadata: version.Metadata, Topic: v.Topic, Subject: v.Subject, IsKey: v.Keys,
 	}
 	results := ledger{&v.report.Rules}
