@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/serde/rules"
@@ -29,9 +28,6 @@ type params struct {
 func (p params) rotates() bool { return p.expiryDays > 0 }
 
 func readParams(rule rules.Rule) (params, error) {
-	if strings.EqualFold(rule.Kind, "CONDITION") {
-		return params{}, errors.New("a rule that encrypts must be a TRANSFORM")
-	}
 	p := params{algorithm: client.AES256GCM}
 	p.kmsType, _ = rule.Param(kmsTypeParam)
 	p.kmsKeyID, _ = rule.Param(kmsKeyParam)
