@@ -3,6 +3,7 @@ package registry
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/stempel-registry/stempel/schema"
 	"github.com/stempel-registry/stempel/schema/celrule"
@@ -45,10 +46,15 @@ func (w *workbench) checkRules(s *Snapshot, sub submission, own *schema.RuleSet)
 		}
 		w.ruled = &ruling{grounds, fault}
 	}
-	if fault := w.ruled.fault; fault != nil {
-		return refuse(InvalidRules, "Invalid rule %.300q: %v.%s", fault.Rule, fault, ruleOrigin(fault.Rule, own, s.EffectiveConfig(sub.subject)))
+	fault := w.ruled.fault
+	if fault == nil {
+		return nil
 	}
-	return nil
+	advice := ruleOrigin(fault.Rule, own, s.EffectiveConfig(sub.subject))
+	if latest := s.subject(sub.subject).version(Latest); latest != nil {
+		advice = strings.TrimRight(advice+" "+latest.Schema.Metadata.Terms().Referral(), " ")
+	}
+	return refuse(InvalidRules, "Invalid rule %.300q: %v.%s", fault.Rule, fault, advice)
 }
 
 // ruleOrigin tells where to mend a rule that the request did not give.
@@ -76,11 +82,14 @@ func (w *workbench) testRules(s *Snapshot, sub submission, config Config) error 
 	if !IsKind(refusal, InvalidRules) {
 		return refusal
 	}
-	if config.hasLayers() {
-		given = sub
+	forms := []submission{sub}
+	if !config.hasLayers() {
+		forms = append(forms, given)
 	}
-	if known, err := w.match(s, given, s.satisfying(Registration{Subject: sub.subject})); err != nil || known.Version != nil {
-		return err
+	for _, form := range forms {
+		if known, err := w.match(s, form, s.satisfying(Registration{Subject: sub.subject})); err != nil || known.Version != nil {
+			return err
+		}
 	}
 	return refusal
 }

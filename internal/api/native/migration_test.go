@@ -74,7 +74,7 @@ func TestAnExportImportsAsItself(t *testing.T) {
 	source, target := startDescribed(t), startDescribed(t)
 	source.do("POST", "/subjects/money/versions", withSchema(moneyText))
 	source.do("POST", "/subjects/price/versions", fmt.Sprintf(`{"schema":%q,"references":[{"name":"Money","subject":"money","version":1}],
-		"metadata":{"properties":{"owner":"a"}},"ruleSet":{"domainRules":[{"name":"r","type":"CEL","expr":"true"}]}}`, priceText))
+		"metadata":{"properties":{"owner":"a"}},"ruleSet":{"domainRules":[{"name":"r","kind":"CONDITION","type":"CEL","expr":"true"}]}}`, priceText))
 	source.do("POST", "/subjects/again/versions", withSchema(`"int"`))
 	source.do("DELETE", "/subjects/again", "")
 	source.do("POST", "/subjects/again/versions", withSchema(`"int"`))
