@@ -1,6 +1,7 @@
 package serde
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,6 +28,8 @@ type readPlan[T any] struct {
 	format     schema.Format
 	hasIndexes bool
 	decode     Decoder[T]
+	// rules is nil if there are none to run.
+	rules *BoundRules
 }
 
 // NewDeserializer is for packages that add a format.
@@ -87,7 +90,7 @@ func (d *Deserializer[T]) DecodeInto(ctx context.Context, topic string, data []b
 		}
 	}
 	if frame.Framing != Confluent {
-		return d.decodeVersion(plan, &frame, data, into)
+		return d.decodeVersion(ctx, plan, &frame, data, into)
 	}
 	indexes, payload := Indexes(nil), frame.rest
 	if plan.hasIndexes {
@@ -98,15 +101,23 @@ func (d *Deserializer[T]) DecodeInto(ctx context.Context, topic string, data []b
 	if frame.InHeader {
 		payload = data
 	}
-	if err := plan.decode(indexes, payload, into); err != nil {
+	if plan.rules == nil {
+		err = plan.decode(indexes, payload, into)
+	} else {
+		err = plan.decodeRuled(ctx, indexes, payload, into)
+	}
+	if err != nil {
 		return blame(id, err)
 	}
 	return nil
 }
 
 // decodeVersion reads the framings that name a version.
-func (d *Deserializer[T]) decodeVersion(plan *readPlan[T], frame *Frame, data []byte, into *T) error {
+func (d *Deserializer[T]) decodeVersion(ctx context.Context, plan *readPlan[T], frame *Frame, data []byte, into *T) error {
 	err := frame.Open(data, plan.format, d.mostInflated, func(indexes Indexes, payload []byte) error {
+		if plan.rules != nil {
+			return plan.decodeRuled(ctx, indexes, payload, into)
+		}
 		return plan.decode(indexes, payload, into)
 	})
 	if err != nil {
@@ -116,7 +127,7 @@ func (d *Deserializer[T]) decodeVersion(plan *readPlan[T], frame *Frame, data []
 }
 
 func blame(id SchemaID, err error) error {
-	if errors.Is(err, ErrMismatch) || errors.Is(err, ErrCorrupt) {
+	if errors.Is(err, ErrMismatch) || errors.Is(err, ErrCorrupt) || errors.Is(err, ErrRuleFailed) {
 		return fmt.Errorf("schema %s: %w", id, err)
 	}
 	return fmt.Errorf("schema %s: %w: %w", id, ErrCorrupt, err)
@@ -186,5 +197,9 @@ func (d *Deserializer[T]) prepare(ctx context.Context, key readKey) (*readPlan[T
 	if err != nil {
 		return nil, err
 	}
-	return &readPlan[T]{format: binding.Format, hasIndexes: binding.Format == schema.Protobuf, decode: decode}, nil
+	plan := &readPlan[T]{format: binding.Format, hasIndexes: binding.Format == schema.Protobuf, decode: decode}
+	if binding.HasRules {
+		plan.rules, err = d.bindRules(ctx, written, key.id, Contract{Binding: binding, Phase: Reading, Topic: key.topic, Subject: cmp.Or(subject, written.Subject)})
+	}
+	return plan, err
 }

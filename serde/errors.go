@@ -12,8 +12,10 @@ var (
 	// ErrMismatch is a schema or a value that does not fit the other side: another
 	// format, another type, or fields that would be lost or misread.
 	ErrMismatch = errors.New("schema does not fit")
-	// ErrRule is a schema with an enabled data rule, which this package cannot run.
+	// ErrRule is a schema with an enabled data rule, which this program cannot run.
 	ErrRule = errors.New("cannot run a data rule")
+	// ErrRuleFailed is a message that a data rule turned away.
+	ErrRuleFailed = errors.New("message fails a data rule")
 	// ErrTombstone is a tombstone read into a type that has no nil.
 	ErrTombstone = errors.New("message is a tombstone")
 )

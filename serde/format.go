@@ -23,6 +23,8 @@ type Binding struct {
 	Validate bool
 	// MessageType is set by the option of that name.
 	MessageType string
+	// HasRules is set if data rules run on the payloads.
+	HasRules bool
 
 	refuseMigration func(isOwn func(Binding) bool) error
 }
@@ -65,6 +67,8 @@ type Own struct {
 type Encoder[T any] struct {
 	Indexes Indexes
 	Append  func(dst []byte, value T) ([]byte, error)
+	// Check is validation that Append leaves until the rules have run. It may be nil.
+	Check func(payload []byte) error
 }
 
 // Decoder reads payloads of one schema. It keeps no part of its input.

@@ -196,9 +196,10 @@ func (r *registry) ownImports(ctx context.Context, topic string) ([]schema.Impor
 }
 
 func (r *registry) binding(ctx context.Context, f found, now Phase) (Binding, error) {
-	if err := refuseRules(f.RuleSet, now); err != nil {
-		return Binding{}, err
+	unrun := refuseRules(f.RuleSet, now)
+	if unrun != nil && r.rules == nil {
+		return Binding{}, unrun
 	}
 	source, err := r.client.Resolve(ctx, f.Schema)
-	return Binding{Format: f.Format, Registered: source, Framing: r.framing, Validate: !r.skipValidation, MessageType: r.messageType}, err
+	return Binding{Format: f.Format, Registered: source, Framing: r.framing, Validate: !r.skipValidation, MessageType: r.messageType, HasRules: unrun != nil}, err
 }

@@ -2,6 +2,7 @@ package serde
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -44,6 +45,8 @@ type Contract struct {
 	Client         *client.Client
 	Topic, Subject string
 	IsKey          bool
+	// Prefix names the schema in front of a message's indexes and payload.
+	Prefix []byte
 	// Check, unless it is nil, tells a writer whether a payload is valid.
 	Check func(payload []byte) error
 }
@@ -54,6 +57,63 @@ type BoundRules struct {
 	Run func(ctx context.Context, indexes Indexes, payload []byte) ([]byte, error)
 	// HasSecrets is set if no error may quote a message.
 	HasSecrets bool
+}
+
+// bindRules completes a contract that has its binding, phase, topic and subject.
+func (r *registry) bindRules(ctx context.Context, f found, id SchemaID, c Contract) (*BoundRules, error) {
+	c.RuleSet, c.Metadata, c.Client, c.IsKey = f.RuleSet, f.Metadata, r.client, r.isKey
+	framing := c.Framing
+	if framing == GlueZlib {
+		framing = Glue
+	}
+	var err error
+	if c.Prefix, err = framing.Prefix(id, c.Format); err != nil {
+		return nil, err
+	}
+	bound, err := r.rules.Bind(ctx, c)
+	return &bound, err
+}
+
+// withheld is a codec's error whose text may quote a secret.
+type withheld struct{ cause error }
+
+func (withheld) Error() string {
+	return "the cause is withheld, as it may quote a value that is to be encrypted"
+}
+
+func (w withheld) Unwrap() error { return w.cause }
+
+// discreet passes a rule's own failure, which is worded with care already.
+func (b *BoundRules) discreet(err error) error {
+	if err == nil || !b.HasSecrets || errors.Is(err, ErrRuleFailed) {
+		return err
+	}
+	return withheld{err}
+}
+
+func (p *writePlan[T]) appendRuled(ctx context.Context, dst []byte, value T) ([]byte, error) {
+	message, err := p.append(dst, value)
+	var payload []byte
+	if err == nil {
+		payload, err = p.rules.Run(ctx, p.indexes, message[len(dst):])
+	}
+	if p.rules.HasSecrets {
+		// The caller's buffer keeps no clear text past the message's end.
+		payload = slices.Clone(payload)
+		clear(message[min(len(dst), len(message)):])
+	}
+	if err != nil {
+		return nil, p.rules.discreet(err)
+	}
+	return append(message[:len(dst)], payload...), nil
+}
+
+func (p *readPlan[T]) decodeRuled(ctx context.Context, indexes Indexes, payload []byte, into *T) error {
+	payload, err := p.rules.Run(ctx, indexes, payload)
+	if err == nil {
+		err = p.decode(indexes, payload, into)
+	}
+	return p.rules.discreet(err)
 }
 
 // ClientRules returns the domain and encoding rules, unless they are meant for a gateway or a server.

@@ -8,6 +8,7 @@
 package serde
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,6 +44,9 @@ type writePlan[T any] struct {
 	// contentType is Azure's.
 	contentType string
 	append      func(dst []byte, value T) ([]byte, error)
+	// rules is nil if there are none to run.
+	rules   *BoundRules
+	indexes Indexes
 }
 
 var errNoClient = errors.New("the registry's client is nil")
@@ -90,7 +94,12 @@ func (s *Serializer[T]) Append(ctx context.Context, dst []byte, topic string, va
 	} else if plan == nil {
 		return nil, nil
 	}
-	message, err := plan.append(append(dst, plan.prefix...), value)
+	var message []byte
+	if plan.rules == nil {
+		message, err = plan.append(append(dst, plan.prefix...), value)
+	} else {
+		message, err = plan.appendRuled(ctx, append(dst, plan.prefix...), value)
+	}
 	if err == nil && s.framing == GlueZlib {
 		message, err = Deflate(message, len(dst), s.mostInflated)
 	}
@@ -117,7 +126,7 @@ func (s *Serializer[T]) AppendWithHeader(ctx context.Context, dst []byte, topic 
 	case plan.header.Key == "":
 		return dst, Header{}, fmt.Errorf("schema %s: the registry gives no GUID to put in a header", plan.id)
 	}
-	if dst, err = plan.appendBare(dst, value); err != nil {
+	if dst, err = plan.appendBare(ctx, dst, value); err != nil {
 		return dst, Header{}, err
 	}
 	return dst, plan.header, nil
@@ -135,14 +144,18 @@ func (s *Serializer[T]) AppendWithContentType(ctx context.Context, dst []byte, t
 	} else if plan == nil {
 		return nil, "", nil
 	}
-	if dst, err = plan.appendBare(dst, value); err != nil {
+	if dst, err = plan.appendBare(ctx, dst, value); err != nil {
 		return dst, "", err
 	}
 	return dst, plan.contentType, nil
 }
 
-func (p *writePlan[T]) appendBare(dst []byte, value T) ([]byte, error) {
-	payload, err := p.append(dst, value)
+func (p *writePlan[T]) appendBare(ctx context.Context, dst []byte, value T) (payload []byte, err error) {
+	if p.rules == nil {
+		payload, err = p.append(dst, value)
+	} else {
+		payload, err = p.appendRuled(ctx, dst, value)
+	}
 	if err != nil {
 		return dst, p.refuse(err)
 	}
@@ -154,6 +167,9 @@ func (p *writePlan[T]) appendBare(dst []byte, value T) ([]byte, error) {
 }
 
 func (p *writePlan[T]) refuse(cause error) error {
+	if errors.Is(cause, ErrRuleFailed) {
+		return fmt.Errorf("schema %s: %w", p.id, cause)
+	}
 	return fmt.Errorf("schema %s: %w the value: %w", p.id, ErrMismatch, cause)
 }
 
@@ -228,6 +244,10 @@ func (s *Serializer[T]) prepare(ctx context.Context, topic string, writer Writer
 		return nil, fmt.Errorf("schema %s: %w", chosen.id, err)
 	}
 	plan, err := s.frame(ctx, subject, chosen, encoder)
+	if err == nil && binding.HasRules {
+		binding.MessageType = cmp.Or(own.RecordName, binding.MessageType)
+		plan.rules, err = s.bindRules(ctx, chosen, plan.id, Contract{Binding: binding, Phase: Writing, Topic: topic, Subject: cmp.Or(subject, chosen.Subject), Check: encoder.Check})
+	}
 	if err != nil {
 		return nil, fmt.Errorf("schema %s: %w", chosen.id, err)
 	}
@@ -243,7 +263,7 @@ func (s *Serializer[T]) frame(ctx context.Context, subject string, chosen found,
 	if err != nil {
 		return nil, err
 	}
-	plan := &writePlan[T]{id: id, prefix: append(prefix, encoder.Indexes...), append: encoder.Append}
+	plan := &writePlan[T]{id: id, prefix: append(prefix, encoder.Indexes...), append: encoder.Append, indexes: encoder.Indexes}
 	if s.framing == Azure {
 		plan.contentType, plan.header, err = azureNames(id, chosen.Format)
 	} else if s.framing == Confluent && chosen.guid.kind == byGUID {

@@ -21,6 +21,7 @@ const (
 
 var (
 	errTruncated = errors.New("truncated")
+	errTooMany   = errors.New("it claims far more values than it has bytes")
 	errTooDeep   = fmt.Errorf("nested more than %d levels", maxDepth)
 )
 
@@ -98,7 +99,7 @@ func (p *printer) choice(count int, what string) (int, error) {
 
 func (p *printer) value(n *node, depth int) error {
 	if p.values--; p.values < 0 {
-		return errors.New("it claims far more values than it has bytes")
+		return errTooMany
 	}
 	if depth > maxDepth {
 		return errTooDeep

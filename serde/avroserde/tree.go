@@ -45,7 +45,8 @@ type node struct {
 	element  *node
 	branches []*node
 	// logical is set for a logical type, and is the codec of this type alone.
-	logical func() (*library.Schema, error)
+	logical     func() (*library.Schema, error)
+	logicalType string
 }
 
 type field struct {
@@ -84,7 +85,7 @@ func (named namedTypes) build(s *library.SchemaNode, namespace string) *node {
 	}
 	n.key = jsonKey(n.name)
 	if s.LogicalType != "" {
-		n.logical = codecOf(s)
+		n.logical, n.logicalType = codecOf(s), s.LogicalType
 	}
 	switch k {
 	case kindArray:

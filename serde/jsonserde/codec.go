@@ -113,7 +113,8 @@ func (v validator) appendCompact(dst []byte, text serde.JSON) ([]byte, error) {
 // FromJSON implements [serde.Transcoder].
 func (Transcoder) FromJSON(b serde.Binding) (serde.Encoder[serde.JSON], error) {
 	valid, err := validatorOf(b)
-	return serde.Encoder[serde.JSON]{Append: valid.appendCompact}, err
+	valid, later := valid.around(b)
+	return serde.Encoder[serde.JSON]{Append: valid.appendCompact, Check: later}, err
 }
 
 // ToJSON implements [serde.Transcoder].

@@ -61,6 +61,14 @@ func (v validator) check(message []byte) error {
 	return v.schema.Validate(message)
 }
 
+// around splits a writer's validation: a transform may mend a message, or ruin it.
+func (v validator) around(b serde.Binding) (now validator, later func([]byte) error) {
+	if b.HasRules {
+		return validator{}, v.check
+	}
+	return v, nil
+}
+
 type writer[T any] struct{ text string }
 
 func (w writer[T]) Describe(imports []schema.Import) (serde.Own, error) {
@@ -78,7 +86,8 @@ func (w writer[T]) Bind(b serde.Binding) (serde.Encoder[T], error) {
 	// Nothing else shows that a value fits a schema that is not its own.
 	b.Validate = b.Validate || !b.IsOwn && !w.isRegistered(b)
 	valid, err := validatorOf(b)
-	return serde.Encoder[T]{Append: func(dst []byte, value T) ([]byte, error) {
+	valid, later := valid.around(b)
+	return serde.Encoder[T]{Check: later, Append: func(dst []byte, value T) ([]byte, error) {
 		message, err := appendValue(dst, value)
 		if err != nil {
 			return nil, err

@@ -12,14 +12,16 @@ import (
 	"google.golang.org/protobuf/types/dynamicpb"
 
 	"github.com/stempel-registry/stempel/schema"
+	"github.com/stempel-registry/stempel/schema/protobuf"
 	"github.com/stempel-registry/stempel/serde"
 )
 
 // dynamicFile reads and writes the messages of a registered file.
 type dynamicFile struct {
 	protoreflect.FileDescriptor
-	types   resolver
-	locator locator
+	registered *protobuf.Schema
+	types      resolver
+	locator    locator
 	// told is the message that [serde.MessageType] names, or nil.
 	told protoreflect.MessageDescriptor
 }
@@ -42,7 +44,7 @@ func newDynamicFile(b serde.Binding) (dynamicFile, error) {
 	}
 	files := new(protoregistry.Files)
 	err = addFile(files, registered.Descriptor())
-	file := dynamicFile{FileDescriptor: registered.Descriptor(), types: resolver{dynamicpb.NewTypes(files)}, locator: locatorOf(registered, b.Framing)}
+	file := dynamicFile{FileDescriptor: registered.Descriptor(), registered: registered, types: resolver{dynamicpb.NewTypes(files)}, locator: locatorOf(registered, b.Framing)}
 	if b.MessageType != "" {
 		// A topic may also hold files without that message.
 		file.told, _ = file.named(b.MessageType)

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -37,7 +38,7 @@ func NewDeserializer[T proto.Message](c *client.Client, options ...serde.Option)
 	if generated := generatedType[T](); generated != nil {
 		return serde.NewDeserializer(c, func(b serde.Binding) (serde.Decoder[T], error) {
 			return bindGenerated[T](generated, b)
-		}, options...)
+		}, append(slices.Clip(options), serde.MessageType(string(generated.Descriptor().FullName())))...)
 	}
 	if _, ok := any((*dynamicpb.Message)(nil)).(T); !ok {
 		return nil, errors.New("the type must be a generated message, proto.Message or *dynamicpb.Message")

@@ -1,0 +1,34 @@
+package protoserde
+
+import (
+	"google.golang.org/protobuf/types/dynamicpb"
+
+	"github.com/stempel-registry/stempel/schema"
+	"github.com/stempel-registry/stempel/serde"
+)
+
+// Payloads opens the payloads of one registered file for package rules.
+type Payloads struct{ file dynamicFile }
+
+// NewPayloads is for package rules.
+func NewPayloads(b serde.Binding) (*Payloads, error) {
+	file, err := newDynamicFile(b)
+	return &Payloads{file}, err
+}
+
+// Structure describes the file's fields.
+func (p *Payloads) Structure() *schema.Structure { return p.file.registered.Structure() }
+
+// Unmarshal decodes a payload as the type that the indexes name.
+func (p *Payloads) Unmarshal(indexes serde.Indexes, payload []byte) (*dynamicpb.Message, error) {
+	return p.file.decode(indexes, payload)
+}
+
+// Empty returns a new message of the type that the indexes name.
+func (p *Payloads) Empty(indexes serde.Indexes) (*dynamicpb.Message, error) {
+	descriptor, err := p.file.locator.messageAt(indexes, p.file.told)
+	if err != nil {
+		return nil, err
+	}
+	return dynamicpb.NewMessage(descriptor), nil
+}
