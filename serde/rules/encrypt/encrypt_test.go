@@ -244,6 +244,21 @@ func TestNothingIsWrittenInTheClear(t *testing.T) {
 	}
 }
 
+func TestEveryChoiceOfSchemaEncryptsOrRefuses(t *testing.T) {
+	s := newSite(t, newRule(nil))
+	for _, choice := range [][]serde.Option{nil, {serde.LookupOnly()}, {serde.UseLatest()}, {serde.UseSchema(serde.ID(1))}} {
+		write := func(options ...serde.Option) ([]byte, error) {
+			serializer := serdetest.Must(avroserde.NewSerializer[*payment](s.client, paymentSchema, slices.Concat(choice, options)...))
+			return serializer.Append(t.Context(), nil, "t", &sample)
+		}
+		s.wantSample(serdetest.Must(write(s.rules([]KMS{localKMS}))))
+		_, err := write()
+		serdetest.WantError(t, err, serde.ErrRule, "hide")
+		_, err = write(serde.WithRules(rules.New()))
+		serdetest.WantError(t, err, serde.ErrRule, "hide")
+	}
+}
+
 func TestKEKMustBeTheRules(t *testing.T) {
 	for cause, kek := range map[string]client.KEK{
 		`KMS type "other"`:   {Name: "kek", KMSType: "other", KMSKeyID: "main"},
