@@ -123,7 +123,11 @@ func (c *consumer) prepare() error {
 	if err != nil {
 		return err
 	}
-	options := []serde.Option{serde.SkipValidation()}
+	withRules, err := c.dataRules()
+	if err != nil {
+		return err
+	}
+	options := []serde.Option{serde.SkipValidation(), withRules}
 	if c.subject != "" {
 		options = append(options, serde.WithSubject(c.subject))
 	}

@@ -114,7 +114,11 @@ func (d *decoder) prepare(ctx context.Context) (decodeFunc, error) {
 	if err != nil {
 		return nil, err
 	}
-	deserializer, err := serde.NewJSONDeserializer(registry, transcoders,
+	withRules, err := d.dataRules()
+	if err != nil {
+		return nil, err
+	}
+	deserializer, err := serde.NewJSONDeserializer(registry, transcoders, withRules,
 		serde.WithSubject(d.schema.subject), serde.MessageType(d.schema.messageType), serde.SkipValidation())
 	return func(message []byte, into *serde.JSON) error {
 		return blameFrame(deserializer.DecodeInto(ctx, "", message, into, d.headers...))

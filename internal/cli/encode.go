@@ -131,7 +131,11 @@ func (e *encoder) prepare(ctx context.Context) (encodeFunc, error) {
 	if err != nil {
 		return nil, err
 	}
-	serializer, err := e.schema.serializer(ctx, registry)
+	withRules, err := e.dataRules()
+	if err != nil {
+		return nil, err
+	}
+	serializer, err := e.schema.serializer(ctx, registry, withRules)
 	return func(dst []byte, text serde.JSON) ([]byte, error) {
 		if e.schema.framing != azureFraming {
 			message, err := serializer.Append(ctx, dst, "", text)

@@ -26,6 +26,7 @@ const (
 // producer holds what the flags of stempel produce say.
 type producer struct {
 	*messageStream
+	withRules              serde.Option
 	remote                 *remote
 	brokers                *brokers
 	topic                  string
@@ -88,7 +89,10 @@ func (p *producer) run(ctx context.Context, args []string) (err error) {
 	p.keySchema.framing = p.valueSchema.framing.forKeys()
 	p.framesAllKeys = p.keySchema.subject != ""
 	p.valueSchema.subject = cmp.Or(p.valueSchema.subject, p.topic+"-value")
-	if p.values, err = p.valueSchema.serializer(ctx, p.registry); err != nil {
+	if p.withRules, err = p.dataRules(); err != nil {
+		return err
+	}
+	if p.values, err = p.valueSchema.serializer(ctx, p.registry, p.withRules); err != nil {
 		return err
 	}
 	cluster, err := p.connect(ctx, connection)
@@ -198,7 +202,7 @@ func (p *producer) key(ctx context.Context, whole envelope, record *kgo.Record) 
 	case p.keys == nil:
 		chosen := &p.keySchema
 		chosen.subject = cmp.Or(chosen.subject, client.ContextOf(p.valueSchema.subject)+p.topic+"-key")
-		if p.keys, err = chosen.serializer(ctx, p.registry, serde.ForKeys()); err != nil {
+		if p.keys, err = chosen.serializer(ctx, p.registry, serde.ForKeys(), p.withRules); err != nil {
 			return nil, err
 		}
 	}

@@ -60,7 +60,7 @@ func (b badMessage) Unwrap() error { return b.error }
 
 // blameMessage leaves out a registry that is down or refuses: skipping would lose every message.
 func blameMessage(err error) error {
-	if errors.Is(err, serde.ErrUnframed) || errors.Is(err, serde.ErrCorrupt) || errors.Is(err, serde.ErrMismatch) {
+	if errors.Is(err, serde.ErrUnframed) || errors.Is(err, serde.ErrCorrupt) || errors.Is(err, serde.ErrMismatch) || errors.Is(err, serde.ErrRuleFailed) {
 		return badMessage{err}
 	}
 	return err
