@@ -80,5 +80,7 @@ func run(t timer) {
 		fmt.Fprintf(out, "%s\tdecode\tsmall\t%s\n", f.name, t.row(f.small.decode))
 		fmt.Fprintf(out, "%s\tdecode\tlarge\t%s\n", f.name, t.row(f.large.decode))
 	}
+	fmt.Fprintf(out, "Avro, one condition\tencode\tsmall\t%s\n", conditionRow[records.Small](t, c, "avro-small"))
+	fmt.Fprintf(out, "Avro, one condition\tencode\tlarge\t%s\n", conditionRow[records.Large](t, c, "avro-large"))
 	check(out.Flush())
 }

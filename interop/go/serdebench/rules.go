@@ -1,0 +1,48 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"log"
+	"reflect"
+
+	"github.com/confluentinc/confluent-kafka-go/v2/schemaregistry/rules/cel"
+	confluent "github.com/confluentinc/confluent-kafka-go/v2/schemaregistry/serde"
+	"github.com/confluentinc/confluent-kafka-go/v2/schemaregistry/serde/avrov2"
+
+	"github.com/stempel-registry/stempel/client"
+	"github.com/stempel-registry/stempel/interop/go/serdebench/records"
+	"github.com/stempel-registry/stempel/schema"
+	"github.com/stempel-registry/stempel/serde"
+	"github.com/stempel-registry/stempel/serde/avroserde"
+	"github.com/stempel-registry/stempel/serde/rules"
+)
+
+// conditionRow times the Avro serializers with one condition, on the schema that
+// the plain topic has. Both must write the same payload, and refuse the same record.
+func conditionRow[R any](t timer, c clients, plainTopic string) string {
+	cel.Register()
+	topic, content := plainTopic+"-ruled", must(c.ours.Latest(ctx, plainTopic+"-value")).Content
+	// Confluent's client knows a struct's fields by their Go names, which the schema lacks.
+	theirTopic := topic + "-theirs"
+	for name, expr := range map[string]string{topic: "size(message.name1) > 0", theirTopic: "size(dyn(message).Name1) > 0"} {
+		content.RuleSet = &schema.RuleSet{DomainRules: []schema.DataRule{{Name: "named", Kind: "CONDITION", Mode: "WRITE", Type: "CEL", Expr: expr}}}
+		must(c.ours.Register(ctx, client.RegisterRequest{Subject: name + "-value", Content: content}))
+	}
+	config := avrov2.NewSerializerConfig()
+	config.AutoRegisterSchemas, config.UseLatestVersion = false, true
+	theirs := must(avrov2.NewSerializer(c.theirs, confluent.ValueSerde, config))
+	ours := must(avroserde.NewSerializer[*R](c.ours, content.Text, serde.UseLatest(), serde.WithRules(rules.New())))
+
+	const prefix = 5
+	record, bad := records.Filled[R](), records.Filled[R]()
+	reflect.ValueOf(bad).Elem().FieldByName("Name1").SetZero()
+	buffer := must(ours.Append(ctx, nil, topic, record))
+	_, ourRefusal := ours.Append(ctx, nil, topic, bad)
+	_, theirRefusal := theirs.Serialize(theirTopic, bad)
+	if !bytes.Equal(buffer[prefix:], must(theirs.Serialize(theirTopic, record))[prefix:]) || ourRefusal == nil || theirRefusal == nil {
+		log.Panicf("%s: the serializers disagree: %v, %v", topic, ourRefusal, theirRefusal)
+	}
+	ns := t.medians(func() { must(ours.Append(ctx, buffer[:0], topic, record)) }, func() { must(theirs.Serialize(theirTopic, record)) })
+	return fmt.Sprintf("%.0f\t\t\t%.0f\t%.1f\t\t\t\t\t", ns[0], ns[1], ns[1]/ns[0])
+}
