@@ -12,8 +12,10 @@ import (
 // Payloads opens the payloads of one schema for package rules.
 type Payloads struct {
 	compiled
-	isRaw  bool
-	places map[*node][]*walk.Field
+	isRaw bool
+	// isSound is set for a writer, whose payloads come from the codec.
+	isSound bool
+	places  map[*node][]*walk.Field
 }
 
 // NewPayloads is for package rules.
@@ -22,7 +24,7 @@ func NewPayloads(contract serde.Contract) (*Payloads, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Payloads{compiled: c, isRaw: c.isRaw(contract.Binding), places: map[*node][]*walk.Field{}}
+	p := &Payloads{compiled: c, isRaw: c.isRaw(contract.Binding), isSound: contract.Phase == serde.Writing, places: map[*node][]*walk.Field{}}
 	return p, p.place(c.root, walk.Name(p.Structure(), contract.Metadata))
 }
 
@@ -55,10 +57,10 @@ func (p *Payloads) Decode(_ serde.Indexes, payload []byte, wanted walk.Selection
 		return payload, nil
 	}
 	r := readerOf(payload)
-	if p.root.kind == kindRecord {
-		message, err = r.fields(p.root, wanted, 0)
-	} else {
+	if p.root.kind != kindRecord || wanted.All {
 		message, err = r.read(p.root, true, 0)
+	} else if message, err = r.partial(p.root, wanted, p.isSound); p.isSound {
+		return message, err
 	}
 	if err != nil {
 		return nil, err

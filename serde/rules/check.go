@@ -35,6 +35,8 @@ type Unchecked struct{ Rule, Reason string }
 // Checker needs the contract's Binding (Format, Registered and Framing), RuleSet
 // and Metadata, which may be nil. A condition that does not compile is an error.
 func (e *Engine) Checker(ctx context.Context, contract serde.Contract) (*Checker, error) {
+	// Stored payloads are not trusted as a writer's are.
+	contract.Phase = serde.Reading
 	opened, err := payloadsOf(contract)
 	if err != nil {
 		return nil, err
