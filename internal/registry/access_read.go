@@ -17,8 +17,20 @@ func (s *Snapshot) For(ctx context.Context) *Snapshot {
 	if caller.may(Reader, anySubject) {
 		return whole
 	}
-	n := *whole
-	n.caller, n.source = caller, whole
+	if caller.key == nil || whole.narrowedByKey == nil {
+		return whole.narrowedTo(caller)
+	}
+	if kept, ok := whole.narrowedByKey.Load(caller.key); ok && slices.Equal(kept.(*Snapshot).caller.Grants, caller.Grants) {
+		return kept.(*Snapshot)
+	}
+	narrowed := whole.narrowedTo(caller)
+	whole.narrowedByKey.Store(caller.key, narrowed)
+	return narrowed
+}
+
+func (s *Snapshot) narrowedTo(caller *Caller) *Snapshot {
+	n := *s
+	n.caller, n.source = caller, s
 	n.subjects.sieve, n.customs.sieve = bySubject[*subject]{caller}, bySubject[*subject]{caller}
 	n.subjectDetails.sieve = bySubject[*subjectDetails]{caller}
 	n.configs.sieve, n.modes.sieve = configSieve{byScope[*Config]{caller}}, byScope[scopedMode]{caller}

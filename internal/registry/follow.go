@@ -80,6 +80,7 @@ func (r *Registry) publish(draft *Snapshot) {
 		}
 		close(p.changed)
 	}
+	draft.narrowedByKey = new(sync.Map)
 	p.Store(draft)
 	p.changed = make(chan struct{})
 }

@@ -2,6 +2,7 @@ package registry
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/tidwall/btree"
 
@@ -20,6 +21,8 @@ type Snapshot struct {
 	// caller and source are set in one that was narrowed: see [Snapshot.For].
 	caller *Caller
 	source *Snapshot
+	// narrowedByKey spares each request of a key its copy. A draft, which still changes, has none.
+	narrowedByKey *sync.Map
 
 	// By qualified name.
 	subjects       index[*subject]
