@@ -61,6 +61,11 @@ type Type struct {
 	Symbols []string
 	// Open is set for a JSON record that takes properties that it does not list.
 	Open bool
+	// OpenByDefault is set if it takes them only because it says nothing of them,
+	// while it lists properties or leaves that to its branches.
+	OpenByDefault bool
+	// Required holds the names that a JSON record requires, listed or not.
+	Required []string
 }
 
 // Field is a field of a record, or a property of an object.

@@ -26,7 +26,7 @@ func Checks(rules *schema.RuleSet) bool {
 }
 
 func isChecked(rule schema.DataRule) bool {
-	return !rule.Disabled && (rule.Type == MessageRule || rule.Type == FieldRule)
+	return !rule.Disabled && (strings.EqualFold(rule.Type, MessageRule) || strings.EqualFold(rule.Type, FieldRule))
 }
 
 // Check returns an [*Error] for the first CEL or CEL_FIELD rule that does not
@@ -207,7 +207,7 @@ func (t *trial) run(variables []binding, place string, replaces kinds) *Error {
 }
 
 func (t *trial) onRoot(root *schema.Type) *Error {
-	if t.rule.Type == MessageRule {
+	if strings.EqualFold(t.rule.Type, MessageRule) {
 		message := t.shapeOf(root)
 		return t.run([]binding{{"message", message}}, "", message.kinds)
 	}
@@ -217,7 +217,14 @@ func (t *trial) onRoot(root *schema.Type) *Error {
 	}
 	seen := map[*schema.Type]bool{}
 	for queue := []holder{{root, schema.RootPath}}; len(queue) > 0 && t.steps >= 0; queue = queue[1:] {
-		for _, record := range t.alternatives(queue[0].Type, true) {
+		held := t.alternatives(queue[0].Type, true)
+		objects := 0
+		for _, part := range held {
+			if part.Kind == schema.KindRecord || part.Kind == schema.KindMap || part.Kind == schema.KindAny {
+				objects++
+			}
+		}
+		for _, record := range held {
 			if seen[record] || t.format == schema.Protobuf && wellKnown[record.Name] != 0 {
 				continue
 			}
@@ -227,7 +234,7 @@ func (t *trial) onRoot(root *schema.Type) *Error {
 				if t.steps -= (1 + t.wildcards) * (1 + len(fullName)/bytesPerUnit); t.steps < 0 {
 					return nil
 				}
-				if fault := t.onField(record, field, fullName); fault != nil {
+				if fault := t.onField(record, objects > 1, field, fullName); fault != nil {
 					return fault
 				}
 				queue = append(queue, holder{field.Type, fullName})
@@ -242,7 +249,7 @@ var primitives = []schema.Kind{
 }
 
 // onField returns a fault if the rule fails on every type that the field can hold.
-func (t *trial) onField(record *schema.Type, field *schema.Field, fullName string) (fault *Error) {
+func (t *trial) onField(record *schema.Type, isPart bool, field *schema.Field, fullName string) (fault *Error) {
 	tags := t.tagger.TagsOf(fullName, field.Tags)
 	if len(t.rule.Tags) > 0 && !slices.ContainsFunc(t.rule.Tags, func(tag string) bool { return slices.Contains(tags, tag) }) {
 		return nil
@@ -250,7 +257,7 @@ func (t *trial) onField(record *schema.Type, field *schema.Field, fullName strin
 	message := t.shapeOf(record)
 	if t.format == schema.JSON {
 		// The object may be one part of an allOf, beside others with more properties.
-		message.loose = record.Open && !slices.Contains(t.roots, record)
+		message.loose = record.Open && isPart
 	}
 	works := false
 	for _, held := range t.alternatives(field.Type, true) {

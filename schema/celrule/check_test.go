@@ -28,6 +28,11 @@ var texts = map[string]struct {
 			repeated Line lines = 5; map<int32, Line> by_id = 6; Order next = 7; }
 		enum Status { NEW = 0; PAID = 1; }`},
 	"open": {schema.JSON, `{"type":"object","properties":{"email":{"type":"string"},"count":{"type":"integer"},"any":{},"next":{"$ref":"#"}}}`},
+	"mixed": {schema.JSON, `{"properties":{"free":{"type":"object"},"empty":{"properties":{}},
+		"yes":{"properties":{"email":{}},"additionalProperties":true},"typed":{"properties":{"a":{}},"additionalProperties":{"type":"string"}},
+		"pattern":{"properties":{"a":{}},"patternProperties":{"^x":{}}},"later":{"properties":{"a":{}},"unevaluatedProperties":true},
+		"needs":{"properties":{"zip":{"type":"string"}},"required":["b"]},
+		"both":{"type":"object","allOf":[{"properties":{"a":{"type":"string"}}},{"properties":{"b":{}}}]}}}`},
 	"closed": {schema.JSON, `{"type":"object","additionalProperties":false,"properties":{"email":{"type":["string","null"]},
 		"pay":{"oneOf":[{"properties":{"iban":{"type":"string"}},"additionalProperties":false},{"properties":{"card":{"type":"integer"}},"additionalProperties":false}]}}}`},
 }
@@ -55,8 +60,8 @@ func ruleOf(words, expr string) schema.DataRule {
 			rule.Kind = "TRANSFORM"
 		case "disabled":
 			rule.Disabled = true
-		case "jsonata":
-			rule.Type = "JSONATA"
+		case "jsonata", "cel", "cel_field":
+			rule.Type = word
 		case "PII", "COUNTED":
 			rule.Tags = append(rule.Tags, word)
 		}
@@ -96,6 +101,8 @@ func TestCheck(t *testing.T) {
 		{"avro", `message.email.isMail()`, `no function "isMail"`},
 		{"avro", `mesage.count > 0`, `1:1 the name "mesage.count" is unknown`},
 		{"avro", `value > 0`, `the name "value" is unknown`},
+		{"avro cel", `message.nope`, `no field "nope"`},
+		{"avro cel_field COUNTED", `value.isEmail()`, `shop.Order.count`},
 		{"avro", `message.count`, `1:1 a condition must give true or false`},
 		{"avro", `true ; message.count >`, `1:23 Syntax error`},
 		{"avro", ``, `an expression is missing`},
@@ -137,7 +144,16 @@ func TestCheck(t *testing.T) {
 		{"proto", `!has(message.email) || message.email > 0`, `string > int`},
 		{"proto field", `name == 'email' ; value > 0`, `shop.Order.email`},
 
-		{"open", `message.extra.deep > 0 && message.any.x[0] && message.next.count % 2 == 0`, ""},
+		{"open", `message.extra.deep > 0`, `1:8 the schema has no field "extra"`},
+		{"open", `message.count > 0 || message.next['extra'] > 0`, `no field "extra"`},
+		{"open", `!has(message.emial) || message['emial'] != ''`, ""},
+		{"open", `'extra' in message ? message.extra.deep > 0 : true`, ""},
+		{"mixed", `message.free.x == message.empty.x && message.yes.emial == message.typed.x && message.pattern.x == message.later.x`, ""},
+		{"mixed", `message.needs.b == message.both.b`, ""},
+		{"mixed", `message.both.c > 0`, `no field "c"`},
+		{"mixed field", `name == 'a' ; message.b > 0`, ""},
+		{"mixed field", `name == 'zip' ; message.city != ''`, `no field "city"`},
+		{"open", `message.any.x[0] && message.next.count % 2 == 0`, ""},
 		{"open", `has(message.emails) ; message.emails.size() > 0`, ""},
 		{"open", `message.emial != ''`, `did you mean "email"`},
 		{"open", `message.next.email > 0`, `string > int`},

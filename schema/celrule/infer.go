@@ -9,8 +9,6 @@ import (
 	"cel.dev/cel-go/common/ast"
 	"cel.dev/cel-go/common/operators"
 	"cel.dev/cel-go/common/types"
-
-	"github.com/stempel-registry/stempel/schema"
 )
 
 // inference runs an expression on shapes in the place of values. cel-go's
@@ -145,8 +143,8 @@ func (n *inference) access(node ast.Expr, of shape, name string) shape {
 		case closed:
 			n.absent = n.faultAt(node, "%s, so the condition can never hold%s", lacks, n.place)
 			return n.pass(node, exactlyOf(types.False))
-		case meant != "" && !n.tested[name] && n.format == schema.JSON:
-			return n.fail(node, "%s; to read a property that is not listed, test for it with has()", lacks)
+		case !n.tested[name] && n.unforeseen(of, name) && (!of.loose || meant != ""):
+			return n.fail(node, "%s; to read a property that is not listed, test for it with has() or set additionalProperties", lacks)
 		}
 	}
 	if isTest {

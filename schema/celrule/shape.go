@@ -253,6 +253,19 @@ func (m *model) member(of shape, name string) (found shape, listed bool) {
 	return found, listed
 }
 
+// unforeseen reports whether JSON objects that list their properties give no
+// sign of taking one of this name.
+func (m *model) unforeseen(of shape, name string) (lists bool) {
+	for _, source := range of.sources {
+		m.steps -= len(source.Required)
+		if source.Open && !source.OpenByDefault || slices.Contains(source.Required, name) {
+			return false
+		}
+		lists = lists || m.format == schema.JSON && len(source.Fields) > 0
+	}
+	return lists
+}
+
 // elements is the shape of a list's items, and with values of a map's values.
 func (m *model) elements(of shape, values bool) (found shape) {
 	m.steps -= len(of.sources)

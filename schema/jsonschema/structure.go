@@ -196,7 +196,13 @@ func (d *describer) describeObject(at compile.Subschema, object *schema.Type) {
 		others = append(others, additional)
 	}
 	object.Element, object.Open = d.anyOf(at, others), len(others) > 0 || additional == nil || additional.IsTrue()
-	properties := at.Get("properties")
+	properties, unevaluated := at.Get("properties"), at.Get("unevaluatedProperties")
+	invites := len(others) > 0 || additional != nil || unevaluated.Is(jsontree.Object) || unevaluated != nil && unevaluated.IsTrue()
+	lists := properties != nil && len(properties.Members) > 0
+	object.OpenByDefault = !invites && (lists || cmp.Or(at.Get("allOf"), at.Get("anyOf"), at.Get("oneOf"), at.Get("$ref")) != nil)
+	for _, name := range itemsOf(at.Get("required")) {
+		object.Required = append(object.Required, name.StringValue())
+	}
 	if properties == nil {
 		if object.Element != nil {
 			object.Kind = schema.KindMap
