@@ -125,6 +125,9 @@ func (s *Snapshot) define(request Proposal, work *workbench) (Defined, []change,
 		v, changes, err := s.addCustom(sub, request.Origin, work)
 		return Defined{Version: v}, append(changes, s.enterContext(name.Context, work.stamped().millis)...), err
 	}
+	if err := work.requireStillEncrypted(s, sub); err != nil {
+		return Defined{}, nil, err
+	}
 	registered, changes, err := s.register(Registration{Subject: name, Content: sub.Content, Origin: request.Origin}, work)
 	if refusal, ok := errors.AsType[*Error](err); ok && refusal.Kind == Incompatible && request.KeepFailure {
 		failed, changes := s.addFailure(sub, refusal.Verdict, work)

@@ -27,6 +27,7 @@ type workbench struct {
 	retagged *retagged
 	judged   *judgement
 	ruled    *ruling
+	exposed  *exposure
 	// missed is the last search by definition that found nothing.
 	missed search
 	hashed *Schema

@@ -66,3 +66,31 @@ func TestReadOnlyModeHolds(t *testing.T) {
 	c.do("POST /g/schemas/o:get-id", avroType, orderV1).has("Schema-Id", id)
 	c.do("PUT /g/schemas/o", avroType, orderV1).has("Schema-Id", id)
 }
+
+func TestAVersionKeepsTheContract(t *testing.T) {
+	c := start(t)
+	const (
+		path    = "PUT /default-registry/schemas/bills"
+		subject = "/subjects/bills/versions"
+		tagged  = `"iban":{"type":"string","confluent:tags":["PII"]}`
+		cents   = `"cents":{"type":"integer"}`
+	)
+	object := func(properties ...string) string {
+		return `{"type":"object","properties":{` + strings.Join(properties, ",") + `}}`
+	}
+	const jsonSchema = "application/json; serialization=Json"
+	c.confluent("PUT /config/bills", `{"compatibility":"NONE"}`)
+	c.confluent("POST "+subject, `{"schemaType":"JSON","schema":`+quoted(object(tagged, cents))+`,"metadata":{"properties":{"owner":"billing"}},"ruleSet":{"domainRules":[
+		{"name":"positive","kind":"CONDITION","type":"CEL","expr":"message.cents > 0"},{"name":"hide","type":"ENCRYPT","tags":["PII"]}]}}`)
+	c.confluent("PUT /config/bills", `{"defaultMetadata":{"properties":{"tier":"gold"}},"overrideRuleSet":{"domainRules":[{"name":"forced","type":"OTHER"}]}}`)
+	c.do(path, jsonSchema, object(tagged)).fails(400, "InvalidRequest", "positive", "inherited")
+	c.do(path, jsonSchema, object(`"iban":{"type":"string"}`, cents)).fails(400, "InvalidRequest", "$.iban", "in the clear")
+	c.do(path, jsonSchema, object(tagged, cents, `"memo":{}`)).has("Schema-Version", "2")
+	latest := c.confluent("GET "+subject+"/latest", "")
+	for _, want := range []string{"memo", "billing", "positive", "hide", "gold", "forced"} {
+		if !strings.Contains(latest, want) {
+			t.Errorf("%q is not in %s", want, latest)
+		}
+	}
+	c.do(path, jsonSchema, object(cents)).has("Schema-Version", "3")
+}
