@@ -281,4 +281,40 @@ func TestVerifyPassesNoRuleOnWhatItCannotSee(t *testing.T) {
 	}}})
 	r.write(r.framed(s, bill(1, hiddenIBAN, "***")), r.framed(s, bill(1, hiddenIBAN, "")))
 	expectRules(t, r.verify("", exitIncompatible).Rules, "texts 0/1/1, numbers 2/0/0, before 0/0/2, mask 0/0/2, after 1/1/0, hide 2/0/0")
+	expectRules(t, r.verify("--latest", exitIncompatible).Candidate.Rules, "texts 0/1/1, numbers 2/0/0, before 0/0/2, mask 0/0/2, after 1/1/0, hide 2/0/0")
+}
+
+func TestVerifyJudgesNoCandidateOnCiphertext(t *testing.T) {
+	for name, c := range map[string]struct {
+		format                 schema.Format
+		file, field, old, text string
+	}{
+		"avro":           {schema.Avro, "bills-value.avsc", "iban", "", ""},
+		"avro alias":     {schema.Avro, "bills-value.avsc", "account", `"iban"`, `"account","aliases":["iban"]`},
+		"protobuf":       {schema.Protobuf, "bills-value.proto", "iban", "", ""},
+		"protobuf moved": {schema.Protobuf, "bills-value.proto", "account", "iban", "account"},
+		"json":           {schema.JSON, "bills-value.json", "iban", "", ""},
+		"json unlisted":  {schema.JSON, "bills-value.json", "iban", `"properties":{"cents":{"type":"integer"},"iban":{"type":"string"},`, `"additionalProperties":true,"properties":{`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newBillRig(t)
+			s := r.register(client.Content{Format: c.format, Text: billSchemas[c.format], Metadata: billTags, RuleSet: &schema.RuleSet{DomainRules: []schema.DataRule{hideIBAN}}})
+			r.write(r.framed(s, bill(5, hiddenIBAN, "a")))
+			must(t, os.Mkdir("next", 0o700))
+			save(t, "next/"+c.file, strings.Replace(s.Text, c.old, c.text, 1))
+			save(t, "next/stempel.yaml", fmt.Sprintf(`metadata: {properties: {owner: billing}}
+files: [{path: %s}]
+rules:
+  domainRules:
+  - {name: dutch, kind: CONDITION, type: CEL, expr: "message.%s.startsWith('NL')"}
+  - {name: short, kind: CONDITION, type: CEL_FIELD, expr: "typeName == 'STRING'; size(value) < 20"}
+  - {name: memo, kind: CONDITION, type: CEL, expr: "message.memo == 'a'"}
+`, c.file, c.field))
+			short := "0/0/1"
+			if name == "json unlisted" {
+				short = "1/0/0"
+			}
+			expectRules(t, r.verify("--candidate next/stempel.yaml", exitFine).Candidate.Rules, "dutch 0/0/1, short "+short+", memo 1/0/0")
+		})
+	}
 }

@@ -23,6 +23,7 @@ const (
 	becauseAmbiguous = "the payload decodes, yet may be ciphertext"
 	becauseUnwalked  = "the fields of the message could not be visited"
 	becauseMasked    = "a later transform replaces what it reads"
+	becauseEncrypted = "it reads a field that was written encrypted"
 	becausePartial   = "it holds for the other fields, but some are encrypted"
 	becauseUnread    = "the schema cannot read the message"
 )
@@ -90,9 +91,16 @@ type omitted struct {
 	reason string
 }
 
-// newJudge takes the transforms that the payloads went through apart from the
-// contract, whose own may be only proposed.
-func newJudge(ctx context.Context, contract serde.Contract, applied *schema.RuleSet, results ledger) (*judge, error) {
+// newJudge holds payloads that were written under one contract to another,
+// whose transforms may be only proposed, or to the same.
+func newJudge(ctx context.Context, contract, written serde.Contract, results ledger) (*judge, error) {
+	applied := written.RuleSet
+	if applied != contract.RuleSet {
+		var err error
+		if applied, err = markCiphertext(written, &contract); err != nil {
+			return nil, err
+		}
+	}
 	parsed, err := formats.Parse(contract.Format, contract.Registered, asStored)
 	if err != nil {
 		return nil, err
@@ -123,8 +131,12 @@ func newJudge(ctx context.Context, contract serde.Contract, applied *schema.Rule
 		case !isCEL(rule):
 			omit(rule.Name, fmt.Sprintf("rules of the type %s cannot be run here", rule.Type))
 			continue
-		case applied == contract.RuleSet && readsMasked(ctx, contract, rule, domain[i+1:]):
+		case readsMasked(ctx, contract, rule, alsoIn(applied, domain[i+1:])):
 			omit(rule.Name, becauseMasked)
+			continue
+		case applied != contract.RuleSet && contract.Format == schema.JSON && readsEncrypted(ctx, written, rule):
+			// A JSON message keeps a property that the proposal no longer lists.
+			omit(rule.Name, becauseEncrypted)
 			continue
 		default:
 			if _, err := celrule.Compile(rule, celrule.Options{}); err != nil {

@@ -2,11 +2,13 @@ package verify
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/stempel-registry/stempel/schema"
 	"github.com/stempel-registry/stempel/schema/celrule"
+	"github.com/stempel-registry/stempel/schema/formats"
 	"github.com/stempel-registry/stempel/serde"
 	"github.com/stempel-registry/stempel/serde/rules"
 )
@@ -52,10 +54,84 @@ func readsMasked(ctx context.Context, contract serde.Contract, condition schema.
 			probe = append(probe, rule)
 		}
 	}
-	if len(probe) == 1 || serde.Reading.Includes(condition) {
-		return false
-	}
+	return len(probe) > 1 && !serde.Reading.Includes(condition) && leavesUnchecked(ctx, contract, probe)
+}
+
+// readsEncrypted reports whether a condition reads a field that the contract encrypts.
+func readsEncrypted(ctx context.Context, contract serde.Contract, condition schema.DataRule) bool {
+	domain, _, _ := enabledRules(contract.RuleSet)
+	return leavesUnchecked(ctx, contract, append(slices.DeleteFunc(domain, isCondition), condition))
+}
+
+func leavesUnchecked(ctx context.Context, contract serde.Contract, probe []schema.DataRule) bool {
 	contract.RuleSet = &schema.RuleSet{DomainRules: probe}
 	checker, err := rules.New().Checker(ctx, contract)
 	return err == nil && len(checker.Unchecked) > 0
+}
+
+// alsoIn keeps the rules that a set has enabled under the same name and type.
+func alsoIn(set *schema.RuleSet, wanted []schema.DataRule) []schema.DataRule {
+	held := allEnabled(set)
+	return slices.DeleteFunc(slices.Clone(wanted), func(rule schema.DataRule) bool {
+		return !slices.ContainsFunc(held, func(other schema.DataRule) bool { return other.Name == rule.Name && other.Type == rule.Type })
+	})
+}
+
+const ciphertextTag = "stempel:ciphertext"
+
+// markCiphertext tags the proposed fields that may hold what the writer
+// encrypted, whatever their own tags, and returns the writer's rules with that tag.
+func markCiphertext(written serde.Contract, proposed *serde.Contract) (*schema.RuleSet, error) {
+	domain, _, _ := enabledRules(written.RuleSet)
+	var encrypted []string
+	for i, rule := range domain {
+		if strings.EqualFold(rule.Type, encryptField) && len(rule.Tags) > 0 {
+			encrypted = append(encrypted, rule.Tags...)
+			domain[i].Tags = append(slices.Clone(rule.Tags), ciphertextTag)
+		}
+	}
+	if encrypted == nil || written.Format != proposed.Format {
+		return written.RuleSet, nil
+	}
+	writer, err := formats.Parse(written.Format, written.Registered, asStored)
+	if err != nil {
+		return nil, err
+	}
+	reader, err := formats.Parse(proposed.Format, proposed.Registered, asStored)
+	if err != nil {
+		return nil, err
+	}
+	marked := &schema.Metadata{Tags: map[string][]string{}}
+	if proposed.Metadata != nil {
+		marked.Properties = proposed.Metadata.Properties
+		maps.Copy(marked.Tags, proposed.Metadata.Tags)
+	}
+	mark := func(path string) { marked.Tags[path] = append(slices.Clone(marked.Tags[path]), ciphertextTag) }
+	before, after := maps.Collect(writer.Structure().Fields()), maps.Collect(reader.Structure().Fields())
+	tagger, someMoved := written.Metadata.Tagger(), false
+	for fullName, field := range before {
+		switch {
+		case !sharesTag(tagger.TagsOf(fullName, field.Tags), encrypted):
+		case written.Format == schema.JSON:
+			// A definition is listed under only one of its paths.
+			mark("**." + field.Name)
+		case after[fullName] == nil:
+			someMoved = true
+		default:
+			mark(fullName)
+		}
+	}
+	// An alias or a field number can lead the ciphertext to any new name.
+	for fullName, field := range after {
+		if someMoved && before[fullName] == nil && mayHoldCiphertext(field.Type) {
+			mark(fullName)
+		}
+	}
+	proposed.Metadata = marked
+	return &schema.RuleSet{DomainRules: domain}, nil
+}
+
+func mayHoldCiphertext(t *schema.Type) bool {
+	return t != nil && (t.Kind == schema.KindString || t.Kind == schema.KindBytes ||
+		mayHoldCiphertext(t.Element) || slices.ContainsFunc(t.Branches, mayHoldCiphertext))
 }

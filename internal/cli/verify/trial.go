@@ -38,7 +38,7 @@ func newTrial(ctx context.Context, written serde.Contract, candidate *Candidate,
 		*proposed.RuleSet = *candidate.RuleSet
 	}
 	t = &trial{Trial: result}
-	if t.judge, err = newJudge(ctx, proposed, written.RuleSet, ledger{&result.Rules}); err != nil {
+	if t.judge, err = newJudge(ctx, proposed, written, ledger{&result.Rules}); err != nil {
 		return nil, err
 	}
 	switch {

@@ -45,7 +45,7 @@ func (v *verifier) planFor(ctx context.Context, version client.Schema, framing s
 	}
 	results := ledger{&v.report.Rules}
 	p := &plan{format: version.Format, lacksReason: fmt.Sprintf("version %d does not have this rule", version.Version)}
-	if p.judge, err = newJudge(ctx, contract, version.RuleSet, results); err != nil {
+	if p.judge, err = newJudge(ctx, contract, contract, results); err != nil {
 		return nil, err
 	}
 	_, encodings, _ := enabledRules(version.RuleSet)
