@@ -59,7 +59,7 @@ func (p *Payloads) Decode(_ serde.Indexes, payload []byte, wanted walk.Selection
 	r := readerOf(payload)
 	if p.root.kind != kindRecord || wanted.All {
 		message, err = r.read(p.root, true, 0)
-	} else if message, err = r.partial(p.root, wanted, p.isSound); p.isSound {
+	} else if message, err = r.partial(p.root, wanted.Names, p.isSound); p.isSound {
 		return message, err
 	}
 	if err != nil {

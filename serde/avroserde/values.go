@@ -69,52 +69,6 @@ func (r *valueReader) fields(n *node, wanted walk.Selection, depth int) (map[str
 	return record, nil
 }
 
-// partial holds the few fields that rules name, at less cost than a map.
-type partial struct {
-	fields []namedValue
-	room   [2]namedValue
-}
-
-type namedValue struct {
-	name  string
-	value any
-}
-
-func (e *partial) Field(name string) (any, bool) {
-	for _, f := range e.fields {
-		if f.name == name {
-			return f.value, true
-		}
-	}
-	return nil, false
-}
-
-func (e *partial) FieldNames() []string {
-	names := make([]string, len(e.fields))
-	for i, f := range e.fields {
-		names[i] = f.name
-	}
-	return names
-}
-
-// partial may stop after the last field that is wanted.
-func (r *valueReader) partial(n *node, wanted walk.Selection, mayStop bool) (*partial, error) {
-	e := new(partial)
-	e.fields = e.room[:0]
-	for i := 0; i < len(n.fields) && (!mayStop || len(e.fields) < len(wanted.Names)); i++ {
-		f := &n.fields[i]
-		keep := wanted.Has(f.fieldName)
-		value, err := r.read(f.node, keep, 1)
-		if err != nil {
-			return nil, inField(f.fieldName, err)
-		}
-		if keep {
-			e.fields = append(e.fields, namedValue{f.fieldName, value})
-		}
-	}
-	return e, nil
-}
-
 func (r *valueReader) collection(n *node, keep bool, depth int) (any, error) {
 	var items []any
 	var entries map[string]any
