@@ -1,6 +1,8 @@
 package protoserde
 
 import (
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/dynamicpb"
 
 	"github.com/stempel-registry/stempel/schema"
@@ -31,4 +33,20 @@ func (p *Payloads) Empty(indexes serde.Indexes) (*dynamicpb.Message, error) {
 		return nil, err
 	}
 	return dynamicpb.NewMessage(descriptor), nil
+}
+
+// FieldTags returns the inline tags of all fields and extensions, by full name.
+func (p *Payloads) FieldTags() map[string][]string { return p.file.registered.FieldTags() }
+
+// Unpack decodes the content of an Any. It returns nil for a type that is neither
+// the schema's nor a well-known one, whose tags therefore cannot be known.
+func (p *Payloads) Unpack(url string, content []byte) (protoreflect.Message, error) {
+	found, _ := p.file.types.Types.FindMessageByURL(url)
+	if found == nil {
+		if found, _ = p.file.types.FindMessageByURL(url); found == nil || found.Descriptor().ParentFile().Package() != "google.protobuf" {
+			return nil, nil
+		}
+	}
+	message := dynamicpb.NewMessage(found.Descriptor())
+	return message, proto.UnmarshalOptions{Resolver: p.file.types}.Unmarshal(content, message)
 }

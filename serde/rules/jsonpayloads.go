@@ -37,6 +37,8 @@ type jsonPlace struct {
 	walk.Field
 	// types are all that may describe the value, or an item of it.
 	types []*schema.Type
+	// typeTags lie on a definition, a branch or an item, not on the property that clients look at.
+	typeTags []string
 	// isDeclared is unset in and below an additional property, where Confluent's clients do not look.
 	isDeclared bool
 	children   sync.Map
@@ -62,6 +64,9 @@ func (place *jsonPlace) add(t *schema.Type) {
 		return
 	}
 	place.types = append(place.types, t)
+	if t.Kind != schema.KindRecord {
+		place.typeTags = append(place.typeTags, t.Tags...)
+	}
 	if t.Kind == schema.KindArray {
 		place.add(t.Element)
 	}
@@ -243,7 +248,7 @@ func (w *jsonRewriter) value(place *jsonPlace, holder map[string]any, isSecret b
 		return nil, false, err
 	}
 	isSelected := place != w.root && w.Selects(&place.Field)
-	isSecret = isSecret || isSelected && w.Encrypts
+	isSecret = isSecret || w.Encrypts && (isSelected || walk.Shares(w.Tags, place.typeTags))
 	switch kind := token.Kind(); {
 	case kind == '{':
 		return nil, false, w.object(place, start, isSecret)

@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"math"
+	"sync"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -18,7 +19,10 @@ import (
 
 type protoPayloads struct {
 	*protoserde.Payloads
-	named walk.Named
+	inline map[string][]string
+	tagger schema.Tagger
+	// places holds a *walk.Field for each full name.
+	places sync.Map
 }
 
 func newProtoPayloads(contract serde.Contract) (*protoPayloads, error) {
@@ -26,7 +30,17 @@ func newProtoPayloads(contract serde.Contract) (*protoPayloads, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &protoPayloads{p, walk.Name(p.Structure(), contract.Metadata)}, nil
+	return &protoPayloads{Payloads: p, inline: p.FieldTags(), tagger: contract.Metadata.Tagger()}, nil
+}
+
+func (p *protoPayloads) placeOf(field protoreflect.FieldDescriptor) *walk.Field {
+	fullName := string(field.FullName())
+	if known, ok := p.places.Load(fullName); ok {
+		return known.(*walk.Field)
+	}
+	place := &walk.Field{Name: string(field.Name()), FullName: fullName, Tags: p.tagger.TagsOf(fullName, p.inline[fullName])}
+	p.places.Store(fullName, place)
+	return place
 }
 
 // Equal keys must give equal bytes, or they land in different partitions.
@@ -52,103 +66,11 @@ func (p *protoPayloads) Rewrite(indexes serde.Indexes, payload []byte, visitor *
 	if err != nil {
 		return nil, err
 	}
-	w := protoRewriter{Visitor: visitor, named: p.named}
+	w := protoRewriter{Visitor: visitor, protoPayloads: p}
 	if err := w.message(message, false); err != nil || !w.isChanged {
 		return payload, err
 	}
 	return deterministic.Marshal(message)
-}
-
-type protoRewriter struct {
-	*walk.Visitor
-	named     walk.Named
-	isChanged bool
-}
-
-func (w *protoRewriter) message(message protoreflect.Message, isSecret bool) error {
-	fields := message.Descriptor().Fields()
-	for i := range fields.Len() {
-		// A field without presence has a value even if it is empty.
-		if field := fields.Get(i); message.Has(field) || !field.HasPresence() && !field.IsList() && !field.IsMap() {
-			if err := w.field(message, field, isSecret); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// richKinds are the messages that CEL_FIELD sees as one value.
-var richKinds = map[protoreflect.FullName]schema.Kind{"google.protobuf.Timestamp": schema.KindLong, "confluent.type.Decimal": schema.KindBytes}
-
-func (w *protoRewriter) field(holder protoreflect.Message, field protoreflect.FieldDescriptor, isSecret bool) (err error) {
-	place := w.named[string(field.FullName())]
-	if place == nil {
-		// The structure does not look into the well-known types.
-		place = &walk.Field{Name: string(field.Name()), FullName: string(field.FullName())}
-	}
-	isSelected, item := w.Selects(place), field
-	if field.IsMap() {
-		item = field.MapValue()
-	}
-	one := func(value protoreflect.Value, set func(protoreflect.Value)) error {
-		kind, seen := leafOf(item, value)
-		switch {
-		case item.Message() != nil && (w.Raw || kind == ""):
-			return w.message(value.Message(), isSecret || isSelected && w.Encrypts)
-		case !isSelected && isSecret:
-			return place.Blame(walk.ErrLeftClear)
-		case !isSelected || field.IsMap() && !w.Raw:
-			return nil
-		}
-		result, isChanged, err := w.Visit(place.As(kind), holder.Interface(), seen)
-		if err == nil && isChanged {
-			if value, err = valueOf(item, result, func() protoreflect.Message { return value.Message().New() }); err == nil {
-				set(value)
-				w.isChanged = true
-			}
-		}
-		return place.Blame(err)
-	}
-	switch value := holder.Get(field); {
-	case field.IsMap():
-		value.Map().Range(func(key protoreflect.MapKey, entry protoreflect.Value) bool {
-			err = one(entry, func(result protoreflect.Value) { value.Map().Set(key, result) })
-			return err == nil
-		})
-	case field.IsList():
-		for i := 0; i < value.List().Len() && err == nil; i++ {
-			err = one(value.List().Get(i), func(result protoreflect.Value) { value.List().Set(i, result) })
-		}
-	default:
-		err = one(value, func(result protoreflect.Value) { holder.Set(field, result) })
-	}
-	return err
-}
-
-func leafOf(field protoreflect.FieldDescriptor, value protoreflect.Value) (schema.Kind, any) {
-	switch v := value.Interface().(type) {
-	case protoreflect.Message:
-		return richKinds[field.Message().FullName()], v.Interface()
-	case protoreflect.EnumNumber:
-		return schema.KindEnum, int64(v)
-	case int32:
-		return schema.KindInt, int64(v)
-	case uint32:
-		return schema.KindInt, uint64(v)
-	case int64, uint64:
-		return schema.KindLong, v
-	case float32:
-		return schema.KindFloat, float64(v)
-	case float64:
-		return schema.KindDouble, v
-	case bool:
-		return schema.KindBoolean, v
-	case string:
-		return schema.KindString, v
-	default:
-		return schema.KindBytes, v
-	}
 }
 
 // fill sets an empty message to what a rule has made.

@@ -42,7 +42,7 @@ type Visitor struct {
 }
 
 // ErrLeftClear is a value that a tag marks as secret, and that no client would encrypt.
-var ErrLeftClear = errors.New("it would stay in the clear: tag a declared string or bytes field, not the record or object around it")
+var ErrLeftClear = errors.New("it would stay in the clear: tag a declared string or bytes field itself, not its type or the record or object around it")
 
 // Shares reports whether two lists have a tag in common.
 func Shares(a, b []string) bool {
@@ -81,7 +81,7 @@ func Misfit(result any, want string) error {
 	return fmt.Errorf("the result, of type %T, does not fit %s", result, want)
 }
 
-// Named holds the fields of an Avro or Protobuf schema by their full names.
+// Named holds the fields of an Avro schema by their full names.
 type Named map[string]*Field
 
 // Name lists the fields of a structure with all their tags.
