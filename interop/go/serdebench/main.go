@@ -80,7 +80,9 @@ func run(t timer) {
 		fmt.Fprintf(out, "%s\tdecode\tsmall\t%s\n", f.name, t.row(f.small.decode))
 		fmt.Fprintf(out, "%s\tdecode\tlarge\t%s\n", f.name, t.row(f.large.decode))
 	}
-	fmt.Fprintf(out, "Avro, one condition\tencode\tsmall\t%s\n", conditionRow[records.Small](t, c, "avro-small"))
-	fmt.Fprintf(out, "Avro, one condition\tencode\tlarge\t%s\n", conditionRow[records.Large](t, c, "avro-large"))
+	fmt.Fprintf(out, "Avro, condition on field 2\tencode\tsmall\t%s\n", conditionRow[records.Small](t, c, "avro-small", condition{"Name1", "size(%s) > 0"}))
+	fmt.Fprintf(out, "Avro, condition on field 2\tencode\tlarge\t%s\n", conditionRow[records.Large](t, c, "avro-large", condition{"Name1", "size(%s) > 0"}))
+	fmt.Fprintf(out, "Avro, condition on the last field\tencode\tsmall\t%s\n", conditionRow[records.Small](t, c, "avro-small", condition{"Active9", "%s == true"}))
+	fmt.Fprintf(out, "Avro, condition on the last field\tencode\tlarge\t%s\n", conditionRow[records.Large](t, c, "avro-large", condition{"Active199", "%s == true"}))
 	check(out.Flush())
 }

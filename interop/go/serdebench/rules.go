@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log"
 	"reflect"
+	"strings"
 
 	"github.com/confluentinc/confluent-kafka-go/v2/schemaregistry/rules/cel"
 	confluent "github.com/confluentinc/confluent-kafka-go/v2/schemaregistry/serde"
@@ -18,14 +19,20 @@ import (
 	"github.com/stempel-registry/stempel/serde/rules"
 )
 
+// condition is an expression with %s for a field, false if that is zero.
+type condition struct{ field, form string }
+
 // conditionRow times the Avro serializers with one condition, on the schema that
 // the plain topic has. Both must write the same payload, and refuse the same record.
-func conditionRow[R any](t timer, c clients, plainTopic string) string {
+func conditionRow[R any](t timer, c clients, plainTopic string, tried condition) string {
 	cel.Register()
-	topic, content := plainTopic+"-ruled", must(c.ours.Latest(ctx, plainTopic+"-value")).Content
+	topic, content := plainTopic+"-"+tried.field, must(c.ours.Latest(ctx, plainTopic+"-value")).Content
 	// Confluent's client knows a struct's fields by their Go names, which the schema lacks.
 	theirTopic := topic + "-theirs"
-	for name, expr := range map[string]string{topic: "size(message.name1) > 0", theirTopic: "size(dyn(message).Name1) > 0"} {
+	for name, expr := range map[string]string{
+		topic:      fmt.Sprintf(tried.form, "message."+strings.ToLower(tried.field)),
+		theirTopic: fmt.Sprintf(tried.form, "dyn(message)."+tried.field),
+	} {
 		content.RuleSet = &schema.RuleSet{DomainRules: []schema.DataRule{{Name: "named", Kind: "CONDITION", Mode: "WRITE", Type: "CEL", Expr: expr}}}
 		must(c.ours.Register(ctx, client.RegisterRequest{Subject: name + "-value", Content: content}))
 	}
@@ -36,7 +43,10 @@ func conditionRow[R any](t timer, c clients, plainTopic string) string {
 
 	const prefix = 5
 	record, bad := records.Filled[R](), records.Filled[R]()
-	reflect.ValueOf(bad).Elem().FieldByName("Name1").SetZero()
+	if field := reflect.ValueOf(record).Elem().FieldByName(tried.field); field.Kind() == reflect.Bool {
+		field.SetBool(true)
+	}
+	reflect.ValueOf(bad).Elem().FieldByName(tried.field).SetZero()
 	buffer := must(ours.Append(ctx, nil, topic, record))
 	_, ourRefusal := ours.Append(ctx, nil, topic, bad)
 	_, theirRefusal := theirs.Serialize(theirTopic, bad)
