@@ -116,7 +116,13 @@ func expectSameLines(t *testing.T, got, want string) {
 
 func expectFormat1Data(t *testing.T, s *servertest.Server) {
 	t.Helper()
-	expectSameLines(t, everyRead(t, s), contentOf(t, format1Answers))
+	// Version 3 of orders is soft-deleted and has a rule on a field that it lacks.
+	// It is served as stored, but could not be registered again, as its test says.
+	const third = "GET /subjects/orders/versions/3?deleted=true\n"
+	before, after, _ := strings.Cut(contentOf(t, format1Answers), third)
+	after = strings.Replace(after, `200 {"is_compatible":true}`,
+		`422 {"error_code":42210,"message":"Invalid rule \"positive\": line 1, column 8 of the expression: Order has no field \"total\"."}`, 1)
+	expectSameLines(t, everyRead(t, s), before+third+after)
 	expectSameLines(t, recordsIn(t, backupOf(t, s)), recordsIn(t, contentOf(t, format1Backup)))
 }
 
