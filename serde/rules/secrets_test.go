@@ -75,3 +75,12 @@ func TestProtobufOfUnknownTagsIsRefused(t *testing.T) {
 		serdetest.WantError(t, err, serde.ErrRuleFailed, refusal)
 	}
 }
+
+func TestEncryptingAllOfNoFieldsIsRefused(t *testing.T) {
+	s, all := newSite(t), seal
+	all.Tags = nil
+	for text, format := range map[string]schema.Format{`"string"`: schema.Avro, `"bytes"`: schema.Avro, `{"type":"string"}`: schema.JSON} {
+		_, _, err := s.roundTrip(t, s.register(t, client.Content{Format: format, Text: text}, all), `"secret"`)
+		serdetest.WantError(t, err, serde.ErrRule, "ENCRYPT_PAYLOAD")
+	}
+}

@@ -105,6 +105,8 @@ func (o *opener) prepare(ctx context.Context, s *step) error {
 		return o.prepareCEL(s, kind == celrule.FieldRule)
 	case isCondition(s.DataRule):
 		return errors.New("only domain rules of the types CEL and CEL_FIELD can be conditions")
+	case !s.isEncoding && encrypts(s.DataRule) && len(s.Tags) == 0 && s.Contract.Phase == serde.Writing && !o.hasFields():
+		return errors.New("the schema has no field to encrypt: ENCRYPT_PAYLOAD encrypts a whole message")
 	case s.isEncoding && o.payloadExecutors[kind] != nil:
 		replace, err := o.payloadExecutors[kind].Bind(ctx, s.Rule)
 		s.run = func(ctx context.Context, m message) outcome { return changed(replace(ctx, m.payload)) }
@@ -115,6 +117,13 @@ func (o *opener) prepare(ctx context.Context, s *step) error {
 		return err
 	}
 	return errors.New("this program has no executor for that type")
+}
+
+func (o *opener) hasFields() bool {
+	for range o.Structure().Fields() {
+		return true
+	}
+	return false
 }
 
 func (o *opener) onFields(rule Rule, replace FieldFunc) func(context.Context, message) outcome {
