@@ -80,6 +80,7 @@ time such as 2026-01-31T09:00:00Z. It counts for each partition.`,
 	flags.StringVar(&c.subject, "subject", "", "`subject` or :.context: in whose context the ids are sought")
 	flags.StringVar(&c.message, "message", "", "Protobuf `type` of the values, where a frame fits several")
 	flags.StringVar(&c.keyMessage, "key-message", "", "the same `type` for the keys")
+	c.declareSkipRules(flags)
 	command.MarkFlagsMutuallyExclusive("until", "follow")
 	return command
 }
@@ -141,7 +142,7 @@ func (c *consumer) prepare() error {
 func (c *consumer) printAll(ctx context.Context, records []*kgo.Record) (done int, err error) {
 	for i, record := range records {
 		if err := c.print(ctx, record); err != nil {
-			if err := c.fail(fmt.Sprintf("partition %d, offset %d", record.Partition, record.Offset), blameFrame(err)); err != nil {
+			if err := c.fail(fmt.Sprintf("partition %d, offset %d", record.Partition, record.Offset), blameFrame(offerSkipping(err))); err != nil {
 				return i, err
 			}
 		} else if c.printed++; c.printed == c.count {

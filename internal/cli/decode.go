@@ -50,6 +50,7 @@ messages were written with.`,
 	d.form.declare(command)
 	flags.BoolVar(&d.bare, "bare", false, "the messages have no frame")
 	flags.StringVar(&d.contentType, "content-type", "", "Azure's content `type` of the messages: avro/binary+ID or application/json+ID")
+	d.declareSkipRules(flags)
 	command.MarkFlagsMutuallyExclusive("bare", "content-type")
 	return command
 }
@@ -121,7 +122,7 @@ func (d *decoder) prepare(ctx context.Context) (decodeFunc, error) {
 	deserializer, err := serde.NewJSONDeserializer(registry, transcoders, withRules,
 		serde.WithSubject(d.schema.subject), serde.MessageType(d.schema.messageType), serde.SkipValidation())
 	return func(message []byte, into *serde.JSON) error {
-		return blameFrame(deserializer.DecodeInto(ctx, "", message, into, d.headers...))
+		return blameFrame(offerSkipping(deserializer.DecodeInto(ctx, "", message, into, d.headers...)))
 	}, err
 }
 

@@ -3,6 +3,9 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
+
+	"github.com/spf13/pflag"
 
 	"github.com/stempel-registry/stempel/serde"
 	"github.com/stempel-registry/stempel/serde/rules"
@@ -14,6 +17,9 @@ const localSecretVariable = "STEMPEL_LOCAL_SECRET"
 
 // dataRules makes a serializer or a deserializer run each schema's rules.
 func (s *messageStream) dataRules() (serde.Option, error) {
+	if s.skipRules {
+		return serde.WithRules(skippedRules{}), nil
+	}
 	var services []encrypt.KMS
 	if secret := s.Getenv(localSecretVariable); secret != "" {
 		local, err := encrypt.Local(secret)
@@ -25,4 +31,30 @@ func (s *messageStream) dataRules() (serde.Option, error) {
 	return serde.WithRules(rules.New(encrypt.With(services...), rules.WithDeadLetters(func(context.Context, rules.DeadLetter) error {
 		return errors.New("this command writes none")
 	}))), nil
+}
+
+// declareSkipRules is for commands that read: a writer that skipped rules would leak secrets.
+func (s *messageStream) declareSkipRules(flags *pflag.FlagSet) {
+	flags.BoolVar(&s.skipRules, "skip-rules", false, "run no data rule: print messages as they are stored, encrypted fields as ciphertext")
+}
+
+// skippedRules leaves each message as it is stored.
+type skippedRules struct{}
+
+func (skippedRules) Bind(_ context.Context, contract serde.Contract) (serde.BoundRules, error) {
+	_, encoding := serde.ClientRules(contract.RuleSet)
+	for _, rule := range encoding {
+		if serde.Reading.Includes(rule) {
+			return serde.BoundRules{}, fmt.Errorf("rule %q, of type %q, encodes the whole message: no field can be shown without it", rule.Name, rule.Type)
+		}
+	}
+	return serde.BoundRules{Run: func(_ context.Context, _ serde.Indexes, payload []byte) ([]byte, error) { return payload, nil }}, nil
+}
+
+// offerSkipping tells a reader the way past a rule.
+func offerSkipping(err error) error {
+	if errors.Is(err, serde.ErrRule) || errors.Is(err, serde.ErrRuleFailed) {
+		return fmt.Errorf("%w (--skip-rules prints messages as they are stored)", err)
+	}
+	return err
 }

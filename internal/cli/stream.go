@@ -30,6 +30,7 @@ const (
 type messageStream struct {
 	Environment
 	keepGoing bool
+	skipRules bool
 	out       *bufio.Writer
 
 	// Kafka reports failures from a goroutine of its own.
