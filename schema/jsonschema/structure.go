@@ -41,8 +41,40 @@ func (d *describer) target(n *jsontree.Node) compile.Subschema {
 	return d.targets[reference]
 }
 
+// addsShape takes in all that could hold a tag, which must not be lost beside a reference.
 func addsShape(m jsontree.Member) bool {
-	return m.Key == "properties" || m.Key == "items" || m.Key == "allOf" || m.Key == "anyOf" || m.Key == "oneOf"
+	switch m.Key {
+	case "additionalProperties", "unevaluatedProperties", "additionalItems", "unevaluatedItems":
+		return m.Value.Is(jsontree.Object)
+	case "properties", "patternProperties", "items", "prefixItems", "allOf", "anyOf", "oneOf", "then", "else",
+		"dependencies", "dependentSchemas", tagsKeyword:
+		return true
+	}
+	return false
+}
+
+// subschemasAt lists those of the keywords that hold one object.
+func subschemasAt(n *jsontree.Node, keywords ...string) (held []*jsontree.Node) {
+	for _, keyword := range keywords {
+		if subschema := n.Get(keyword); subschema.Is(jsontree.Object) {
+			held = append(held, subschema)
+		}
+	}
+	return held
+}
+
+// otherProperties lists the subschemas for properties that are not named.
+func otherProperties(n *jsontree.Node) (others []*jsontree.Node) {
+	if patterns := n.Get("patternProperties"); patterns != nil {
+		for _, pattern := range patterns.Members {
+			others = append(others, pattern.Value)
+		}
+	}
+	return append(others, subschemasAt(n, "additionalProperties", "unevaluatedProperties")...)
+}
+
+func itemSchemas(n *jsontree.Node) []*jsontree.Node {
+	return slices.Concat(itemsOf(n.Get("prefixItems")), itemsOf(n.Get("items")), subschemasAt(n, "items", "additionalItems", "unevaluatedItems"))
 }
 
 // typeOf gives a bare reference the type of its target.
@@ -116,10 +148,10 @@ func typeNames(n *jsontree.Node) (names []string) {
 		}
 		return names
 	}
-	if n.Get("properties") != nil || n.Get("additionalProperties").Is(jsontree.Object) {
+	if n.Get("properties") != nil || otherProperties(n) != nil {
 		names = append(names, "object")
 	}
-	if n.Get("items") != nil || n.Get("prefixItems") != nil {
+	if n.Get("items") != nil || len(itemSchemas(n)) > 0 {
 		names = append(names, "array")
 	}
 	if symbolsOf(n) != nil {
@@ -154,19 +186,11 @@ func (d *describer) ofType(at compile.Subschema, name string) *schema.Type {
 			described.Kind = schema.KindEnum
 		}
 	case "array":
-		described.Element = d.itemType(at)
+		described.Element = cmp.Or(d.anyOf(at, itemSchemas(at.Node)), &schema.Type{Kind: schema.KindAny, Name: "any"})
 	case "object":
 		d.describeObject(at, described)
 	}
 	return described
-}
-
-func (d *describer) itemType(at compile.Subschema) *schema.Type {
-	items := slices.Concat(itemsOf(at.Get("prefixItems")), itemsOf(at.Get("items")))
-	if rest := at.Get("items"); rest.Is(jsontree.Object) {
-		items = append(items, rest)
-	}
-	return cmp.Or(d.anyOf(at, items), &schema.Type{Kind: schema.KindAny, Name: "any"})
 }
 
 // anyOf is nil for no choices.
@@ -185,19 +209,10 @@ func (d *describer) anyOf(at compile.Subschema, choices []*jsontree.Node) *schem
 }
 
 func (d *describer) describeObject(at compile.Subschema, object *schema.Type) {
-	var others []*jsontree.Node
-	if patterns := at.Get("patternProperties"); patterns != nil {
-		for _, pattern := range patterns.Members {
-			others = append(others, pattern.Value)
-		}
-	}
-	additional := at.Get("additionalProperties")
-	if additional.Is(jsontree.Object) {
-		others = append(others, additional)
-	}
+	others, additional := otherProperties(at.Node), at.Get("additionalProperties")
 	object.Element, object.Open = d.anyOf(at, others), len(others) > 0 || additional == nil || additional.IsTrue()
 	properties, unevaluated := at.Get("properties"), at.Get("unevaluatedProperties")
-	invites := len(others) > 0 || additional != nil || unevaluated.Is(jsontree.Object) || unevaluated != nil && unevaluated.IsTrue()
+	invites := len(others) > 0 || additional != nil || unevaluated != nil && unevaluated.IsTrue()
 	lists := properties != nil && len(properties.Members) > 0
 	object.OpenByDefault = !invites && (lists || cmp.Or(at.Get("allOf"), at.Get("anyOf"), at.Get("oneOf"), at.Get("$ref")) != nil)
 	for _, name := range itemsOf(at.Get("required")) {

@@ -43,6 +43,11 @@ func TestSecretsAreSealedOrRefused(t *testing.T) {
 		"tag on items":      {schema.JSON, `{"properties":{"s":{"type":"array","items":` + inline + `}}}`, `{"s":["secret"]}`, "stay in the clear"},
 		"tag on the rest":   {schema.JSON, `{"type":"object","additionalProperties":` + inline + `}`, `{"s":"secret"}`, "stay in the clear"},
 		"tag on a pattern":  {schema.JSON, `{"type":"object","patternProperties":{"^s":` + inline + `}}`, `{"s":"secret"}`, "stay in the clear"},
+		"untyped pattern":   {schema.JSON, `{"patternProperties":{"^s":` + inline + `}}`, `{"s":"secret"}`, "stay in the clear"},
+		"unevaluated":       {schema.JSON, `{"unevaluatedProperties":` + inline + `}`, `{"s":"secret"}`, "stay in the clear"},
+		"after a tuple":     {schema.JSON, `{"properties":{"s":{"items":[{}],"additionalItems":` + inline + `}}}`, `{"s":[1,"secret"]}`, "stay in the clear"},
+		"items' reference":  {schema.JSON, `{"definitions":{"t":{"type":"string"}},"properties":{"s":{"items":{"$ref":"#/definitions/t","confluent:tags":["PII"]}}}}`, `{"s":["secret"]}`, "stay in the clear"},
+		"tagged reference":  {schema.JSON, `{"definitions":{"t":{"type":"string"}},"properties":{"s":{"$ref":"#/definitions/t","confluent:tags":["PII"]}}}`, `{"s":"secret"}`, ""},
 		"tag in a tuple":    {schema.JSON, `{"properties":{"s":{"type":"array","items":[{"properties":{"t":` + inline + `}}]}}}`, `{"s":[{"t":"secret"}]}`, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
