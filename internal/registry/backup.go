@@ -4,14 +4,15 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"strings"
 	"time"
 
 	"github.com/stempel-registry/stempel/internal/backup"
 	"github.com/stempel-registry/stempel/internal/store"
 )
 
-// Backup copies one moment of the store, with records of every kind, into a
-// temporary file. The caller discards it.
+// Backup copies one moment of the store, with records of every kind but sessions,
+// into a temporary file. The caller discards it.
 func (r *Registry) Backup(ctx context.Context) (*backup.Spool, error) {
 	if err := r.RequireAdmin(ctx, "take a backup"); err != nil {
 		return nil, err
@@ -21,7 +22,13 @@ func (r *Registry) Backup(ctx context.Context) (*backup.Spool, error) {
 		return nil, r.transferFailed(ctx, noTemporaryFile, err)
 	}
 	file := backup.NewWriter(spool, time.Now())
-	head, err := r.store.Read(ctx, store.Range{}, func(entry store.Entry) error { return file.Add(entry.Change) })
+	head, err := r.store.Read(ctx, store.Range{}, func(entry store.Entry) error {
+		// A restore must not sign anyone in again.
+		if strings.HasPrefix(entry.Key, sessionRecord) {
+			return nil
+		}
+		return file.Add(entry.Change)
+	})
 	if err == nil {
 		_, err = file.Finish(head.Revision)
 	}

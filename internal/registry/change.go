@@ -30,6 +30,7 @@ const (
 	labelsRecord         = "L"
 	modeRecord           = "M"
 	contextRecord        = "N"
+	sessionRecord        = "O"
 	retiredRecord        = "R"
 	schemaRecord         = "S"
 	subjectDetailsRecord = "U"

@@ -180,6 +180,8 @@ func decodeChange(draft *Snapshot, stored store.Change) (change, error) {
 		return decodeKEK(key, value)
 	case kind == dekRecord:
 		return decodeDEK(key, value)
+	case kind == sessionRecord:
+		return decodeSession(key, value)
 	case kind == keyRecord:
 		return decodeKey(key, value)
 	case kind == revokedRecord && len(key) == len(digest{}):

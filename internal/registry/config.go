@@ -108,21 +108,25 @@ func (s *Snapshot) resolve(name Name) Name {
 // called more than once, and must replace values, not change them in place. To set
 // a level, even NONE, clears Disabled.
 func (r *Registry) UpdateConfig(ctx context.Context, scope Name, patch func(*Config)) (Config, error) {
-	return write(ctx, r, onScope("set the config of", scope), func(s *Snapshot, _ *workbench) (Config, []change, error) {
-		var config Config
-		if record := s.configs.get(scope.String()); record != nil {
-			config = *record
-		}
-		var named Config
-		patch(&named)
-		disabled := config.Disabled && named.Level == ""
-		patch(&config)
-		config.Disabled = disabled && config.Level == schema.None
+	return write(ctx, r, Configuring.on(scope), func(s *Snapshot, _ *workbench) (Config, []change, error) {
 		caller := s.callerIn(ctx)
-		err := cmp.Or(s.authorizeAliases(caller, scope, named), config.tidy(scope, s.settings.Limits), validateTerms(config.DefaultMetadata, config.OverrideMetadata),
-			scope.validateScope(s.settings.Limits), s.requireWritable(scope))
+		config, err := s.patchConfig(caller, scope, patch)
 		return caller.shownConfig(scope, config), []change{setConfig{scope, &config}}, err
 	})
+}
+
+func (s *Snapshot) patchConfig(caller *Caller, scope Name, patch func(*Config)) (config Config, err error) {
+	if record := s.configs.get(scope.String()); record != nil {
+		config = *record
+	}
+	var named Config
+	patch(&named)
+	disabled := config.Disabled && named.Level == ""
+	patch(&config)
+	config.Disabled = disabled && config.Level == schema.None
+	err = cmp.Or(s.authorizeAliases(caller, scope, named), config.tidy(scope, s.settings.Limits), validateTerms(config.DefaultMetadata, config.OverrideMetadata),
+		scope.validateScope(s.settings.Limits), s.requireWritable(scope))
+	return config, err
 }
 
 func (c *Config) tidy(scope Name, limits Limits) (err error) {

@@ -76,7 +76,7 @@ func (s *Snapshot) requireUnlockedModes() error {
 // force, only a scope with no live version can enter Import, and its
 // soft-deleted versions are then deleted for good.
 func (r *Registry) SetMode(ctx context.Context, scope Name, mode Mode, force bool) error {
-	_, err := write(ctx, r, onScope("set the mode of", scope).forcing(force && mode == Import), func(s *Snapshot, _ *workbench) (Mode, []change, error) {
+	_, err := write(ctx, r, SettingMode.on(scope).forcing(force && mode == Import), func(s *Snapshot, _ *workbench) (Mode, []change, error) {
 		if mode == Forward && scope != globalScope {
 			return mode, nil, refuse(InvalidMode, "Forward mode only supported on global level")
 		}

@@ -139,6 +139,8 @@ func (t *trial) check(decoded change) error {
 		return c.kek.validate()
 	case setDEK:
 		return t.checkDEK(c.dek)
+	case setSession:
+		return errors.New("a backup holds no sessions")
 	case setKey:
 		return t.checkKey(c.key)
 	case revokeSecret:

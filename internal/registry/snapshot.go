@@ -44,6 +44,8 @@ type Snapshot struct {
 	// keys is by name, and revoked by the hash of the secret.
 	keys    index[*Key]
 	revoked index[struct{}]
+	// sessions is by the hash of the token.
+	sessions index[*session]
 	// keks is by name, and deks by KEK, subject, algorithm and version.
 	keks index[*KEK]
 	deks index[*DEK]
@@ -86,7 +88,7 @@ func emptySnapshot(settings *Settings) *Snapshot {
 		holders: newIndex[*Version](), referrers: newIndex[*Version](), byDigest: newIndex[*Version](),
 		subjectDetails: newIndex[*subjectDetails](), customs: newIndex[*subject](), contextDetails: newIndex[*ContextDetails](),
 		labels: newIndex[[]Label](), byUUID: newUUIDIndex(), failures: newIndex[*FailedVersion](),
-		keks: newIndex[*KEK](), deks: newIndex[*DEK](),
+		keks: newIndex[*KEK](), deks: newIndex[*DEK](), sessions: newIndex[*session](),
 		keys: newIndex[*Key](), keysByHash: newIndex[*Key](), revoked: newIndex[struct{}](),
 		failuresByAge: newIndex[*FailedVersion](), failuresBySubject: newIndex[*FailedVersion](),
 	}
@@ -102,7 +104,7 @@ func (s *Snapshot) fork() *Snapshot {
 		holders: s.holders.fork(), referrers: s.referrers.fork(), byDigest: s.byDigest.fork(),
 		subjectDetails: s.subjectDetails.fork(), customs: s.customs.fork(), contextDetails: s.contextDetails.fork(),
 		labels: s.labels.fork(), byUUID: s.byUUID.Copy(), failures: s.failures.fork(),
-		keks: s.keks.fork(), deks: s.deks.fork(),
+		keks: s.keks.fork(), deks: s.deks.fork(), sessions: s.sessions.fork(),
 		keys: s.keys.fork(), keysByHash: s.keysByHash.fork(), revoked: s.revoked.fork(), hadKeys: s.hadKeys,
 		failuresByAge: s.failuresByAge.fork(), failuresBySubject: s.failuresBySubject.fork(),
 	}
