@@ -20,6 +20,12 @@ type OIDCConfig struct {
 	NameClaim string
 	// Rules give grants to claims: see [parseRules].
 	Rules []string
+	// ClientID lets people sign in to the web pages. A public client has no secret.
+	ClientID, ClientSecret string
+	// Scopes are asked for beside openid, profile and email.
+	Scopes []string
+	// RedirectURL replaces the address that a request shows.
+	RedirectURL string
 }
 
 // DefaultConfig has no way in.

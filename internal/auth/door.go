@@ -82,15 +82,26 @@ func (d *Door) Run(ctx context.Context) {
 // [Denial], or as the registry does while its store is away. The body is nil for
 // an API that takes no signatures.
 func (d *Door) Admit(r *http.Request, body Body) (*http.Request, error) {
-	// Browsers add basic credentials and certificates by themselves, so this holds with keys too.
+	return d.admit(r, func() (registry.Caller, error) { return d.identify(r, body) })
+}
+
+// requireOwnOrigin holds with keys too: browsers add basic credentials and certificates by themselves.
+func (d *Door) requireOwnOrigin(r *http.Request) error {
 	if d.origins.Check(r) != nil {
-		return nil, deny(Foreign, "The registry takes no writes from a page of another origin.")
+		return deny(Foreign, "The registry takes no writes from a page of another origin.")
+	}
+	return nil
+}
+
+func (d *Door) admit(r *http.Request, identify func() (registry.Caller, error)) (*http.Request, error) {
+	if err := d.requireOwnOrigin(r); err != nil {
+		return nil, err
 	}
 	var caller registry.Caller
 	var err error
 	switch {
-	case d.takesOwnCredentials() || d.registry.HasHadKeys():
-		caller, err = d.identify(r, body)
+	case d.TakesSignIn():
+		caller, err = identify()
 	case len(d.anonymous) > 0:
 		// Nothing could be verified, and Glue's and Azure's clients always send something.
 		caller.Name = anonymousName

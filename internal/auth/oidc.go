@@ -19,6 +19,7 @@ import (
 const (
 	tokenCacheBytes = 16 << 20
 	longestToken    = 64 << 10
+	oidcPrefix      = "oidc:"
 )
 
 // algorithms leaves out "none", and HMAC, whose key would be the public one.
@@ -42,6 +43,7 @@ type provider struct {
 type verifiedToken struct {
 	caller registry.Caller
 	expiry time.Time
+	nonce  string
 	// keys is the set that verified it. Once that is replaced, it is verified again.
 	keys *keySet
 }
@@ -49,8 +51,10 @@ type verifiedToken struct {
 // newProvider makes no request. It returns nil if OIDC is not set up.
 func newProvider(config OIDCConfig, log *slog.Logger) (*provider, error) {
 	issuer, err := url.Parse(config.Issuer)
-	switch {
-	case config.Issuer == "" && config.Audience == "" && len(config.Rules) == 0:
+	switch fault := config.validateClient(); {
+	case fault != nil:
+		return nil, fault
+	case config.Issuer == "" && config.Audience == "" && len(config.Rules) == 0 && config.ClientID == "":
 		return nil, nil
 	case config.Issuer == "" || config.Audience == "" || len(config.Rules) == 0 || config.NameClaim == "":
 		return nil, errors.New("OIDC needs all of oidc-issuer, oidc-audience, oidc-grant and oidc-name-claim")
@@ -66,28 +70,37 @@ func (p *provider) verify(ctx context.Context, raw string) (nobody registry.Call
 	if known, ok := p.verified.Get(raw); ok && known.keys == p.keys.current.Load() && time.Now().Before(known.expiry) {
 		return known.caller, nil
 	}
+	token, err := p.check(ctx, raw, p.config.Audience)
+	if err != nil {
+		return nobody, err
+	}
+	p.verified.Set(raw, token)
+	return token.caller, nil
+}
+
+// check remembers nothing, since a token for the pages' client may be none for the APIs.
+func (p *provider) check(ctx context.Context, raw, audience string) (*verifiedToken, error) {
 	if len(raw) > longestToken {
-		return nobody, deny(WrongCredentials, "The token is longer than %d bytes.", longestToken)
+		return nil, deny(WrongCredentials, "The token is longer than %d bytes.", longestToken)
 	}
 	keys := &keyCheck{keys: p.keys}
-	token, err := oidc.NewVerifier(p.config.Issuer, keys, &oidc.Config{ClientID: p.config.Audience, SupportedSigningAlgs: algorithms}).Verify(ctx, raw)
+	token, err := oidc.NewVerifier(p.config.Issuer, keys, &oidc.Config{ClientID: audience, SupportedSigningAlgs: algorithms}).Verify(ctx, raw)
 	var all claims
 	if err == nil {
 		err = token.Claims(&all)
 	}
 	switch {
 	case keys.away:
-		return nobody, deny(ProviderAway, "The token cannot be checked, since the OIDC provider does not give its keys. Try again.")
+		return nil, deny(ProviderAway, "The token cannot be checked, since the OIDC provider does not give its keys. Try again.")
 	case err != nil:
-		return nobody, deny(WrongCredentials, "The token is refused: %.300s.", strings.TrimPrefix(err.Error(), "oidc: "))
+		return nil, deny(WrongCredentials, "The token is refused: %.300s.", strings.TrimPrefix(err.Error(), "oidc: "))
 	}
 	names := all.values(p.config.NameClaim)
 	if len(names) == 0 || names[0] == "" {
-		return nobody, deny(WrongCredentials, "The token lacks the claim %q, which names the caller (oidc-name-claim).", p.config.NameClaim)
+		return nil, deny(WrongCredentials, "The token lacks the claim %q, which names the caller (oidc-name-claim).", p.config.NameClaim)
 	}
-	caller := registry.Caller{Name: fmt.Sprintf("oidc:%.255s", names[0]), Grants: p.rules.grants(all.values), Expires: token.Expiry.UnixMilli()}
-	p.verified.Set(raw, &verifiedToken{caller, token.Expiry, keys.used})
-	return caller, nil
+	caller := registry.Caller{Name: fmt.Sprintf("%s%.255s", oidcPrefix, names[0]), Grants: p.rules.grants(all.values), Expires: token.Expiry.UnixMilli()}
+	return &verifiedToken{caller, token.Expiry, token.Nonce, keys.used}, nil
 }
 
 // keyCheck verifies one signature. It notes an outage, which the verifier would flatten into a text.

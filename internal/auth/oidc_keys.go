@@ -15,6 +15,7 @@ import (
 	"github.com/go-jose/go-jose/v4"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/oauth2"
 	"golang.org/x/sync/singleflight"
 	"golang.org/x/time/rate"
 )
@@ -40,7 +41,9 @@ type issuerKeys struct {
 	pace    *rate.Limiter
 	fetches singleflight.Group
 	current atomic.Pointer[keySet]
-	away    atomic.Bool
+	// endpoint is where people sign in, as the last discovery gave it.
+	endpoint atomic.Pointer[oauth2.Endpoint]
+	away     atomic.Bool
 }
 
 type keySet struct {
@@ -103,6 +106,7 @@ func (k *issuerKeys) fetch(ctx context.Context) (*keySet, error) {
 	if err != nil {
 		return nil, err
 	}
+	k.endpoint.Store(new(found.Endpoint()))
 	var endpoints oidc.ProviderConfig
 	if err := found.Claims(&endpoints); err != nil {
 		return nil, err

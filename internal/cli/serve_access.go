@@ -18,6 +18,10 @@ func declareAccess(flags *pflag.FlagSet, config *server.Config) {
 	flags.StringVar(&oidc.Audience, "oidc-audience", "", "`audience` that those tokens must have")
 	flags.StringVar(&oidc.NameClaim, "oidc-name-claim", oidc.NameClaim, "`claim` that holds the caller's name")
 	flags.Var(listValue{&oidc.Rules}, "oidc-grant", "`rule` for tokens, such as 'groups=shop -> writer:orders-*'")
+	flags.StringVar(&oidc.ClientID, "oidc-client-id", "", "`id` of the client through which people sign in to the web pages")
+	flags.StringVar(&oidc.ClientSecret, "oidc-client-secret", "", "that client's `secret`, if it has one; best given as STEMPEL_OIDC_CLIENT_SECRET")
+	flags.Var(listValue{&oidc.Scopes}, "oidc-scope", "`scope` to ask for at sign-in, beside openid, profile and email")
+	flags.StringVar(&oidc.RedirectURL, "oidc-redirect-url", "", "`URL` that the provider sends people back to, if a proxy changes the host")
 	flags.StringVar(&config.ClientCA, "tls-client-ca", "", "PEM `file` of the authorities whose client certificates are accepted")
 	flags.Var(listValue{&config.Auth.CertificateRules}, "tls-client-grant", "`rule` for client certificates, such as 'cn=shop -> writer:orders-*'")
 }
