@@ -121,9 +121,10 @@ func mayBeBeta(data []byte) bool {
 	return len(data) >= betaPrefixSize && data[len(betaMagic)+12] == '4' && string(data[:len(betaMagic)]) == betaMagic
 }
 
-// betaFrame reads data as [AzureBeta], if it starts with four zero bytes and the
-// digits of a random UUID. So may a message of Confluent's with an id from 48 to 102.
-func betaFrame(data []byte) (f Frame, ok bool) {
+// ReadBetaFrame reads data as [AzureBeta], if it starts with four zero bytes and the
+// digits of a random UUID. So may a message of Confluent's with an id from 48 to 102:
+// trust the frame only if the registry has that version.
+func ReadBetaFrame(data []byte) (f Frame, ok bool) {
 	if !mayBeBeta(data) || !f.setAzure(schema.Avro, data[len(betaMagic):betaPrefixSize]) || !isRandom(f.ID.guid) {
 		return Frame{}, false
 	}

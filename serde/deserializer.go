@@ -146,7 +146,7 @@ func (d *Deserializer[T]) Frame(ctx context.Context, topic string, data []byte, 
 // settleBeta takes data for Azure's beta form only if the registry has that
 // version: no message of Confluent's spells out 122 random bits by chance.
 func (d *Deserializer[T]) settleBeta(ctx context.Context, topic string, data []byte, frame *Frame) error {
-	beta, ok := betaFrame(data)
+	beta, ok := ReadBetaFrame(data)
 	if !ok || frame.InHeader {
 		return nil
 	}

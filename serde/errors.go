@@ -16,6 +16,8 @@ var (
 	ErrRule = errors.New("cannot run a data rule")
 	// ErrRuleFailed is a message that a data rule turned away.
 	ErrRuleFailed = errors.New("message fails a data rule")
+	// ErrTooLarge is a message whose JSON passes [Binding.MaxJSONSize].
+	ErrTooLarge = errors.New("message is too large as JSON")
 	// ErrTombstone is a tombstone read into a type that has no nil.
 	ErrTombstone = errors.New("message is a tombstone")
 )

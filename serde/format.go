@@ -25,6 +25,9 @@ type Binding struct {
 	MessageType string
 	// HasRules is set if data rules run on the payloads.
 	HasRules bool
+	// MaxJSONSize, if set, stops a [Transcoder] once it is clear that a message's JSON
+	// has more bytes. Names repeat in it, so it can be far larger than the payload.
+	MaxJSONSize int
 
 	refuseMigration func(isOwn func(Binding) bool) error
 }

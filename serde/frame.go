@@ -58,6 +58,9 @@ func VersionUUID(id [16]byte) SchemaID { return SchemaID{kind: byVersion, guid: 
 // ID returns the id, if the schema is named by one.
 func (s SchemaID) ID() (id int, ok bool) { return int(s.number), s.kind == byNumber }
 
+// UUID returns the GUID or the version's UUID, and zero for a schema that is named by an id.
+func (s SchemaID) UUID() [16]byte { return s.guid }
+
 // String returns the id in decimal, or the GUID or UUID.
 func (s SchemaID) String() string {
 	if s.kind != byNumber {

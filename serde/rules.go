@@ -124,6 +124,18 @@ func ClientRules(rules *schema.RuleSet) (domain, encoding []schema.DataRule) {
 	return rules.DomainRules, rules.EncodingRules
 }
 
+// RequirePlainPayload is for a reader that runs no rules. It fails if one of them
+// encodes the whole message, which then has no fields to read.
+func RequirePlainPayload(rules *schema.RuleSet) error {
+	_, encoding := ClientRules(rules)
+	for _, rule := range encoding {
+		if Reading.Includes(rule) {
+			return fmt.Errorf("rule %q, of type %q, encodes the whole message: no field can be shown without it", rule.Name, rule.Type)
+		}
+	}
+	return nil
+}
+
 // refuseRules fails if a client is meant to run a rule in this phase: to skip
 // one could write a secret in the clear.
 func refuseRules(rules *schema.RuleSet, now Phase) error {

@@ -42,11 +42,8 @@ func (s *messageStream) declareSkipRules(flags *pflag.FlagSet) {
 type skippedRules struct{}
 
 func (skippedRules) Bind(_ context.Context, contract serde.Contract) (serde.BoundRules, error) {
-	_, encoding := serde.ClientRules(contract.RuleSet)
-	for _, rule := range encoding {
-		if serde.Reading.Includes(rule) {
-			return serde.BoundRules{}, fmt.Errorf("rule %q, of type %q, encodes the whole message: no field can be shown without it", rule.Name, rule.Type)
-		}
+	if err := serde.RequirePlainPayload(contract.RuleSet); err != nil {
+		return serde.BoundRules{}, err
 	}
 	return serde.BoundRules{Run: func(_ context.Context, _ serde.Indexes, payload []byte) ([]byte, error) { return payload, nil }}, nil
 }

@@ -145,7 +145,7 @@ func (p *planner) settle(step *Step, err error) error {
 	if refusal.discreet != "" && !p.caller.sees(refusal.mentions) {
 		step.Message = refusal.discreet
 	}
-	if at := refusal.located; at != nil && at.Import == "" {
+	if at := refusal.Located(); at != nil {
 		step.At, step.Message = at.Position, "Invalid schema: "+at.Cause
 	}
 	if refusal.Verdict != nil {

@@ -90,6 +90,14 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
+// Located returns where in the submitted text an InvalidSchema is at fault, or nil.
+func (e *Error) Located() *schema.ParseError {
+	if e.located == nil || e.located.Import != "" {
+		return nil
+	}
+	return e.located
+}
+
 var (
 	errClosing        = refuse(Unavailable, "The registry is shutting down.")
 	errAway           = refuse(Unavailable, "The registry cannot reach its store, and can only serve what it already holds. Try again.")

@@ -71,6 +71,15 @@ func (s *Snapshot) requireLiveTargets(context string, references []schema.Refere
 	return nil
 }
 
+// Source returns a stored schema's text with the texts of all that it refers to.
+func (s *Snapshot) Source(stored *Schema) (schema.Source, error) {
+	if err := s.requireVisibleReferences(stored); err != nil {
+		return schema.Source{}, err
+	}
+	imports, err := s.importsOf(stored.Context, stored.References, s.settings.Limits)
+	return schema.Source{Text: stored.Text, Imports: imports}, err
+}
+
 // importsOf gathers the texts behind references, each after its own. Of two
 // references with one name, the first that is met counts.
 func (s *Snapshot) importsOf(context string, references []schema.Reference, limits Limits) ([]schema.Import, error) {

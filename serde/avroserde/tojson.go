@@ -9,6 +9,8 @@ import (
 	"unicode"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/stempel-registry/stempel/serde"
 )
 
 const (
@@ -50,11 +52,16 @@ func inField(name string, err error) error {
 type printer struct {
 	in, out []byte
 	// values is how many more may follow.
-	values int
+	values  int
+	mostOut int
 }
 
 func appendJSON(dst []byte, root *node, payload []byte) ([]byte, error) {
-	p := printer{in: payload, out: dst, values: spareValues + valuesPerByte*len(payload)}
+	return appendJSONUpTo(math.MaxInt, dst, root, payload)
+}
+
+func appendJSONUpTo(mostBytes int, dst []byte, root *node, payload []byte) ([]byte, error) {
+	p := printer{in: payload, out: dst, values: spareValues + valuesPerByte*len(payload), mostOut: mostBytes}
 	if err := p.value(root, 0); err != nil {
 		return dst, err
 	}
@@ -103,6 +110,9 @@ func (p *printer) value(n *node, depth int) error {
 	}
 	if depth > maxDepth {
 		return errTooDeep
+	}
+	if len(p.out) > p.mostOut {
+		return serde.ErrTooLarge
 	}
 	switch n.kind {
 	case kindNull:

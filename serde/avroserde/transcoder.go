@@ -1,6 +1,9 @@
 package avroserde
 
 import (
+	"cmp"
+	"math"
+
 	"github.com/stempel-registry/stempel/schema"
 	"github.com/stempel-registry/stempel/serde"
 )
@@ -41,7 +44,7 @@ func (Transcoder) ToJSON(b serde.Binding) (serde.Decoder[serde.JSON], error) {
 			*into = appendByteString((*into)[:0], payload)
 			return nil
 		}
-		*into, err = appendJSON((*into)[:0], c.root, payload)
+		*into, err = appendJSONUpTo(cmp.Or(b.MaxJSONSize, math.MaxInt), (*into)[:0], c.root, payload)
 		return err
 	}, nil
 }

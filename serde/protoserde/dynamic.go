@@ -7,6 +7,8 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protopath"
+	"google.golang.org/protobuf/reflect/protorange"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
 	"google.golang.org/protobuf/types/dynamicpb"
@@ -130,12 +132,56 @@ func (Transcoder) ToJSON(b serde.Binding) (serde.Decoder[serde.JSON], error) {
 		if err := refuseUnknown(message); err != nil {
 			return err
 		}
+		if b.MaxJSONSize > 0 {
+			if err := file.limitNames(message, b.MaxJSONSize); err != nil {
+				return err
+			}
+		}
 		if *into, err = (protojson.MarshalOptions{UseProtoNames: true, Resolver: file.types}).MarshalAppend((*into)[:0], message); err != nil {
 			return fmt.Errorf("%w: %w", serde.ErrMismatch, err)
 		}
 		// The library varies its spacing from build to build.
 		return (*jsontext.Value)(into).Compact()
 	}, nil
+}
+
+// limitNames fails if the names of fields and enum values alone would take more bytes in JSON.
+func (f dynamicFile) limitNames(message protoreflect.Message, mostBytes int) error {
+	return protorange.Options{Resolver: f.types}.Range(message, func(path protopath.Values) error {
+		last := path.Index(-1)
+		field := last.Step.FieldDescriptor()
+		if field != nil {
+			mostBytes -= len(field.TextName())
+		}
+		if number, isEnum := last.Value.Interface().(protoreflect.EnumNumber); isEnum {
+			if field == nil {
+				field = path.Index(-2).Step.FieldDescriptor()
+			}
+			if field.IsMap() {
+				field = field.MapValue()
+			}
+			if value := field.Enum().Values().ByNumber(number); value != nil {
+				mostBytes -= len(value.Name())
+			}
+		}
+		if mostBytes < 0 {
+			return serde.ErrTooLarge
+		}
+		return nil
+	}, nil)
+}
+
+// MessageName returns the full name of the type that a frame's indexes point at.
+func MessageName(b serde.Binding, indexes serde.Indexes) (string, error) {
+	file, err := newDynamicFile(b)
+	if err != nil {
+		return "", err
+	}
+	descriptor, err := file.locator.messageAt(indexes, file.told)
+	if err != nil {
+		return "", err
+	}
+	return string(descriptor.FullName()), nil
 }
 
 // refuseUnknown fails for a field that the JSON mapping would drop.
