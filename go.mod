@@ -46,6 +46,8 @@ require (
 	modernc.org/sqlite v1.63.0
 )
 
+require github.com/a-h/parse v0.0.42 // indirect
+
 require (
 	cel.dev/expr v0.25.1 // indirect
 	github.com/a-h/templ v0.3.1118 // indirect
