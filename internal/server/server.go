@@ -18,6 +18,7 @@ import (
 	"github.com/stempel-registry/stempel/internal/auth"
 	"github.com/stempel-registry/stempel/internal/registry"
 	"github.com/stempel-registry/stempel/internal/store"
+	"github.com/stempel-registry/stempel/internal/web"
 )
 
 const shutdownTimeout = 10 * time.Second
@@ -97,10 +98,11 @@ func Open(ctx context.Context, config Config, log *slog.Logger) (*Server, error)
 	own := native.New(host, native.Options{})
 	clients := limitConnections(listener, config.Clients)
 	metrics := newMetrics(core, clients, certificate)
-	apis := labelled("glue", glue.New(host, config.Glue).Before(
-		labelled("azure", azure.New(host).Before(
-			labelled("stempel", own.Before(
-				labelled("confluent", api)))))))
+	apis := labelled("web", web.New(host, web.Options{Version: build.Version}).Before(
+		labelled("glue", glue.New(host, config.Glue).Before(
+			labelled("azure", azure.New(host).Before(
+				labelled("stempel", own.Before(
+					labelled("confluent", api)))))))))
 	handler := withHealth(core, newRequests(metrics, log).observe(withMetrics(host, metrics, apis)))
 	s := &Server{
 		listener: clients, certificate: certificate, registry: core, door: door, store: data, storeName: name, isSecure: secure != nil,
