@@ -26,8 +26,9 @@ type subjectFilter struct {
 	Text, Context, Format, Deleted string
 }
 
-func (f subjectFilter) url(after string) templ.SafeURL {
-	return pageURL("", "q", f.Text, "context", f.Context, "format", f.Format, "deleted", f.Deleted, "after", after)
+// url takes where a page starts, and how far a search has come in it without a hit.
+func (f subjectFilter) url(after, resume string) templ.SafeURL {
+	return pageURL("", "q", f.Text, "context", f.Context, "format", f.Format, "deleted", f.Deleted, "after", after, "resume", resume)
 }
 
 var visibilities = map[string]registry.Visibility{"": registry.LiveOnly, "include": registry.WithDeleted, "only": registry.DeletedOnly}
@@ -60,10 +61,14 @@ func (l subjectList) isUnfinished() bool { return l.Next != "" && len(l.Hits) < 
 
 func (l subjectList) summary() string {
 	switch count := counted(len(l.Hits), "subject"); {
+	case l.isUnfinished() && len(l.Hits) == 0:
+		return "No match so far; the search is not finished."
 	case l.isUnfinished():
 		return count + " so far; the search is not finished."
 	case l.Next != "":
 		return count + " on this page; more may follow."
+	case l.First != "" && len(l.Hits) == 0:
+		return "No more subjects."
 	case l.First != "":
 		return count + " on this last page."
 	case len(l.Hits) == 0:
@@ -77,7 +82,8 @@ func (c *call) listSubjects() error {
 	list := subjectList{Origin: c.origin(), subjectFilter: subjectFilter{
 		Text: strings.TrimSpace(c.query("q")), Context: c.query("context"), Format: strings.ToUpper(c.query("format")), Deleted: c.query("deleted"),
 	}}
-	query, err := list.query(c.query("after"))
+	after := c.query("after")
+	query, err := list.query(cmp.Or(c.query("resume"), after))
 	if err != nil {
 		return err
 	}
@@ -86,13 +92,15 @@ func (c *call) listSubjects() error {
 		return err
 	}
 	list.Hits = page.Items
-	if query.After != "" {
-		list.First = list.url("")
+	if after != "" {
+		list.First = list.url("", "")
 	}
-	if page.Next != "" {
-		list.Next = list.url(page.Next)
-	}
-	if len(page.Items) == 0 && page.Next == "" {
+	switch {
+	case page.Next != "" && len(page.Items) > 0:
+		list.Next = list.url(page.Next, "")
+	case page.Next != "":
+		list.Next = list.url(after, page.Next)
+	case len(page.Items) == 0:
 		// Without its store, a node cannot say that there is nothing.
 		if _, err := registry.Listed(c.View(), slices.Values(page.Items)); err != nil {
 			return err

@@ -37,6 +37,8 @@ document.addEventListener("keydown", (event) => {
  */
 async function fetchFragment(address, request) {
   const answer = await fetch(address, { ...request, headers: { "Stempel-Fragment": "1" } });
+  // A proxy's error page is no fragment.
+  if (!answer.headers.has("Content-Security-Policy")) throw new Error(answer.statusText);
   const holder = document.createElement("template");
   holder.innerHTML = await answer.text();
   return holder.content;
@@ -65,19 +67,38 @@ function enliven(form) {
     return fetchFragment(address, { signal });
   }
 
+  /**
+   * @param {Promise<DocumentFragment>} answer
+   * @param {AbortSignal} signal
+   */
+  async function show(answer, signal) {
+    const fragment = await answer.catch(unreachable);
+    if (signal.aborted) return;
+    target.replaceChildren(fragment);
+    if (resume(signal)) return;
+    target.removeAttribute("aria-busy");
+    announcer.textContent = target.querySelector("[data-announce]")?.textContent ?? "";
+    target.dispatchEvent(new Event("refreshed", { bubbles: true }));
+  }
+
+  /**
+   * An answer that ran out of time has a link to its rest.
+   * @param {AbortSignal} signal
+   * @returns {boolean}
+   */
+  function resume(signal) {
+    const link = target.querySelector("a[data-resume]");
+    if (link) show(fetchFragment(link.href, { signal }), signal);
+    return link !== null;
+  }
+
+  resume(pending.signal);
   form.addEventListener("input", () => {
     pending.abort();
     clearTimeout(timer);
     const { signal } = (pending = new AbortController());
     target.setAttribute("aria-busy", "true");
-    timer = setTimeout(async () => {
-      const fragment = await refresh(signal).catch(unreachable);
-      if (signal.aborted) return;
-      target.replaceChildren(fragment);
-      target.removeAttribute("aria-busy");
-      announcer.textContent = target.querySelector("[data-announce]")?.textContent ?? "";
-      target.dispatchEvent(new Event("refreshed", { bubbles: true }));
-    }, TYPING_PAUSE_MS);
+    timer = setTimeout(() => show(refresh(signal), signal), TYPING_PAUSE_MS);
   });
 }
 
