@@ -26,14 +26,18 @@ type call struct {
 	form url.Values
 	// isAdmitted is unset on an open route for someone whom the door turned away.
 	isAdmitted bool
+	// inSession is unset for a caller that a header or a certificate names, who cannot sign out.
+	inSession bool
 }
 
 func (c *call) ctx() context.Context { return c.Request.Context() }
 
 // enter finds the caller. A post from another site is refused on an open route too.
 func (c *call) enter(isOpen bool) error {
-	err := c.Admit()
-	c.isAdmitted = err == nil
+	admitted, inSession, err := c.Door.AdmitPage(c.Request)
+	if err == nil {
+		c.Request, c.isAdmitted, c.inSession = admitted, true, inSession
+	}
 	if denial, ok := errors.AsType[*auth.Denial](err); ok && isOpen && denial.Reason != auth.Foreign {
 		return nil
 	}
@@ -41,6 +45,11 @@ func (c *call) enter(isOpen bool) error {
 }
 
 func (c *call) readForm() error {
+	// Strangers must not take the room that callers' bodies share.
+	const largestSignIn = 32 << 10
+	if size := c.Request.ContentLength; !c.isAdmitted && (size < 0 || size > largestSignIn) {
+		return badRequest("A sign-in must state its length, of at most %d bytes.", largestSignIn)
+	}
 	body := exchange.BorrowBuffer()
 	defer exchange.ReturnBuffer(body)
 	err := c.ReadBody(body)
@@ -79,10 +88,7 @@ func (c *call) origin() string {
 	return "http://" + c.Request.Host
 }
 
-// isSecure may believe a proxy's header, since a false one only harms its sender.
-func (c *call) isSecure() bool {
-	return c.Request.TLS != nil || c.Request.Header.Get("X-Forwarded-Proto") == "https"
-}
+func (c *call) isSecure() bool { return auth.UnderTLS(c.Request) }
 
 // wantsFragment is true for a live form, whose script replaces one part of the page.
 func (c *call) wantsFragment() bool { return c.Request.Header.Get("Stempel-Fragment") != "" }

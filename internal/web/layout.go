@@ -22,6 +22,7 @@ type section string
 const (
 	sectionSubjects section = "Subjects"
 	sectionDecode   section = "Decode"
+	sectionSettings section = "Settings"
 	sectionAudit    section = "Audit"
 	sectionKeys     section = "Keys"
 )
@@ -52,13 +53,16 @@ type surroundings struct {
 	// Caller is empty on an open registry, and for a stranger.
 	Caller              string
 	IsAdmitted, IsAdmin bool
-	IsStoreAway         bool
+	InSession           bool
+	// Here is the page to return to after signing in.
+	Here        string
+	IsStoreAway bool
 }
 
 func (c *call) surroundings() surroundings {
 	caller, _ := registry.CallerOf(c.ctx())
 	return surroundings{
-		Notice: c.takeNotice(), Version: c.options.Version, Caller: caller.Name, IsAdmitted: c.isAdmitted,
+		Notice: c.takeNotice(), Version: c.options.Version, Caller: caller.Name, IsAdmitted: c.isAdmitted, InSession: c.inSession, Here: c.here(),
 		IsAdmin: c.isAdmitted && c.Registry.RequireAdmin(c.ctx(), "manage keys") == nil, IsStoreAway: c.Registry.StoreIsAway(),
 	}
 }

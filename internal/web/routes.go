@@ -20,6 +20,29 @@ const subjectSegment = "{subject}"
 
 var routes = []route{
 	get("", (*call).listSubjects),
+	get("try", (*call).showTrial),
+	post("try", (*call).submitTrial),
+	get("subjects/{subject}/try", (*call).showTrial),
+	post("subjects/{subject}/try", (*call).submitTrial),
+	get("decode", (*call).decode),
+	post("decode", (*call).decode),
+	get("subjects/{subject}/manage", (*call).showManage),
+	post("subjects/{subject}/manage", (*call).saveSubjectSetting),
+	get("subjects/{subject}/delete", (*call).previewDeletion),
+	post("subjects/{subject}/delete", (*call).confirmDeletion),
+	post("subjects/{subject}/undelete", (*call).undelete),
+	get("settings", (*call).showSettings),
+	post("settings", (*call).saveContextSetting),
+	get("audit", (*call).showAudit),
+	get("keys", (*call).listKeys),
+	post("keys", (*call).createKey),
+	get("keys/revoke", (*call).confirmRevocation),
+	post("keys/revoke", (*call).revokeKey),
+	get("sign-in", (*call).showSignIn).open(),
+	post("sign-in", (*call).signIn).open(),
+	get("sign-in/oidc", (*call).startOIDC).open(),
+	get("sign-in/callback", (*call).finishOIDC).open(),
+	post("sign-out", (*call).signOut).open(),
 }
 
 func get(path string, serve func(*call) error) route {
