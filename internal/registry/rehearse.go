@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/stempel-registry/stempel/schema"
@@ -13,13 +12,10 @@ type Rehearsal struct {
 	Number   int
 	Known    bool
 	Warnings []schema.Finding
-	// Obstacle is why this caller could not register it now, however sound it is:
-	// the caller's grants, or the subject's mode.
-	Obstacle error
 }
 
-// Rehearse decides a registration and commits nothing. It takes only a reader, and
-// fails as [Registry.Register] would for any fault of the content.
+// Rehearse decides a registration and commits nothing. It fails as [Registry.Register]
+// would for any fault of the content, but takes only a reader and leaves modes to [Registry.Obstacle].
 func (r *Registry) Rehearse(ctx context.Context, subject Name, content Content) (Rehearsal, error) {
 	fresh, err := r.Fresh(ctx)
 	if err != nil {
@@ -39,9 +35,8 @@ func (s *Snapshot) rehearse(request Registration, work *workbench) (_ Rehearsal,
 	}
 	resolved := request
 	resolved.Subject = s.resolve(request.Subject)
-	wrongMode := s.requireModeFor(resolved)
 	registered, changes, err := s.register(request, work)
-	if wrongMode != nil && IsKind(err, NotPermitted) {
+	if IsKind(err, NotPermitted) && s.requireModeFor(resolved) != nil {
 		config := s.EffectiveConfig(resolved.Subject)
 		resolved.Normalize = isOn(config.Normalize)
 		registered, changes, err = s.registerNew(resolved, config, work)
@@ -49,8 +44,5 @@ func (s *Snapshot) rehearse(request Registration, work *workbench) (_ Rehearsal,
 	if err != nil {
 		return Rehearsal{}, err
 	}
-	return Rehearsal{
-		Number: registered.Number, Known: len(changes) == 0, Warnings: registered.Warnings,
-		Obstacle: cmp.Or(s.authorize(s.callerIn(work.ctx), request.need()), wrongMode),
-	}, nil
+	return Rehearsal{Number: registered.Number, Known: len(changes) == 0, Warnings: registered.Warnings}, nil
 }
