@@ -20,6 +20,9 @@ const subjectSegment = "{subject}"
 
 var routes = []route{
 	get("", (*call).listSubjects),
+	get("subjects/{subject}", (*call).showSchema),
+	get("subjects/{subject}/history", (*call).showHistory),
+	get("subjects/{subject}/references", (*call).showReferences),
 	get("try", (*call).showTrial),
 	post("try", (*call).submitTrial),
 	get("subjects/{subject}/try", (*call).showTrial),
