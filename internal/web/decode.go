@@ -11,8 +11,11 @@ import (
 	"github.com/stempel-registry/stempel/internal/registry"
 )
 
-// mostShownJSON keeps a page quick. A schema's text is held to it too.
-const mostShownJSON = 256 << 10
+const (
+	// mostShownJSON keeps a page quick. A schema's text is held to it too.
+	mostShownJSON  = 256 << 10
+	mostShownFault = 2000
+)
 
 // decoding is the Decode page.
 type decoding struct {
@@ -69,7 +72,7 @@ func (c *call) decode() error {
 		if _, isRefusal := errors.AsType[*registry.Error](err); isRefusal {
 			page.Fault = strings.TrimSuffix(err.Error(), ".") + "."
 		} else if _, isUnreadable := errors.AsType[unreadableMessage](err); isUnreadable {
-			page.Fault, _ = cutText("Not decoded: "+err.Error()+".", mostShownWitness)
+			page.Fault, _ = cutText("Not decoded: "+err.Error()+".", mostShownFault)
 		} else if err != nil {
 			return err
 		}

@@ -11,7 +11,7 @@ import (
 
 const (
 	mostShownFindings = 100
-	mostShownWitness  = 2000
+	mostShownWitness  = 400
 )
 
 // draftVerdict is what registering a draft would come to. The zero one has nothing to judge yet.

@@ -4,17 +4,21 @@ const form = document.querySelector("form.try");
 const editor = document.getElementById("draft");
 const gutter = form.querySelector(".editor-gutter");
 const verdict = document.getElementById("verdict");
-let drawnLines = editor.defaultValue.split("\n").length;
+let drawn = "";
 
 function drawGutter() {
   const tones = new Map();
   for (const { dataset } of verdict.querySelectorAll("[data-line]")) {
     if (tones.get(Number(dataset.line)) !== "bad") tones.set(Number(dataset.line), dataset.tone);
   }
-  drawnLines = editor.value.split("\n").length;
+  const lineCount = editor.value.split("\n").length;
+  // Laying out thousands of numbers again is too slow for each key.
+  const wanted = JSON.stringify([lineCount, ...tones]);
+  if (wanted === drawn) return;
+  drawn = wanted;
   const parts = [];
   let plain = "";
-  for (let line = 1; line <= drawnLines; line++) {
+  for (let line = 1; line <= lineCount; line++) {
     if (tones.has(line)) {
       const mark = document.createElement("mark");
       mark.className = tones.get(line);
@@ -26,12 +30,10 @@ function drawGutter() {
     }
   }
   gutter.replaceChildren(...parts, plain);
-  editor.rows = drawnLines + 1;
+  editor.rows = lineCount + 1;
 }
 
-editor.addEventListener("input", () => {
-  if (editor.value.split("\n").length !== drawnLines) drawGutter();
-});
+editor.addEventListener("input", drawGutter);
 
 verdict.addEventListener("refreshed", () => {
   drawGutter();
