@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
@@ -38,11 +39,19 @@ type key struct {
 	Name, Secret string
 	// isBearer has it sent as a bearer token to every API, and not in each one's usual way.
 	isBearer bool
+	// session is the cookie of a sign-in with it, which the pages get in its place.
+	session *http.Cookie
 }
 
 func (s *site) createKeys() {
 	for _, c := range append([]caller{{name: "revoked", grants: []string{"admin:*"}}}, callers...) {
-		s.keys[c.name] = key{Name: c.name, Secret: s.server.NewKey(c.name, c.grants...)}
+		k := key{Name: c.name, Secret: s.server.NewKey(c.name, c.grants...)}
+		session, err := http.ParseSetCookie(s.send(key{}, `POST /ui/sign-in {"key":"`+k.Secret+`"}`).cookie)
+		if err != nil {
+			s.t.Fatalf("%s cannot sign in: %v", c.name, err)
+		}
+		k.session = session
+		s.keys[c.name] = k
 	}
 	s.must("DELETE /stempel/v1/keys/revoked")
 }
@@ -63,13 +72,19 @@ type answer struct {
 	header, body string
 	// glueError is the exception's name, which Glue's clients go by.
 	glueError string
+	// location and cookie are the pages' headers.
+	location, cookie string
 }
 
 func (a answer) String() string { return fmt.Sprintf("%d %.600q", a.status, a.body) }
 
-func (a answer) succeeded() bool { return a.status/100 == 2 }
+func (a answer) succeeded() bool {
+	return a.status/100 == 2 || a.status == http.StatusSeeOther && !a.isUnauthenticated()
+}
 
-func (a answer) isUnauthenticated() bool { return a.status == http.StatusUnauthorized }
+func (a answer) isUnauthenticated() bool {
+	return a.status == http.StatusUnauthorized || strings.HasPrefix(a.location, "/ui/sign-in?next=")
+}
 
 func (a answer) isForbidden() bool {
 	return a.status == http.StatusForbidden && (a.glueError == "" || a.glueError == "AccessDeniedException")
@@ -77,7 +92,9 @@ func (a answer) isForbidden() bool {
 
 func (s *site) send(k key, text string) answer {
 	s.t.Helper()
-	response, err := s.server.Client.Do(s.newRequest(k, text))
+	client := *s.server.Client
+	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	response, err := client.Do(s.newRequest(k, text))
 	if err != nil {
 		s.t.Fatal(err)
 	}
@@ -91,7 +108,7 @@ func (s *site) send(k key, text string) answer {
 	if err := response.Header.WriteSubset(&header, varying); err != nil {
 		s.t.Fatal(err)
 	}
-	return answer{response.StatusCode, header.String(), string(body), response.Header.Get("X-Amzn-Errortype")}
+	return answer{response.StatusCode, header.String(), string(body), response.Header.Get("X-Amzn-Errortype"), response.Header.Get("Location"), response.Header.Get("Set-Cookie")}
 }
 
 // newRequest shows a key as each API's clients do.
@@ -103,7 +120,10 @@ func (s *site) newRequest(k key, text string) *http.Request {
 		path, body, _ = strings.Cut(body, " ")
 	}
 	isAzure, contentType := strings.HasPrefix(path, "/$schemagroups"), "application/json"
+	isPage := strings.HasPrefix(path, "/ui/")
 	switch {
+	case isPage && body != "":
+		body, contentType = s.asForm(body), "application/x-www-form-urlencoded"
 	case body == "{backup}":
 		body, contentType = s.backup, "application/octet-stream"
 	case isAzure && json.Unmarshal([]byte(body), &body) == nil:
@@ -120,6 +140,8 @@ func (s *site) newRequest(k key, text string) *http.Request {
 	}
 	switch {
 	case k.Secret == "":
+	case isPage && k.session != nil:
+		request.AddCookie(k.session)
 	case k.isBearer || isAzure || strings.HasPrefix(path, "/stempel/"):
 		request.Header.Set("Authorization", "Bearer "+k.Secret)
 	case isGlue:
@@ -131,4 +153,15 @@ func (s *site) newRequest(k key, text string) *http.Request {
 		request.SetBasicAuth(k.Name, k.Secret)
 	}
 	return request
+}
+
+// asForm encodes a page's body, which the table has as JSON.
+func (s *site) asForm(object string) string {
+	var fields map[string]string
+	s.decode(answer{body: object}, &fields)
+	form := url.Values{}
+	for name, value := range fields {
+		form.Set(name, value)
+	}
+	return form.Encode()
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/stempel-registry/stempel/internal/api/native"
 	"github.com/stempel-registry/stempel/internal/registry"
 	"github.com/stempel-registry/stempel/internal/server"
+	"github.com/stempel-registry/stempel/internal/web"
 )
 
 type kind int
@@ -75,10 +76,14 @@ func (e entry) placeless() entry {
 	return e
 }
 
+func (e entry) isServed(got answer) bool {
+	return got.status == e.status || e.status == 0 && got.succeeded()
+}
+
 const gluePrefix = "AWSGlue."
 
 func servedRoutes() []string {
-	routes := slices.Concat(server.Routes(), azure.Routes(), confluent.Routes())
+	routes := slices.Concat(server.Routes(), azure.Routes(), confluent.Routes(), web.Routes())
 	for _, route := range native.Routes() {
 		routes = append(routes, strings.Replace(route, " /", " /stempel/v1/", 1))
 	}

@@ -26,10 +26,14 @@ func TestEveryRouteForEveryCaller(t *testing.T) {
 
 func (s *site) tryStrangers(e entry) {
 	for who, k := range s.strangers() {
+		if e.kind == isPublic {
+			// Signing out would end it.
+			k.session = nil
+		}
 		for _, p := range []place{s.inside, s.outside} {
 			request := p.fill(e.request)
 			got := s.send(k, request)
-			if e.kind == isPublic && !got.succeeded() || e.kind != isPublic && !got.isUnauthenticated() {
+			if e.kind == isPublic && !e.isServed(got) || e.kind != isPublic && !got.isUnauthenticated() {
 				s.t.Errorf("%s at %s: %v", who, p.name, got)
 			}
 			s.checkSilence(who, request, got, append([]string{s.inside.name, s.inside.note}, s.hidden...))
@@ -72,10 +76,16 @@ func (s *site) tryCaller(e entry, c caller) {
 // try makes a request at a place where the caller has a role.
 func (s *site) try(e entry, c caller, p place, role registry.Role) answer {
 	request := p.fill(e.request)
-	got := s.send(s.keys[c.name], request)
+	k := s.keys[c.name]
+	if e.kind == isPublic {
+		k.session = nil
+	}
+	got := s.send(k, request)
 	permitted := role >= e.needs
 	var want string
 	switch {
+	case e.kind == isPublic:
+		want = unless(e.isServed(got), "what anyone gets")
 	case permitted && e.status != 0:
 		want = unless(got.status == e.status && !got.isForbidden() && !got.isUnauthenticated(), http.StatusText(e.status))
 	case permitted:
@@ -127,8 +137,9 @@ func (s *site) checkSilence(who, request string, got answer, words []string) {
 
 // blank takes out of an answer what the request had put in.
 func (p place) blank(got answer) answer {
-	words := regexp.MustCompile(`\b(` + strings.Join([]string{p.name, p.group, p.id, p.guid, p.uuid, p.failed}, "|") + `)`)
+	words := regexp.MustCompile(`(\b|%3A)(` + strings.Join([]string{p.name, p.group, p.id + `\b`, p.guid, p.uuid, p.failed, p.message()}, "|") + `)`)
 	got.header, got.body = words.ReplaceAllString(got.header, "…"), words.ReplaceAllString(got.body, "…")
+	got.location = words.ReplaceAllString(got.location, "…")
 	return got
 }
 

@@ -2,6 +2,7 @@ package accesstest
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -22,6 +23,8 @@ const marker = "xyzzy"
 type place struct {
 	name, group, note      string
 	id, guid, uuid, failed string
+	// previewed is what the page that previews the subject's deletion puts in its form.
+	previewed string
 	// references is a member for the requests that register its schemas, if they have any.
 	references string
 }
@@ -35,11 +38,17 @@ func (p place) record(moreFields string) string {
 	return quoted[1 : len(quoted)-1]
 }
 
+// message is one of the first version, in Confluent's framing and in hex.
+func (p place) message() string {
+	id, _ := strconv.Atoi(p.id)
+	return fmt.Sprintf("00%08x02", id)
+}
+
 // fill replaces the words in braces. Schemas are escaped for a JSON string.
 func (p place) fill(text string) string {
 	return strings.NewReplacer(
 		"{name}", p.name, "{subject}", ":.shop:"+p.name, "{group}", p.group, "{note}", p.note,
-		"{id}", p.id, "{guid}", p.guid, "{uuid}", p.uuid, "{failed}", p.failed,
+		"{id}", p.id, "{guid}", p.guid, "{uuid}", p.uuid, "{failed}", p.failed, "{message}", p.message(), "{previewed}", p.previewed,
 		"{first}", p.record(""), "{next}", p.record(`,{"name":"next","type":"int","default":0}`),
 		"{breaking}", `{\"type\":\"record\",\"name\":\"R\",\"fields\":[{\"name\":\"breaking\",\"type\":\"int\"}]}`,
 		"{referrer}", `{"schema":"[\"null\",\"R\"]","references":[{"name":"R","subject":"`+p.name+`","version":1}]}`,
@@ -144,6 +153,9 @@ func (s *site) furnishSubject(p place) place {
 		s.t.Fatalf("a breaking version of %s has the status %s", p.name, failed.Status)
 	}
 	p.failed = failed.SchemaVersionID
+	// A subject that is referred to cannot be deleted, and its page has no form.
+	_, form, _ := strings.Cut(s.must(p.fill("GET /ui/subjects/{subject}/delete")).body, `name="versions" value="`)
+	p.previewed, _, _ = strings.Cut(form, `"`)
 	return p
 }
 
