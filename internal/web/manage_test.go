@@ -127,3 +127,20 @@ func TestKeysAreShownOnceAndRevoked(t *testing.T) {
 	p.posts("/ui/keys/revoke", "name", "root").leadsTo(t, "/ui/keys")
 	p.isSignedOut()
 }
+
+func BenchmarkManagePagesOf1000Versions(b *testing.B) {
+	s := servertest.Start(b)
+	s.Send("PUT", "/config", `{"compatibility":"NONE"}`)
+	for size := range 1000 {
+		holdSchema(b, s, "a", "AVRO", fmt.Sprintf(`{"type":"fixed","name":"T","size":%d}`, size+1))
+	}
+	for name, path := range map[string]string{"manage": "subjects/a/manage", "delete": "subjects/a/delete", "audit": "audit?subject=a"} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				if got := askRaw(b, s, "GET", "/ui/"+path); got.status != 200 {
+					b.Fatal(got.status)
+				}
+			}
+		})
+	}
+}
