@@ -3,8 +3,8 @@ package web
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
-	"time"
 
 	"github.com/a-h/templ"
 
@@ -14,9 +14,7 @@ import (
 
 const (
 	subjectsPerPage = 50
-	// searchTime is how long a request goes on past pages without a hit. A search that
-	// is not done by then says so, and the page's script or a link carries it on.
-	searchTime = 20 * time.Millisecond
+	fieldsPerHit    = 3
 	// mostContextsOffered keeps the filter small; any other is reached by its address, or by typing its name.
 	mostContextsOffered = 200
 )
@@ -26,9 +24,8 @@ type subjectFilter struct {
 	Text, Context, Format, Deleted string
 }
 
-// url takes where a page starts, and how far a search has come in it without a hit.
-func (f subjectFilter) url(after, resume string) templ.SafeURL {
-	return pageURL("", "q", f.Text, "context", f.Context, "format", f.Format, "deleted", f.Deleted, "after", after, "resume", resume)
+func (f subjectFilter) url(pairs ...string) templ.SafeURL {
+	return pageURL("", append(pairs, "q", f.Text, "context", f.Context, "format", f.Format, "deleted", f.Deleted)...)
 }
 
 var visibilities = map[string]registry.Visibility{"": registry.LiveOnly, "include": registry.WithDeleted, "only": registry.DeletedOnly}
@@ -51,27 +48,28 @@ type subjectList struct {
 	Hits     []registry.Hit
 	// First and Next are empty on the first and on the last page.
 	First, Next templ.SafeURL
+	// Rest is set if time, not room, ended the answer. The page's script fills the page from there.
+	Rest templ.SafeURL
+	// Count takes in the hits of the answers that this one is the rest of.
+	Count int
 	// IsEmpty means that the caller sees no subject at all, whatever the filter.
 	IsEmpty bool
 	Origin  string
 }
 
-// isUnfinished is true if time, not room, ended the page.
-func (l subjectList) isUnfinished() bool { return l.Next != "" && len(l.Hits) < subjectsPerPage }
-
 func (l subjectList) summary() string {
-	switch count := counted(len(l.Hits), "subject"); {
-	case l.isUnfinished() && len(l.Hits) == 0:
+	switch count := counted(l.Count, "subject"); {
+	case l.Rest != "" && l.Count == 0:
 		return "No match so far; the search is not finished."
-	case l.isUnfinished():
+	case l.Rest != "":
 		return count + " so far; the search is not finished."
 	case l.Next != "":
 		return count + " on this page; more may follow."
-	case l.First != "" && len(l.Hits) == 0:
+	case l.First != "" && l.Count == 0:
 		return "No more subjects."
 	case l.First != "":
 		return count + " on this last page."
-	case len(l.Hits) == 0:
+	case l.Count == 0:
 		return "No subject matches."
 	default:
 		return count + "."
@@ -87,20 +85,18 @@ func (c *call) listSubjects() error {
 	if err != nil {
 		return err
 	}
-	page, err := c.findSubjects(query)
+	if c.wantsFragment() {
+		if list.Count, err = c.queryNumber("found", 0); err != nil {
+			return err
+		}
+		query.Limit = max(1, query.Limit-list.Count)
+	}
+	page, err := c.Registry.FindSubjects(c.ctx(), c.View().Snapshot, query)
 	if err != nil {
 		return err
 	}
-	list.Hits = page.Items
-	if after != "" {
-		list.First = list.url("", "")
-	}
-	switch {
-	case page.Next != "" && len(page.Items) > 0:
-		list.Next = list.url(page.Next, "")
-	case page.Next != "":
-		list.Next = list.url(after, page.Next)
-	case len(page.Items) == 0:
+	list.fill(after, page)
+	if list.Count == 0 && page.Next == "" {
 		// Without its store, a node cannot say that there is nothing.
 		if _, err := registry.Listed(c.View(), slices.Values(page.Items)); err != nil {
 			return err
@@ -114,14 +110,30 @@ func (c *call) listSubjects() error {
 	return c.render(frame{Title: cmp.Or(list.Text, "Subjects"), Section: sectionSubjects}, subjectsPage(list))
 }
 
-func (c *call) findSubjects(query registry.Query) (registry.Page[registry.Hit], error) {
-	for began := time.Now(); ; {
-		page, err := c.Registry.FindSubjects(c.ctx(), c.View().Snapshot, query)
-		if err != nil || len(page.Items) > 0 || page.Next == "" || time.Since(began) > searchTime {
-			return page, err
-		}
-		query.After = page.Next
+// fill takes an answer for the page that starts after a key.
+func (l *subjectList) fill(after string, page registry.Page[registry.Hit]) {
+	l.Hits = page.Items
+	l.Count += len(page.Items)
+	if after != "" {
+		l.First = l.url()
 	}
+	if page.Next == "" {
+		return
+	}
+	l.Next = l.url("after", page.Next)
+	switch {
+	case l.Count == 0:
+		l.Rest = l.url("after", after, "resume", page.Next)
+		l.Next = l.Rest
+	case l.Count < subjectsPerPage:
+		l.Rest = l.url("after", after, "resume", page.Next, "found", strconv.Itoa(l.Count))
+	}
+}
+
+// fieldsToShow skips repeats: the branches of a JSON Schema can each declare one path.
+func fieldsToShow(hit registry.Hit) []registry.FoundField {
+	distinct := slices.CompactFunc(slices.Clone(hit.Fields), func(a, b registry.FoundField) bool { return a.Path == b.Path })
+	return distinct[:min(len(distinct), fieldsPerHit)]
 }
 
 func (c *call) seesAnySubject() bool {

@@ -14,7 +14,10 @@ import (
 	"github.com/stempel-registry/stempel/internal/server/servertest"
 )
 
-const listedSubject = `<td><a href="/ui/subjects/([^"]*)"`
+const (
+	listedSubject = `<td><a href="/ui/subjects/([^"]*)"`
+	restOfSearch  = `data-rest="([^"]*)"`
+)
 
 func recordWithField(field, doc string) string {
 	return fmt.Sprintf(`{"type":"record","name":"R","fields":[{"name":%q,"type":"string","doc":%q}]}`, field, doc)
@@ -62,6 +65,10 @@ func TestPagesListEachSubjectOnce(t *testing.T) {
 	if !slices.Equal(got, want) {
 		t.Errorf("listed %v", got)
 	}
+	rest := askRaw(t, s, "GET", "/ui/?q=s&resume=name:s047&found=48", "Stempel-Fragment", "1")
+	if got := rest.addresses(listedSubject); !slices.Equal(got, want[48:50]) || !strings.Contains(rest.body, "50 subjects") || strings.Contains(rest.body, "First page") {
+		t.Errorf("the rest of the first page is %s", rest.body)
+	}
 }
 
 func TestEveryListedNameOpens(t *testing.T) {
@@ -102,7 +109,7 @@ func BenchmarkSubjects(b *testing.B) {
 	began, requests := time.Now(), 0
 	for next := []string{"/ui/?q=zebra"}; len(next) > 0; requests++ {
 		asked := time.Now()
-		next = askRaw(b, s, "GET", next[0]).addresses(`href="([^"]*)" data-resume`)
+		next = askRaw(b, s, "GET", next[0]).addresses(restOfSearch)
 		slowest = max(slowest, time.Since(asked))
 	}
 	fmt.Printf("first search after a start, with no hit: %v in %d requests, the slowest %v\n", time.Since(began), requests, slowest)
@@ -111,7 +118,7 @@ func BenchmarkSubjects(b *testing.B) {
 	for _, query := range []string{"", "q=events", "q=events-99999", "q=invoice_99999", "q=customer", "q=77777", "q=zebra", "format=JSON", "deleted=only"} {
 		b.Run("?"+query, func(b *testing.B) {
 			for b.Loop() {
-				if page := askRaw(b, s, "GET", "/ui/?"+query); page.status != http.StatusOK || strings.Contains(page.body, "data-resume") {
+				if page := askRaw(b, s, "GET", "/ui/?"+query); page.status != http.StatusOK || strings.Contains(page.body, "data-rest") {
 					b.Fatalf("status %d, or the search is not finished", page.status)
 				}
 			}

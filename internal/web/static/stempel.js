@@ -70,26 +70,30 @@ function enliven(form) {
   /**
    * @param {Promise<DocumentFragment>} answer
    * @param {AbortSignal} signal
+   * @param {Element[]} earlier the rows that this answer adds to
    */
-  async function show(answer, signal) {
+  async function show(answer, signal, earlier = []) {
     const fragment = await answer.catch(unreachable);
     if (signal.aborted) return;
+    const focused = document.activeElement;
+    fragment.querySelector("[data-grows]")?.prepend(...earlier);
     target.replaceChildren(fragment);
-    if (resume(signal)) return;
+    if (target.contains(focused)) focused.focus({ preventScroll: true });
     target.removeAttribute("aria-busy");
+    if (resume(signal)) return;
     announcer.textContent = target.querySelector("[data-announce]")?.textContent ?? "";
     target.dispatchEvent(new Event("refreshed", { bubbles: true }));
   }
 
   /**
-   * An answer that ran out of time has a link to its rest.
+   * An answer that ran out of time has the address of its rest.
    * @param {AbortSignal} signal
    * @returns {boolean}
    */
   function resume(signal) {
-    const link = target.querySelector("a[data-resume]");
-    if (link) show(fetchFragment(link.href, { signal }), signal);
-    return link !== null;
+    const rest = target.querySelector("[data-rest]")?.dataset.rest;
+    if (rest) show(fetchFragment(rest, { signal }), signal, [...target.querySelectorAll("[data-grows] > *")]);
+    return Boolean(rest);
   }
 
   resume(pending.signal);
