@@ -199,3 +199,11 @@ func symbolList(symbols []string) string {
 }
 
 func recordAnchor(record *fields.Record) string { return fmt.Sprint("type-", record.Number) }
+
+// shortName leaves out the namespace, which the field's type shows.
+func shortName(record *fields.Record) string {
+	if !record.Named {
+		return record.Name
+	}
+	return record.Name[strings.LastIndexByte(record.Name, '.')+1:]
+}

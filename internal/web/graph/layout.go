@@ -2,6 +2,7 @@ package graph
 
 import (
 	"fmt"
+	"path"
 	"slices"
 )
 
@@ -76,9 +77,12 @@ func arrow(from, to Box) string {
 	return fmt.Sprintf("M%d %dC%d %d %d %d %d %d", x1, y1, x1+bend, y1, x2-bend, y2, x2, y2)
 }
 
-// Label keeps both ends of a long name, since names tend to share their start.
+// Label cuts a long path down to its file, and keeps both ends of any other long name.
 func (b Box) Label() string {
 	name := []rune(b.Subject.String())
+	if len(name) > labelRunes {
+		name = []rune(path.Base(string(name)))
+	}
 	if len(name) <= labelRunes {
 		return string(name)
 	}

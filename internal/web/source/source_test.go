@@ -57,3 +57,15 @@ func TestDiffNumbersBothSides(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestDiffOfManySmallChangesStaysSmall(t *testing.T) {
+	const fields = 1000
+	var before, after strings.Builder
+	for i := range fields {
+		fmt.Fprintf(&before, "{\nname %d\ntype %[1]d\n}\n", i)
+		fmt.Fprintf(&after, "{\nname %d\ndoc %[1]d\ntype %[1]d\n}\n", i)
+	}
+	if diff := diffOf(before.String(), after.String()); diff.added != fields || diff.removed != 0 {
+		t.Errorf("%d added and %d removed", diff.added, diff.removed)
+	}
+}
