@@ -158,7 +158,7 @@ func TestOtherSitesCannotPost(t *testing.T) {
 	// Another port is the same site to a cookie, so there the browser does send the session.
 	for _, origin := range []string{other.URL, strings.Replace(other.URL, "127.0.0.1", "localhost", 1)} {
 		for _, form := range forms {
-			run(b, chromedp.Navigate(origin))
+			b.goTo(origin)
 			b.takeComplaints() // That was a request to another site.
 			if status := b.post(s.url+form.path, form.fields).Status; status != http.StatusForbidden {
 				t.Errorf("%s from %s has the status %d:\n%s", form.path, origin, status, b.text())

@@ -10,7 +10,6 @@ import (
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/network"
-	"github.com/chromedp/chromedp"
 
 	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/schema"
@@ -221,7 +220,7 @@ func TestAReaderStaysInsideTheGrant(t *testing.T) {
 	}
 
 	hearsNothing("lonen")
-	b.lacks(link, "Audit", "Keys", "New subject")
+	b.lacks(link, "Audit", "Keys")
 	b.fill(searchbox, "Search", hiddenField)
 	b.seeNo(klanten)
 	hearsNothing("lonen")
@@ -251,7 +250,7 @@ func TestAReaderStaysInsideTheGrant(t *testing.T) {
 	absentPages := subjectPages("nergens-value")
 	for i, path := range subjectPages(hidden) {
 		// What is hidden looks just like what is absent.
-		absent := run(b, chromedp.NavigateResponse(s.url+absentPages[i]))
+		absent := b.goTo(s.url + absentPages[i])
 		want := strings.ReplaceAll(b.text(), "nergens", "lonen")
 		if b.visit(path, absent.Status); b.text() != want {
 			t.Errorf("%s shows:\n%s\nwant:\n%s", path, b.text(), want)

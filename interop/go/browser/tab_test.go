@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 )
@@ -28,16 +29,19 @@ type tab struct {
 	site *site
 	// byKeyboard has it reach and work every control with keys alone.
 	byKeyboard bool
+	// loaded gets each page's response once the page is whole.
+	loaded chan *network.Response
 
 	mutex      sync.Mutex
 	complaints []string
 	documents  map[network.RequestID]bool
+	loading    *network.Response
 }
 
 func (s *site) newTab(t *testing.T) *tab {
 	t.Helper()
 	ctx, closeTab := chromedp.NewContext(needChromium(t), chromedp.WithNewBrowserContext())
-	b := &tab{t: t, ctx: ctx, site: s, documents: map[network.RequestID]bool{}}
+	b := &tab{t: t, ctx: ctx, site: s, loaded: make(chan *network.Response, 16), documents: map[network.RequestID]bool{}}
 	t.Cleanup(func() {
 		closeTab()
 		for _, complaint := range b.takeComplaints() {
@@ -61,6 +65,15 @@ func (b *tab) watch(event any) {
 		b.documents[e.RequestID] = e.Type == network.ResourceTypeDocument
 		if !strings.HasPrefix(e.Request.URL, b.site.url+"/") && !strings.HasPrefix(e.Request.URL, "data:") {
 			complain("a request to %s from %s", e.Request.URL, e.DocumentURL)
+		}
+	case *network.EventResponseReceived:
+		if e.Type == network.ResourceTypeDocument {
+			b.loading = e.Response
+		}
+	case *page.EventLoadEventFired:
+		if b.loading != nil {
+			b.loaded <- b.loading
+			b.loading = nil
 		}
 	case *log.EventEntryAdded:
 		// Chromium logs a page's own status too, which the tests check themselves.
@@ -103,21 +116,30 @@ func evaluate[T any](b *tab, expression string) T {
 	return run(b, chromedp.Evaluate[T](expression, chromedp.EvalAwaitPromise))
 }
 
-// load does something that leads to another page, and waits for that.
+// load does something that leads to another page, and waits until that is whole.
 func (b *tab) load(step func()) *network.Response {
 	b.t.Helper()
-	return run(b, func(ctx context.Context, _ *chromedp.Target) (*network.Response, error) {
-		return chromedp.RunResponse(ctx, chromedp.Func(func(context.Context, *chromedp.Target) error {
-			b.t.Helper()
-			step()
-			return nil
-		}))
-	})
+	if len(b.loaded) > 0 {
+		b.t.Fatalf("%s came unasked", (<-b.loaded).URL)
+	}
+	step()
+	select {
+	case response := <-b.loaded:
+		return response
+	case <-time.After(patience):
+		b.t.Fatalf("no page came after %s:\n%s", b.location(), b.text())
+		return nil
+	}
+}
+
+func (b *tab) goTo(address string) *network.Response {
+	b.t.Helper()
+	return b.load(func() { call(b, page.Navigate, page.NavigateParams{URL: address}) })
 }
 
 func (b *tab) visit(path string, status int64) *network.Response {
 	b.t.Helper()
-	response := run(b, chromedp.NavigateResponse(b.site.url+path))
+	response := b.goTo(b.site.url + path)
 	if response.Status != status {
 		b.t.Fatalf("%s has the status %d, want %d:\n%s", path, response.Status, status, b.text())
 	}
