@@ -17,6 +17,8 @@ const (
 	// foldedSourceBytes is the size from which a source starts closed, since a browser is slow to lay it out.
 	foldedSourceBytes = 48 << 10
 	shownSymbols      = 40
+	// fieldsToAList is the batch that a browser lays out when it comes into view.
+	fieldsToAList = 100
 )
 
 // versionList is a subject's versions, oldest first.

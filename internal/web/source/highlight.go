@@ -13,9 +13,9 @@ import (
 
 const (
 	// colouredBytes bounds the time spent on one text. What follows is shown plain.
-	colouredBytes = 128 << 10
+	colouredBytes = 64 << 10
 	// numberedLines bounds the elements of a page. What follows is one block.
-	numberedLines = 50_000
+	numberedLines = 5000
 	// longLine is the length from which JSON on one line is laid out.
 	longLine = 80
 )
