@@ -140,7 +140,7 @@ func TestReferencesGoBothWaysWithinBoundsAndGrants(t *testing.T) {
 	for i, name := range chain {
 		holdUser(t, s, name, chain[max(i-1, 0):i]...)
 	}
-	askRaw(t, s, "GET", "/ui/subjects/Line/references").mustHold(t, 200, `aria-label="Secret"`, `aria-label="Money"`, `aria-label="Cart"`, `aria-label="Invoice"`).mustLack(t, "There are more")
+	askRaw(t, s, "GET", "/ui/subjects/Line/references").mustHold(t, 200, "<title>Secret</title>", "<title>Money</title>", "<title>Cart</title>", "<title>Invoice</title>").mustLack(t, "There are more")
 	askRaw(t, s, "GET", "/ui/subjects/Secret/references").mustHold(t, 200, "Cart", "There are more").mustLack(t, "Invoice")
 
 	reader := s.As(s.NewKey("reader", "reader:Line"))
