@@ -86,6 +86,7 @@ linters:
             - github.com/stempel-registry/stempel/internal/api/native$
             - github.com/stempel-registry/stempel/internal/backup
             - github.com/stempel-registry/stempel/internal/cli
+            - github.com/stempel-registry/stempel/internal/linediff
             - github.com/stempel-registry/stempel/internal/registry
             - github.com/stempel-registry/stempel/internal/server
             - github.com/stempel-registry/stempel/schema
@@ -107,6 +108,7 @@ linters:
             - github.com/stempel-registry/stempel/internal/api
             - github.com/stempel-registry/stempel/internal/auth
             - github.com/stempel-registry/stempel/internal/cache
+            - github.com/stempel-registry/stempel/internal/linediff
             - github.com/stempel-registry/stempel/internal/registry
             - github.com/stempel-registry/stempel/internal/web
             - github.com/stempel-registry/stempel/schema

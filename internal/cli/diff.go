@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
 	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
 	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/internal/cli/report"
+	"github.com/stempel-registry/stempel/internal/linediff"
 	"github.com/stempel-registry/stempel/schema"
 	"github.com/stempel-registry/stempel/schema/formats"
 )
@@ -133,7 +133,7 @@ func (d *differ) side(ctx context.Context, subject, name string, likely schema.F
 func (d *differ) compare(before, after diffSide) (string, error) {
 	var unified strings.Builder
 	add := func(part, oldText, newText string) {
-		unified.WriteString(udiff.Unified(report.Plain(before.label+part, ""), report.Plain(after.label+part, ""), oldText, newText))
+		unified.WriteString(linediff.Unified(report.Plain(before.label+part, ""), report.Plain(after.label+part, ""), oldText, newText))
 	}
 	if before.format != after.format {
 		add(", format", plainLine("%s", before.format), plainLine("%s", after.format))

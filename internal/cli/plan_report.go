@@ -8,11 +8,10 @@ import (
 	"os"
 	"slices"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/internal/cli/folder"
 	"github.com/stempel-registry/stempel/internal/cli/report"
+	"github.com/stempel-registry/stempel/internal/linediff"
 	"github.com/stempel-registry/stempel/schema"
 )
 
@@ -118,5 +117,5 @@ func stepDiff(step client.Step, entry *folder.Entry) string {
 	if step.OldSchema == step.Schema {
 		return ""
 	}
-	return udiff.Unified(report.Plain(step.Subject, ""), report.Plain(entry.Path, ""), plainSchema(entry.Format, step.OldSchema), plainSchema(entry.Format, step.Schema))
+	return linediff.Unified(report.Plain(step.Subject, ""), report.Plain(entry.Path, ""), plainSchema(entry.Format, step.OldSchema), plainSchema(entry.Format, step.Schema))
 }

@@ -3,7 +3,7 @@ package report
 import (
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
+	"github.com/stempel-registry/stempel/internal/linediff"
 )
 
 const longestDiffLine = 500
@@ -14,13 +14,13 @@ var lineBreaker = strings.NewReplacer(",", ",\n", ";", ";\n")
 // in a long line, it compares the texts in shorter pieces.
 func diff(path, before, after string) string {
 	path = Plain(path, "")
-	unified := udiff.Unified(path, path, before, after)
+	unified := linediff.Unified(path, path, before, after)
 	if !hasLongLine(unified) {
 		return Plain(unified, "\n\t")
 	}
 	var pieces strings.Builder
 	pieces.WriteString("(lines are broken after commas and semicolons)\n")
-	for line := range strings.Lines(udiff.Unified(path, path, lineBreaker.Replace(before+"\n"), lineBreaker.Replace(after+"\n"))) {
+	for line := range strings.Lines(linediff.Unified(path, path, lineBreaker.Replace(before+"\n"), lineBreaker.Replace(after+"\n"))) {
 		pieces.WriteString(clipped(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    ")) + "\n")
 	}
 	return pieces.String()

@@ -10,8 +10,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
 	"golang.org/x/text/transform"
+
+	"github.com/stempel-registry/stempel/internal/linediff"
 )
 
 // Rewrite replaces the file's text in one step. Its encoding, line ends and
@@ -84,7 +85,7 @@ func (f *File) withLineEnds(text string) string {
 		saved = saved[length:]
 		return part
 	}
-	for _, edit := range udiff.Lines(f.Text, text) {
+	for _, edit := range linediff.Edits(f.Text, text) {
 		result.WriteString(savedUpTo(edit.Start))
 		result.WriteString(strings.ReplaceAll(edit.New, "\n", newline))
 		savedUpTo(edit.End)

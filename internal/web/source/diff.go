@@ -4,15 +4,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff/lcs"
+	"github.com/stempel-registry/stempel/internal/linediff"
 )
 
 const (
 	contextLines = 3
 	// mostDiffLines bounds a page; the rest are counted.
 	mostDiffLines = 10_000
-	// mostComparedLines bounds all rounds of one comparison together.
-	mostComparedLines = 5_000_000
 )
 
 // diffLine has the number 0 on the side that lacks it.
@@ -25,26 +23,6 @@ type lineDiff struct {
 	hunks          [][]diffLine
 	added, removed int
 	leftOut        int
-}
-
-// changesOf compares each replaced block again, since the library stops after
-// some hundred edits and calls all that lies between them replaced.
-func changesOf(old, now []string) (changes []lcs.Diff) {
-	budget := mostComparedLines
-	var refine func(block lcs.Diff)
-	refine = func(block lcs.Diff) {
-		budget -= block.End - block.Start + block.ReplEnd - block.ReplStart
-		for _, d := range lcs.DiffLines(old[block.Start:block.End], now[block.ReplStart:block.ReplEnd]) {
-			d = lcs.Diff{Start: block.Start + d.Start, End: block.Start + d.End, ReplStart: block.ReplStart + d.ReplStart, ReplEnd: block.ReplStart + d.ReplEnd}
-			if d != block && d.Start < d.End && d.ReplStart < d.ReplEnd && budget > 0 {
-				refine(d)
-			} else {
-				changes = append(changes, d)
-			}
-		}
-	}
-	refine(lcs.Diff{End: len(old), ReplEnd: len(now)})
-	return changes
 }
 
 func diffOf(before, after string) lineDiff {
@@ -64,7 +42,7 @@ func diffOf(before, after string) lineDiff {
 			add(i+1, i+1+diff.added-diff.removed, old[i])
 		}
 	}
-	changes := changesOf(old, now)
+	changes := linediff.Changes(old, now)
 	done := 0
 	for n, change := range changes {
 		keep(max(done, change.Start-contextLines), change.Start)
