@@ -594,7 +594,7 @@ func readingPicture(p historyView) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 50, "<p class=\"hint readings-key\">✓ reads · ! reads with warnings · ✕ cannot read · ? unknown · …&nbsp;not compared yet. The subject's policy decides, whatever its level.</p>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 50, "<p class=\"hint readings-key\">✓&nbsp;reads · !&nbsp;reads with warnings · ✕&nbsp;cannot read · ?&nbsp;unknown · …&nbsp;not compared yet. The subject's policy decides, whatever its level.</p>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
