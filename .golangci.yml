@@ -188,12 +188,15 @@ linters:
             - "${base-path}/client/**"
             - "${base-path}/schema/**"
             - "${base-path}/serde/**"
+            - "!${base-path}/schema/celrule/**"
             - "!${base-path}/schema/formats/**"
             - "!${base-path}/schema/protobuf/**"
             - "!${base-path}/serde/protoserde/**"
             - "!${base-path}/serde/rules/**"
             - "!$test"
           deny:
+            - pkg: github.com/stempel-registry/stempel/schema/celrule
+              desc: an Avro user links neither Protobuf nor CEL
             - pkg: github.com/stempel-registry/stempel/schema/formats
               desc: an Avro user links neither Protobuf nor CEL
             - pkg: github.com/stempel-registry/stempel/schema/protobuf

@@ -48,7 +48,9 @@ var assets = sync.OnceValue(func() map[string]asset {
 })
 
 // staticURL changes with the file's content, so a browser may keep the file for good.
-func staticURL(name string) string { return string(pageURL("static/"+name, "v", assets()[name].digest)) }
+func staticURL(name string) string {
+	return string(pageURL("static/"+name, "v", assets()[name].digest))
+}
 
 // serveStatic needs no caller: the sign-in page has styles too.
 func (c *call) serveStatic(name string) error {

@@ -78,7 +78,8 @@ func (c *checker) check(p *Program, seesSchema bool) *Error {
 	}
 	if !seesSchema || len(c.roots) == 0 {
 		t := c.newTrial(p)
-		t.run([]binding{{"message", anything}}, "", anyKind)
+		// With no schema to hold the result to, only what can never run is a fault.
+		_ = t.run([]binding{{"message", anything}}, "", anyKind)
 		return t.deadFault()
 	}
 	// A producer may send any of a Protobuf file's messages, so a rule need fit

@@ -86,7 +86,8 @@ func protoValue(message protoreflect.Message) ref.Val {
 	case "google.protobuf.Timestamp":
 		return types.Timestamp{Time: time.Unix(int64(m.numbered(1).(types.Int)), int64(m.numbered(2).(types.Int))).UTC()}
 	case "google.protobuf.Duration":
-		return types.Duration{Duration: time.Duration(m.numbered(1).(types.Int))*time.Second + time.Duration(m.numbered(2).(types.Int))}
+		seconds, nanos := int64(m.numbered(1).(types.Int)), int64(m.numbered(2).(types.Int))
+		return types.Duration{Duration: time.Duration(seconds)*time.Second + time.Duration(nanos)}
 	case "google.protobuf.Struct", "google.protobuf.ListValue":
 		return m.numbered(1)
 	case "google.protobuf.Value":
