@@ -76,6 +76,8 @@ type Field struct {
 	Record string
 	Type   *Type
 	Doc    string
+	// Number is a Protobuf field's, and 0 in the other formats.
+	Number int
 	// Default is the default's text, or empty: JSON, except in Protobuf.
 	Default string
 	// Tags are the inline tags; see [Metadata.TagsOf] for all.

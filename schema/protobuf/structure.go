@@ -17,7 +17,7 @@ var sharedKinds = map[protoreflect.Kind]schema.Kind{
 }
 
 // Structure describes the file's messages and those that they use. Docs come
-// from Confluent's options, since registries drop comments.
+// from Confluent's options, since registries drop comments; see [Comments].
 func (s *Schema) Structure() *schema.Structure {
 	l, main := s.relink()
 	d := describer{types: map[protoreflect.FullName]*schema.Type{}, declared: map[protoreflect.FullName]declaredMessage{}}
@@ -97,7 +97,7 @@ func (d *describer) fill(message protoreflect.MessageDescriptor) {
 	}
 	for i := range message.Fields().Len() {
 		field := message.Fields().Get(i)
-		described := &schema.Field{Name: string(field.Name()), Record: record.Name, Type: d.fieldType(field), Offset: schema.NoOffset}
+		described := &schema.Field{Name: string(field.Name()), Record: record.Name, Type: d.fieldType(field), Number: int(field.Number()), Offset: schema.NoOffset}
 		if written := byNumber[int32(field.Number())]; written != nil {
 			defaultValue, _ := syntax.Find(written.Options, "default")
 			described.Doc, described.Tags, described.Default = docIn(written.Options, fieldMeta), tagsIn(written.Options, fieldMeta), defaultValue.Text

@@ -23,8 +23,12 @@ type parser struct {
 
 // Parse reads a text whose blocks and option values nest at most maxDepth deep.
 func Parse(text string, maxDepth int) (*File, *schema.ParseError) {
-	p := parser{scanner: scanner{text: text}, file: &File{}, maxDepth: maxDepth}
-	p.advance(len(text) - len(strings.TrimPrefix(text, "\uFEFF")))
+	return parse(scanner{text: text}, maxDepth)
+}
+
+func parse(tokens scanner, maxDepth int) (*File, *schema.ParseError) {
+	p := parser{scanner: tokens, file: &File{}, maxDepth: maxDepth}
+	p.advance(len(p.text) - len(strings.TrimPrefix(p.text, "\uFEFF")))
 	for isFirst := true; !p.atEnd(); {
 		if !p.accept(';') {
 			p.fileStatement(isFirst)

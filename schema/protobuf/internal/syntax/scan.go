@@ -18,6 +18,8 @@ type scanner struct {
 	// end is the end of the last token that was read.
 	end int
 	err *schema.ParseError
+	// comments is nil unless they are to be kept.
+	comments *Comments
 }
 
 func (s *scanner) failAt(offset int, format string, args ...any) {
@@ -71,6 +73,7 @@ func (s *scanner) skipComment() bool {
 	switch {
 	case strings.HasPrefix(rest, "//"):
 		line, _, _ := strings.Cut(rest, "\n")
+		s.comments.note(s.end, s.at, s.at+len(line))
 		s.at += len(line) - 1
 		return true
 	case strings.HasPrefix(rest, "/*"):
@@ -79,6 +82,7 @@ func (s *scanner) skipComment() bool {
 			s.failAt(s.at, "this comment is never closed")
 			return false
 		}
+		s.comments.note(s.end, s.at, s.at+len(body)+len("/**/"))
 		s.at += len(body) + len("/**/") - 1
 		return true
 	}
