@@ -63,7 +63,7 @@ const (
 // Next may be short or empty.
 func (r *Registry) FindSubjects(ctx context.Context, s *Snapshot, query Query) (Page[Hit], error) {
 	f := finder{
-		ctx: ctx, parser: r.parser, snapshot: s.For(ctx), Query: query, words: sortedSet(strings.Fields(folded(query.Text))),
+		ctx: ctx, registry: r, parser: r.parser, snapshot: s.For(ctx), Query: query, words: sortedSet(strings.Fields(folded(query.Text))),
 		scope: prefix{Name{Context: query.Context}, query.Context == ""}, deadline: time.Now().Add(findingTime),
 	}
 	f.Tag, f.Owner = folded(query.Tag), folded(query.Owner)
@@ -113,6 +113,7 @@ func (s *Snapshot) identifiedBy(text string, query Query) map[string]*Version {
 // finder fills one page.
 type finder struct {
 	ctx      context.Context
+	registry *Registry
 	parser   *parser
 	snapshot *Snapshot
 	Query
@@ -124,8 +125,10 @@ type finder struct {
 	// lacking is a buffer for the words that the current subject's name lacks.
 	lacking []string
 	late    bool
-	page    Page[Hit]
-	err     error
+	// metUnread is set once a schema had no words yet.
+	metUnread bool
+	page      Page[Hit]
+	err       error
 }
 
 // pass adds the hits of one kind, from a key on.
@@ -157,8 +160,8 @@ func (f *finder) pass(kind HitKind, from string) {
 		f.tryVersions(held, kind)
 		return f.goesOn(kind, key)
 	})
-	if uncarded > uncardedSubjects {
-		f.parser.reindex(f.snapshot.whole())
+	if uncarded > uncardedSubjects || f.late && f.metUnread {
+		f.registry.reindex(f.snapshot.whole())
 	}
 }
 
@@ -205,10 +208,13 @@ func (f *finder) try(v *Version, kind HitKind) bool {
 	}
 	hit := Hit{Version: v, By: kind}
 	if len(f.lacking) > 0 || f.Tag != "" {
-		if known := stored.words.Load(); known != nil && !known.hold(f.lacking, f.Tag) {
+		commented := f.registry.commentedText(f.ctx, v).Text
+		known := stored.words.Load()
+		if known != nil && commented == "" && !known.hold(f.lacking, f.Tag) {
 			return false
 		}
-		found := f.read(&hit)
+		f.metUnread = f.metUnread || known == nil
+		found := f.read(&hit, commented)
 		if f.late = time.Now().After(f.deadline); !found {
 			return false
 		}
@@ -218,9 +224,13 @@ func (f *finder) try(v *Version, kind HitKind) bool {
 }
 
 // read looks into a hit's schema, and fills in the fields if it does match.
-func (f *finder) read(hit *Hit) bool {
-	stored := hit.Schema
-	if stored.words.Load() == nil && !mayHold(stored, f.lacking, f.Tag) {
+func (f *finder) read(hit *Hit, commented string) bool {
+	stored, needed := hit.Schema, f.lacking
+	if commented != "" {
+		lower := strings.ToLower(commented)
+		needed = slices.DeleteFunc(slices.Clone(needed), func(word string) bool { return strings.Contains(lower, word) })
+	}
+	if known := stored.words.Load(); known == nil && !mayHold(stored, needed, f.Tag) || known != nil && !known.hold(needed, f.Tag) {
 		return false
 	}
 	var fields []FoundField
@@ -228,8 +238,12 @@ func (f *finder) read(hit *Hit) bool {
 		return false
 	}
 	words := stored.words.Load()
-	if f.snapshot.refersToHidden(stored) {
+	comments, refersToHidden := commentsIn(commented), f.snapshot.refersToHidden(stored)
+	if refersToHidden {
 		fields = ownFields(fields)
+	}
+	if refersToHidden || len(comments) > 0 {
+		comments.documentFound(fields)
 		words = wordsOf(stored, fields)
 	}
 	if !words.hold(f.lacking, f.Tag) {

@@ -52,7 +52,8 @@ func (c *card) rulesOut(query *Query, words []string) bool {
 
 // reindex makes the index in the background. Only a search starts it, so a
 // registry that nobody searches pays nothing.
-func (p *parser) reindex(s *Snapshot) {
+func (r *Registry) reindex(s *Snapshot) {
+	p := r.parser
 	if !p.indexing.CompareAndSwap(false, true) {
 		return
 	}
@@ -69,12 +70,16 @@ func (p *parser) reindex(s *Snapshot) {
 				// A search that needs this schema meets the failure itself.
 				_, _ = p.fieldsOf(ctx, s, stored)
 			}
-			if known := stored.words.Load(); known != nil && !newest.Deleted {
+			commented := r.commentedText(ctx, newest)
+			if known := stored.words.Load(); known != nil && !newest.Deleted && !commented.StandIn {
 				if !moved[stored] {
 					moved[stored], known = true, new(searchWords(words.keep(string(*known))))
 					stored.words.Store(known)
 				}
 				c.isLive, c.format, c.owner, c.words = true, stored.Format, names.keep(folded(stored.Metadata.Terms().Owner)), *known
+				if comments := commentsIn(commented.Text); len(comments) > 0 {
+					c.words = searchWords(words.keep(string(*known) + " " + comments.words()))
+				}
 			}
 			// The words of an older version must not keep a block of the last index alive.
 			for _, v := range held.versions {

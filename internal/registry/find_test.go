@@ -32,7 +32,7 @@ func allHits(ctx context.Context, r *Registry, s *Snapshot, query Query) (hits [
 }
 
 func indexNow(r *Registry, s *Snapshot) {
-	for r.parser.reindex(s); r.parser.indexing.Load(); {
+	for r.reindex(s); r.parser.indexing.Load(); {
 		time.Sleep(time.Millisecond)
 	}
 }

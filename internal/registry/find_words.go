@@ -82,7 +82,7 @@ func containsAll(text string, words []string) bool {
 // mayHold rules a schema out by its text, where that spells out all its words.
 func mayHold(stored *Schema, words []string, tag string) bool {
 	isBase64 := stored.Format == schema.Protobuf && !strings.Contains(stored.Text, " ")
-	if len(stored.References) > 0 || stored.Metadata != nil || isBase64 || strings.Contains(stored.Text, `\`) ||
+	if len(stored.References) > 0 || stored.Metadata != nil || isBase64 || escapesMayHide(stored, append([]string{tag}, words...)) ||
 		stored.Format == schema.Protobuf && strings.Contains(stored.Text, "import") {
 		return true
 	}
@@ -94,6 +94,14 @@ func mayHold(stored *Schema, words []string, tag string) bool {
 		}
 	}
 	return containsAll(text, strings.Fields(tag))
+}
+
+// escapesMayHide is false where a JSON text has only escapes, such as \n, that stand for no part of a word.
+func escapesMayHide(stored *Schema, words []string) bool {
+	if stored.Format == schema.Protobuf || slices.ContainsFunc(words, func(word string) bool { return strings.ContainsAny(word, `"\/`) }) {
+		return strings.Contains(stored.Text, `\`)
+	}
+	return strings.Contains(stored.Text, `\u`)
 }
 
 // fieldsOf lists a schema's named types and fields, and leaves its words with it.

@@ -76,7 +76,9 @@ func (c *call) structureOf(v *registry.Version) (_ *schema.Structure, reason str
 		return nil, "", err
 	}
 	defer leave()
-	return parsed.Structure(), "", nil
+	structure := parsed.Structure()
+	c.Registry.CommentsOf(c.ctx(), v).Document(structure)
+	return structure, "", nil
 }
 
 type schemaView struct {

@@ -2,6 +2,7 @@ package fields
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/stempel-registry/stempel/schema"
@@ -173,7 +174,7 @@ func (c *comparer) compare(path, fullName string, old, now member) {
 	}
 }
 
-var aspectNames = [...]string{"type", "default", "required", "symbols", "tags", "doc"}
+var aspectNames = [...]string{"type", "number", "default", "required", "symbols", "tags", "doc"}
 
 type aspects [len(aspectNames)]string
 
@@ -190,7 +191,11 @@ func (c *comparer) aspectsOf(m member) *aspects {
 	if m.required {
 		required = "yes"
 	}
-	return &aspects{m.Type.String(), m.Default, required, strings.Join(symbols, ", "), strings.Join(m.tags, ", "), m.Doc}
+	number := ""
+	if m.Number != 0 {
+		number = strconv.Itoa(m.Number)
+	}
+	return &aspects{m.Type.String(), number, m.Default, required, strings.Join(symbols, ", "), strings.Join(m.tags, ", "), m.Doc}
 }
 
 func (c *comparer) report(path string, kind Kind, before, after *aspects) {

@@ -35,6 +35,7 @@ type Record struct {
 type Field struct {
 	Name, Type, Doc, Default string
 	Tags, Symbols            []string
+	Number                   int
 	Required                 bool
 	Holds, Repeats           []*Record
 }
@@ -86,7 +87,7 @@ func (g *grower) fill(next unfilled) {
 		}
 		g.Count++
 		path := f.FullName(next.path)
-		field := &Field{Name: f.Name, Type: f.Type.String(), Doc: f.Doc, Default: f.Default, Tags: g.tagger.TagsOf(path, f.Tags), Required: required[f.Name]}
+		field := &Field{Name: f.Name, Type: f.Type.String(), Number: f.Number, Doc: f.Doc, Default: f.Default, Tags: g.tagger.TagsOf(path, f.Tags), Required: required[f.Name]}
 		g.enter(field, f.Type, shortened(path), next.depth+1)
 		next.record.Fields = append(next.record.Fields, field)
 	}
