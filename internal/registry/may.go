@@ -5,7 +5,7 @@ import "context"
 // Deed is a kind of request that a page may offer.
 type Deed int
 
-// The deeds. All but Administering are about a subject or a context.
+// The deeds. All but the last two are about a subject or a context.
 const (
 	Registering Deed = iota
 	Forcing
@@ -13,6 +13,8 @@ const (
 	SettingMode
 	// Deleting also stands for undeleting.
 	Deleting
+	// RegisteringSomewhere is for a subject that has no name yet.
+	RegisteringSomewhere
 	// Administering is keys and the audit log.
 	Administering
 )
@@ -27,6 +29,8 @@ func (d Deed) on(name Name) need {
 		return onScope("set the mode of", name)
 	case Deleting:
 		return onSubject(Owner, "delete", name)
+	case RegisteringSomewhere:
+		return need{role: Writer, action: "register a schema", anywhere: true}
 	}
 	return need{}
 }

@@ -53,8 +53,9 @@ type subjectList struct {
 	// Count takes in the hits of the answers that this one is the rest of.
 	Count int
 	// IsEmpty means that the caller sees no subject at all, whatever the filter.
-	IsEmpty bool
-	Origin  string
+	IsEmpty     bool
+	Origin      string
+	MayRegister bool
 }
 
 func (l subjectList) summary() string {
@@ -80,6 +81,7 @@ func (c *call) listSubjects() error {
 	list := subjectList{Origin: c.origin(), subjectFilter: subjectFilter{
 		Text: strings.TrimSpace(c.query("q")), Context: c.query("context"), Format: strings.ToUpper(c.query("format")), Deleted: c.query("deleted"),
 	}}
+	list.MayRegister = c.Registry.May(c.ctx(), registry.RegisteringSomewhere, registry.Name{})
 	after := c.query("after")
 	query, err := list.query(cmp.Or(c.query("resume"), after))
 	if err != nil {

@@ -220,7 +220,7 @@ func TestAReaderStaysInsideTheGrant(t *testing.T) {
 	}
 
 	hearsNothing("lonen")
-	b.lacks(link, "Audit", "Keys")
+	b.lacks(link, "Audit", "Keys", "New subject")
 	b.fill(searchbox, "Search", hiddenField)
 	b.seeNo(klanten)
 	hearsNothing("lonen")
