@@ -50,10 +50,13 @@ func (c Comments) Document(structure *schema.Structure) {
 	}
 }
 
-func (c Comments) documentFound(fields []FoundField) {
+// documented returns a copy, since searches share the fields.
+func (c Comments) documented(fields []FoundField) []FoundField {
+	fields = slices.Clone(fields)
 	for i, field := range fields {
 		fields[i].Doc = cmp.Or(field.Doc, c[field.Path])
 	}
+	return fields
 }
 
 func (c Comments) words() string { return folded(strings.Join(slices.Collect(maps.Values(c)), " ")) }

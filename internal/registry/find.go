@@ -234,7 +234,7 @@ func (f *finder) read(hit *Hit, commented string) bool {
 		return false
 	}
 	var fields []FoundField
-	if fields, f.err = f.parser.fieldsOf(f.ctx, f.snapshot, stored); f.err != nil {
+	if fields, f.err = f.parser.fieldsOfHit(f.ctx, f.snapshot, stored); f.err != nil {
 		return false
 	}
 	words := stored.words.Load()
@@ -243,7 +243,7 @@ func (f *finder) read(hit *Hit, commented string) bool {
 		fields = ownFields(fields)
 	}
 	if refersToHidden || len(comments) > 0 {
-		comments.documentFound(fields)
+		fields = comments.documented(fields)
 		words = wordsOf(stored, fields)
 	}
 	if !words.hold(f.lacking, f.Tag) {

@@ -54,6 +54,23 @@ func TestFindSubjectsThatChangedSinceTheIndexWasMade(t *testing.T) {
 	}
 }
 
+func TestFindSubjectsByTheirOwnComments(t *testing.T) {
+	r, ctx := openRegistry(t, openStore(t)), t.Context()
+	for subject, comment := range map[string]string{"a": "Zebra", "b": "Giraffe"} {
+		request := registration(subject, "message M {\n// "+comment+"\noptional int32 f = 1; }")
+		request.Format = schema.Protobuf
+		must(r.Register(ctx, request))
+	}
+	for _, stage := range []string{"without an index", "with one"} {
+		for text, want := range map[string]string{"zebra": "a/1[M.f]", "giraffe": "b/1[M.f]", "zebra giraffe": ""} {
+			if got := strings.Join(allHits(ctx, r, r.snapshot(), Query{Text: text, Limit: 3}), " "); got != want {
+				t.Errorf("%s, %s finds %s", stage, text, got)
+			}
+		}
+		indexNow(r, r.snapshot())
+	}
+}
+
 func TestFindSubjects(t *testing.T) {
 	r, ctx := openRegistry(t, openStore(t)), t.Context()
 	add := func(request Registration, format schema.Format, metadata *schema.Metadata) *Version {

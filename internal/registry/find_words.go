@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/stempel-registry/stempel/internal/cache"
 	"github.com/stempel-registry/stempel/schema"
 )
 
@@ -102,6 +103,33 @@ func escapesMayHide(stored *Schema, words []string) bool {
 		return strings.Contains(stored.Text, `\`)
 	}
 	return strings.Contains(stored.Text, `\u`)
+}
+
+const foundCacheBytes = 32 << 20
+
+func newFoundFields() *cache.Cache[*Schema, []FoundField] {
+	return cache.ByWeight(foundCacheBytes, func(stored *Schema, fields []FoundField) int {
+		const perField = 256
+		// An entry keeps the text alive, also once the schema is deleted.
+		size := len(stored.Text)
+		for _, field := range fields {
+			size += perField + field.size()
+		}
+		return size
+	})
+}
+
+// fieldsOfHit remembers its results, which must not be changed: someone who types
+// meets the same schemas with each letter.
+func (p *parser) fieldsOfHit(ctx context.Context, s *Snapshot, stored *Schema) ([]FoundField, error) {
+	if fields, ok := p.found.Get(stored); ok && stored.words.Load() != nil {
+		return fields, nil
+	}
+	fields, err := p.fieldsOf(ctx, s, stored)
+	if err == nil {
+		p.found.Set(stored, fields)
+	}
+	return fields, err
 }
 
 // fieldsOf lists a schema's named types and fields, and leaves its words with it.

@@ -34,6 +34,7 @@ type parser struct {
 	sightings *cache.Cache[sighting, sighted]
 	texts     *cache.Cache[textKey, string]
 	ceilings  *cache.Cache[Name, ceiling]
+	found     *cache.Cache[*Schema, []FoundField]
 	large     *semaphore.Weighted
 	gate      *gate
 	// cards is nil until [parser.reindex] has run, and indexing is set while it does.
@@ -54,6 +55,7 @@ func newParser(settings Settings) *parser {
 		sightings: cache.ByCount[sighting, sighted](rememberedSubmissions),
 		texts:     newTexts(),
 		ceilings:  newCeilings(),
+		found:     newFoundFields(),
 		large:     semaphore.NewWeighted(largeTextsAtOnce),
 		gate:      newGate(settings.CostlyChecks),
 	}
