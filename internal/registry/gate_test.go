@@ -55,6 +55,7 @@ func TestAFloodKeepsToTheCostlyPlacesAndQuickWorkPassesIt(t *testing.T) {
 		}
 		expectLoad(t, g, 2, 0)
 		time.Sleep(time.Second)
+		expectLoad(t, g, 0, 0)
 		if len(g.workers) > 0 {
 			t.Errorf("workers are left: %v", g.workers)
 		}
