@@ -201,7 +201,7 @@ func TestAReaderStaysInsideTheGrant(t *testing.T) {
 	anouk := s.client(s.newKey("anouk", "owner:*"))
 	s.register(anouk, klanten, client.Content{Text: klant("string")})
 	s.register(anouk, klanten, client.Content{Text: klant("string", taalField)})
-	const hidden, hiddenField = "lonen-value", "salaris"
+	const hidden, hiddenField = "lonen-value", "maandloon"
 	hiddenID := s.register(anouk, hidden, client.Content{
 		Text:       record("Loon", "Pay.", `{"name": "klant", "type": "Klant"}`, `{"name": "`+hiddenField+`", "type": "long"}`),
 		References: []schema.Reference{{Name: "Klant", Subject: klanten, Version: 2}},
