@@ -5,6 +5,7 @@ import (
 	"crypto/subtle"
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"log/slog"
 	"net/http"
 	"slices"
@@ -30,12 +31,13 @@ type Door struct {
 	// provider is nil without OIDC.
 	provider *provider
 	signers  signers
+	recent   recentHeaders
 	origins  http.CrossOriginProtection
 }
 
 // New checks a config. Call [Door.Mount] before the first request.
 func New(config Config, log *slog.Logger) (*Door, error) {
-	d := &Door{adminKey: strings.TrimSpace(config.AdminKey), signers: newSigners()}
+	d := &Door{adminKey: strings.TrimSpace(config.AdminKey), signers: newSigners(), recent: recentHeaders{seed: maphash.MakeSeed()}}
 	var faults [3]error
 	if d.adminKey == "" && config.AdminKey != "" {
 		return nil, errors.New("admin-key is blank")
@@ -123,14 +125,27 @@ func (d *Door) identify(r *http.Request, body Body) (registry.Caller, error) {
 	if values := r.Header["Authorization"]; len(values) > 0 {
 		header = values[0]
 	}
-	switch scheme, credentials, _ := strings.Cut(header, " "); {
+	if caller, known := d.recent.callerOf(header); known && d.registry.HoldsLiveKey(r.Context(), caller) {
+		return caller, nil
+	}
+	scheme, credentials, _ := strings.Cut(header, " ")
+	caller, err := d.verify(r, scheme, credentials, body)
+	// A signature holds for one request only.
+	if err == nil && caller.HasKey() && scheme != signatureScheme {
+		d.recent.note(header, caller)
+	}
+	return caller, err
+}
+
+func (d *Door) verify(r *http.Request, scheme, credentials string, body Body) (registry.Caller, error) {
+	switch {
 	case strings.EqualFold(scheme, "Bearer"):
 		return d.Bearer(r.Context(), strings.TrimSpace(credentials))
 	case strings.EqualFold(scheme, "Basic"):
 		return d.basic(r)
 	case scheme == signatureScheme && body != nil:
 		return d.signed(r, credentials, body)
-	case header != "":
+	case scheme != "" || credentials != "":
 		return registry.Caller{}, deny(WrongCredentials, "The Authorization header must start with Bearer or Basic; only Glue's operations take SigV4.")
 	case len(d.certificates) > 0 && r.TLS != nil && len(r.TLS.VerifiedChains) > 0:
 		return d.certified(r.TLS.VerifiedChains[0][0])

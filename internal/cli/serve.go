@@ -39,6 +39,9 @@ a key of the config file. A flag beats a variable, and a variable the file.`,
 			if os.Getenv("GOGC") == "" {
 				go paceCollector(command.Context())
 			}
+			if os.Getenv("GOMAXPROCS") == "" {
+				go spareThread(command.Context(), opened.Strained)
+			}
 			log.Info("serving", "url", opened.URL(), "store", opened.StoreName())
 			defer log.Info("stopped")
 			return opened.Run(command.Context())

@@ -23,6 +23,9 @@ func (k *Key) Caller() Caller {
 	return Caller{Name: k.Name, Grants: k.Grants, Expires: k.Expires, key: k}
 }
 
+// HasKey reports whether the caller came with a key.
+func (c Caller) HasKey() bool { return c.key != nil }
+
 // outlived reports whether the caller's credentials have ended since the request was let in.
 func (s *Snapshot) outlived(caller *Caller) bool {
 	return caller != nil && expired(caller.Expires) || s.lostKey(caller)

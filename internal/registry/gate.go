@@ -154,7 +154,7 @@ func (g *gate) free(p *place, took time.Duration) {
 	g.count(p, -1)
 	if took >= costlyWork {
 		now := time.Now()
-		maps.DeleteFunc(g.costlyUntil, func(_ string, until time.Time) bool { return until.Before(now) })
+		g.forgetCostly(now)
 		g.costlyUntil[p.worker.name] = now.Add(costlyFor)
 	}
 	g.forgetIfDone(p.worker)
@@ -190,6 +190,19 @@ func (g *gate) forgetIfDone(w *worker) {
 	if w.running == 0 && w.waiting.Len() == 0 {
 		delete(g.workers, w.name)
 	}
+}
+
+// Strained reports whether any caller counts as costly.
+func (r *Registry) Strained() bool {
+	g := r.parser.gate
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.forgetCostly(time.Now())
+	return g.runningCostly > 0 || len(g.costlyUntil) > 0
+}
+
+func (g *gate) forgetCostly(now time.Time) {
+	maps.DeleteFunc(g.costlyUntil, func(_ string, until time.Time) bool { return until.Before(now) })
 }
 
 func (g *gate) load() (running, waiting int) {

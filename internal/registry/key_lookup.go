@@ -34,6 +34,12 @@ func (r *Registry) KeyBySecret(ctx context.Context, secret string) (*Key, error)
 	return r.liveKey(ctx, func(s *Snapshot) *Key { return s.keysByHash.get(string(hash[:])) })
 }
 
+// HoldsLiveKey reports whether [Registry.KeyBySecret] would still find the caller's key.
+func (r *Registry) HoldsLiveKey(ctx context.Context, caller Caller) bool {
+	key, err := r.liveKey(ctx, func(s *Snapshot) *Key { return s.keys.get(caller.Name) })
+	return err == nil && key == caller.key
+}
+
 // SigningKey finds a live key by its name, which is its AWS access key id, and
 // unseals its secret. It fails as [Registry.KeyBySecret] does.
 func (r *Registry) SigningKey(ctx context.Context, name string) (_ *Key, secret string, err error) {

@@ -127,6 +127,9 @@ func (s *Server) serve() error {
 	return s.http.Serve(s.listener)
 }
 
+// Strained reports whether slow checks are running, or just were.
+func (s *Server) Strained() bool { return s.registry.Strained() }
+
 // StoreName names the store without its password.
 func (s *Server) StoreName() string { return s.storeName }
 

@@ -103,9 +103,9 @@ def test_from_the_schemas_topic(broker, stempel, target):
 
     source = ("migrate", "--from", f"kafka://{broker}/{log}")
     stempel(*source, "--verify", status=1)
-    done = stempel(*source)
-    assert "offset 9" in done.stdout + done.stderr
-    stempel(*source, "--verify")
+    assert "offset 9" in stempel(*source, status=1).stdout
+    stempel(*source, "--allow-skipped")
+    stempel(*source, "--verify", "--allow-skipped")
 
     client = SchemaRegistryClient({"url": target.url})
     assert [AvroDeserializer(client)(message, SerializationContext(orders, MessageField.VALUE)) for message in messages] == values

@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"github.com/stempel-registry/stempel/internal/registry"
 )
@@ -72,4 +73,25 @@ func TestRequestsInHandAreBoundedAndShutNobodyOut(t *testing.T) {
 	if _, err := hold(t, host, "first", "{}", true); err != nil {
 		t.Errorf("after a request has ended: %v", err)
 	}
+}
+
+func TestABacklogOfLargeBodiesLeavesRoomForOthers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		host, body := NewHost(nil, 2*largeBody, slog.New(slog.DiscardHandler)), strings.Repeat("x", 2*largeBody)
+		senders := []string{"flood", "flood", "flood", "flood", "flood", "other"}
+		inHand := make(chan *Call, len(senders))
+		for _, sender := range senders {
+			go func() {
+				c, _ := hold(t, host, sender, body, true)
+				inHand <- c
+			}()
+			synctest.Wait()
+		}
+		if len(inHand) != 3 {
+			t.Errorf("%d bodies are in hand; want two of the flood and the other's", len(inHand))
+		}
+		for range senders {
+			(<-inHand).End(nil)
+		}
+	})
 }

@@ -77,10 +77,9 @@ func (c *Call) readWithin(limit int64, into *bytes.Buffer) error {
 			return err
 		}
 	}
-	if err := c.share.of.room.Acquire(c.Request.Context(), size); err != nil {
+	if err := c.share.awaitRoom(c.Request.Context(), size); err != nil {
 		return err
 	}
-	c.share.room = size
 	into.Grow(int(max(c.Request.ContentLength-largeBody, 0)) + bytes.MinRead)
 	_, err := into.ReadFrom(body)
 	return err
