@@ -53,3 +53,6 @@ type DataRule struct {
 	OnFailure string            `json:"onFailure,omitempty"`
 	Disabled  bool              `json:"disabled"`
 }
+
+// IsCondition reports whether the rule judges a message instead of changing it.
+func (r DataRule) IsCondition() bool { return r.Kind == "CONDITION" }

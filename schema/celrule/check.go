@@ -26,7 +26,7 @@ func Checks(rules *schema.RuleSet) bool {
 }
 
 func isChecked(rule schema.DataRule) bool {
-	return !rule.Disabled && (strings.EqualFold(rule.Type, MessageRule) || strings.EqualFold(rule.Type, FieldRule))
+	return !rule.Disabled && IsCEL(rule)
 }
 
 // Check returns an [*Error] for the first CEL or CEL_FIELD rule that does not
@@ -183,10 +183,10 @@ func (t *trial) run(variables []binding, place string, replaces kinds) *Error {
 	body, root := t.body, t.body.tree.Expr()
 	body.scope, body.place, body.absent = variables, place, nil
 	result := body.infer(root)
-	t.bites = t.bites || result.known == nil || t.rule.Kind != "CONDITION"
+	t.bites = t.bites || result.known == nil || !t.rule.IsCondition()
 	// The result is a node of its own, with an id that the parser does not give.
 	whole := nodes.NewUnspecifiedExpr(0)
-	switch isCondition := t.rule.Kind == "CONDITION"; {
+	switch isCondition := t.rule.IsCondition(); {
 	case result.kinds == 0:
 	case isCondition && result.kinds&kindBool == 0:
 		result = body.fail(whole, "a condition must give true or false, not a value of type %s", result.kinds)

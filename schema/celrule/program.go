@@ -24,6 +24,11 @@ const (
 	FieldRule   = "CEL_FIELD"
 )
 
+// IsCEL reports whether a rule has one of those types, in any letter case.
+func IsCEL(rule schema.DataRule) bool {
+	return strings.EqualFold(rule.Type, MessageRule) || strings.EqualFold(rule.Type, FieldRule)
+}
+
 // DefaultCostLimit is the cost that one run of a rule may have unless told otherwise.
 const DefaultCostLimit = 1_000_000
 

@@ -52,7 +52,7 @@ func (e *Engine) Checker(ctx context.Context, contract serde.Contract) (*Checker
 	}
 	c.findSecrets(rules, contract.Metadata)
 	for _, rule := range rules.DomainRules {
-		if rule.Disabled || !isCondition(rule) {
+		if rule.Disabled || !rule.IsCondition() {
 			continue
 		}
 		if reason := c.obstacle(rule); reason != "" {
@@ -89,7 +89,7 @@ func (c *Checker) findSecrets(rules schema.RuleSet, metadata *schema.Metadata) {
 func (c *Checker) obstacle(rule schema.DataRule) string {
 	isClear := func(tag string) bool { return !slices.Contains(c.opener.spared, tag) }
 	switch {
-	case !isCEL(rule):
+	case !celrule.IsCEL(rule):
 		return fmt.Sprintf("rules of type %q cannot be run", rule.Type)
 	case c.isOpaque || c.encryptsAll:
 		return "the whole message is encrypted or encoded"

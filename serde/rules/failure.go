@@ -48,7 +48,7 @@ func (s *step) failure(cause error, isDiscreet bool) Failure {
 	if isAtField {
 		f.Field, cause = at.FullName, at.Cause
 	}
-	switch isFromExecutor := !isCEL(s.DataRule) && (isAtField || s.isEncoding); {
+	switch isFromExecutor := !celrule.IsCEL(s.DataRule) && (isAtField || s.isEncoding); {
 	case errors.Is(cause, errFalse):
 	case !isDiscreet || isFromExecutor || errors.Is(cause, errSucceeded):
 		f.Cause = cause

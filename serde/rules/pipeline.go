@@ -55,9 +55,9 @@ func cannotRun(rule schema.DataRule, cause error) error {
 // isShadowed reports whether an earlier transform of fields takes this one's
 // place. In Confluent's clients a disabled one does too, which leaves secrets bare.
 func isShadowed(rule schema.DataRule, earlier []schema.DataRule) bool {
-	return len(rule.Tags) > 0 && !isCondition(rule) && !strings.EqualFold(rule.Type, celrule.MessageRule) &&
+	return len(rule.Tags) > 0 && !rule.IsCondition() && !strings.EqualFold(rule.Type, celrule.MessageRule) &&
 		slices.ContainsFunc(earlier, func(other schema.DataRule) bool {
-			return !other.Disabled && !isCondition(other) && other.Mode == rule.Mode && other.Type == rule.Type && slices.Equal(other.Tags, rule.Tags)
+			return !other.Disabled && !other.IsCondition() && other.Mode == rule.Mode && other.Type == rule.Type && slices.Equal(other.Tags, rule.Tags)
 		})
 }
 

@@ -70,15 +70,9 @@ type step struct {
 // errFalse is a condition's verdict.
 var errFalse = errors.New("the condition is false")
 
-func isCondition(rule schema.DataRule) bool { return rule.Kind == "CONDITION" }
-
 // encrypts covers ENCRYPT and ENCRYPT_PAYLOAD.
 func encrypts(rule schema.DataRule) bool {
 	return !rule.Disabled && strings.HasPrefix(strings.ToUpper(rule.Type), "ENCRYPT")
-}
-
-func isCEL(rule schema.DataRule) bool {
-	return strings.EqualFold(rule.Type, celrule.MessageRule) || strings.EqualFold(rule.Type, celrule.FieldRule)
 }
 
 // opener makes the steps of one schema, and decodes what they need.
@@ -101,9 +95,9 @@ func (o *opener) decode(m *message) (err error) {
 func (o *opener) prepare(ctx context.Context, s *step) error {
 	kind := strings.ToUpper(s.Type)
 	switch {
-	case isCEL(s.DataRule) && !s.isEncoding:
+	case celrule.IsCEL(s.DataRule) && !s.isEncoding:
 		return o.prepareCEL(s, kind == celrule.FieldRule)
-	case isCondition(s.DataRule):
+	case s.IsCondition():
 		return errors.New("only domain rules of the types CEL and CEL_FIELD can be conditions")
 	case !s.isEncoding && encrypts(s.DataRule) && len(s.Tags) == 0 && s.Contract.Phase == serde.Writing && !o.hasFields():
 		return errors.New("the schema has no field to encrypt: ENCRYPT_PAYLOAD encrypts a whole message")
@@ -149,7 +143,7 @@ func (o *opener) prepareCEL(s *step, isOnFields bool) error {
 	}
 	var reads walk.Selection
 	reads.Names, reads.All = program.Reads()
-	evaluate, isCheck := evaluator(program, s.DataRule), isCondition(s.DataRule)
+	evaluate, isCheck := evaluator(program, s.DataRule), s.IsCondition()
 	if isOnFields {
 		visitor := &walk.Visitor{Tags: s.Tags, Reads: reads, Visit: func(f walk.Field, holder, value any) (any, bool, error) {
 			if kind := schema.Kind(f.Type); kind == schema.KindEnum || kind == schema.KindFixed || walk.Shares(f.Tags, o.spared) {
@@ -185,7 +179,7 @@ func (o *opener) prepareCEL(s *step, isOnFields bool) error {
 }
 
 func evaluator(program *celrule.Program, rule schema.DataRule) func(celrule.Input) (result any, isChanged bool, err error) {
-	if !isCondition(rule) {
+	if !rule.IsCondition() {
 		return program.Transform
 	}
 	return func(in celrule.Input) (any, bool, error) {

@@ -55,12 +55,6 @@ func enabledRules(set *schema.RuleSet) (domain, encoding, migration []schema.Dat
 
 func allEnabled(set *schema.RuleSet) []schema.DataRule { return slices.Concat(enabledRules(set)) }
 
-func isCondition(rule schema.DataRule) bool { return rule.Kind == "CONDITION" }
-
-func isCEL(rule schema.DataRule) bool {
-	return strings.EqualFold(rule.Type, celrule.MessageRule) || strings.EqualFold(rule.Type, celrule.FieldRule)
-}
-
 // judge runs the rules of one schema on its payloads.
 type judge struct {
 	structure *schema.Structure
@@ -126,9 +120,9 @@ func newJudge(ctx context.Context, contract, written serde.Contract, results led
 			if err := j.watchEncryption(ctx, contract, rule, byName[rule.Name]); err != nil {
 				omit(rule.Name, err.Error())
 			}
-		case !isCondition(rule):
+		case !rule.IsCondition():
 			omit(rule.Name, becauseTransform)
-		case !isCEL(rule):
+		case !celrule.IsCEL(rule):
 			omit(rule.Name, fmt.Sprintf("rules of the type %s cannot be run here", rule.Type))
 			continue
 		case readsMasked(ctx, contract, rule, alsoIn(applied, domain[i+1:])):
@@ -144,13 +138,13 @@ func newJudge(ctx context.Context, contract, written serde.Contract, results led
 				continue
 			}
 		}
-		if isCondition(rule) || applied == contract.RuleSet {
+		if rule.IsCondition() || applied == contract.RuleSet {
 			runnable = append(runnable, rule)
 		}
 	}
 	if applied != contract.RuleSet {
 		transforms, _, _ := enabledRules(applied)
-		runnable = append(runnable, slices.DeleteFunc(transforms, isCondition)...)
+		runnable = append(runnable, slices.DeleteFunc(transforms, schema.DataRule.IsCondition)...)
 		for _, rule := range encoding {
 			byName[rule.Name] = results.of(rule)
 			j.results = append(j.results, byName[rule.Name])

@@ -49,7 +49,7 @@ func coversEncrypted(rule schema.DataRule, all []schema.DataRule, structure *sch
 func readsMasked(ctx context.Context, contract serde.Contract, condition schema.DataRule, later []schema.DataRule) bool {
 	probe := []schema.DataRule{condition}
 	for _, rule := range later {
-		if !isCondition(rule) && serde.Writing.Includes(rule) && len(rule.Tags) > 0 && strings.EqualFold(rule.Type, celrule.FieldRule) {
+		if !rule.IsCondition() && serde.Writing.Includes(rule) && len(rule.Tags) > 0 && strings.EqualFold(rule.Type, celrule.FieldRule) {
 			rule.Type = encryptField
 			probe = append(probe, rule)
 		}
@@ -60,7 +60,7 @@ func readsMasked(ctx context.Context, contract serde.Contract, condition schema.
 // readsEncrypted reports whether a condition reads a field that the contract encrypts.
 func readsEncrypted(ctx context.Context, contract serde.Contract, condition schema.DataRule) bool {
 	domain, _, _ := enabledRules(contract.RuleSet)
-	return leavesUnchecked(ctx, contract, append(slices.DeleteFunc(domain, isCondition), condition))
+	return leavesUnchecked(ctx, contract, append(slices.DeleteFunc(domain, schema.DataRule.IsCondition), condition))
 }
 
 func leavesUnchecked(ctx context.Context, contract serde.Contract, probe []schema.DataRule) bool {
