@@ -13,7 +13,7 @@ func Bouncer(t testing.TB, address string) string {
 	require(t, "pgbouncer")
 	d, err := newDaemon()
 	must(t, err)
-	t.Cleanup(d.remove)
+	t.Cleanup(d.Remove)
 	server := parse(t, address)
 	password, _ := server.User.Password()
 	must(t, d.write("users", fmt.Sprintf("%q %q\n", server.User.Username(), password)))

@@ -14,6 +14,8 @@ var usualSettings = []string{
 	"shared_buffers=32MB", "fsync=off", "dynamic_shared_memory_type=mmap",
 }
 
+const smallSegments = "--wal-segsize=1"
+
 // Cluster is a PostgreSQL server on a loopback port, with data of its own.
 type Cluster struct {
 	*daemon
@@ -26,13 +28,24 @@ type Cluster struct {
 func New(t testing.TB, settings ...string) *Cluster {
 	t.Helper()
 	require(t, "initdb")
-	c, err := newCluster(settings)
+	c, err := newCluster(smallSegments, settings)
 	must(t, err)
-	t.Cleanup(c.remove)
+	t.Cleanup(c.Remove)
 	return c
 }
 
-func newCluster(settings []string) (*Cluster, error) {
+// Durable starts a cluster for a benchmark: it syncs, and has PostgreSQL's default sizes.
+func Durable() (*Cluster, error) {
+	return newCluster("--wal-segsize=16", []string{"fsync=on", "shared_buffers=128MB"})
+}
+
+// Require skips a test, or under CI fails it, if PostgreSQL is not installed.
+func Require(t testing.TB) {
+	t.Helper()
+	require(t, "initdb")
+}
+
+func newCluster(segments string, settings []string) (*Cluster, error) {
 	d, err := newDaemon()
 	if err != nil {
 		return nil, err
@@ -42,7 +55,7 @@ func newCluster(settings []string) (*Cluster, error) {
 		return nil, err
 	}
 	err = c.run("initdb", "--pgdata=data", "--username=postgres", "--pwfile=password", "--auth=scram-sha-256",
-		"--encoding=UTF8", "--locale=C", "--wal-segsize=1", "--no-sync")
+		"--encoding=UTF8", "--locale=C", segments, "--no-sync")
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +119,7 @@ func (c *Cluster) Standby(t testing.TB) *Cluster {
 	t.Helper()
 	d, err := newDaemon()
 	must(t, err)
-	t.Cleanup(d.remove)
+	t.Cleanup(d.Remove)
 	c.copyTo(t, d, "data", "--write-recovery-conf")
 	standby := &Cluster{daemon: d, password: c.password, settings: c.settings}
 	standby.Start(t)

@@ -175,7 +175,8 @@ func (d *daemon) end(signal os.Signal) error {
 	}
 }
 
-func (d *daemon) remove() {
+// Remove ends the server and deletes its data.
+func (d *daemon) Remove() {
 	_ = d.end(syscall.SIGQUIT) // the sweeper tries again
 	_ = d.release.Close()
 	_ = d.sweeper.Wait()

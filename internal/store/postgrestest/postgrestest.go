@@ -14,7 +14,7 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-var shared = sync.OnceValues(func() (*Cluster, error) { return newCluster(nil) })
+var shared = sync.OnceValues(func() (*Cluster, error) { return newCluster(smallSegments, nil) })
 
 // Shared returns the cluster that a test binary's tests share, and that ends with
 // it. A test must not stop it.
@@ -40,14 +40,20 @@ func (c *Cluster) URL(t testing.TB) string {
 	Exec(t, c.AdminURL(), fmt.Sprintf(`
 		CREATE ROLE %[1]s LOGIN PASSWORD '%[2]s';
 		CREATE SCHEMA AUTHORIZATION %[1]s`, name, password))
-	return c.url(name, password)
+	return c.url(name, password, "postgres")
 }
 
 // AdminURL returns the superuser's address.
-func (c *Cluster) AdminURL() string { return c.url("postgres", c.password) }
+func (c *Cluster) AdminURL() string { return c.url("postgres", c.password, "postgres") }
 
-func (c *Cluster) url(user, password string) string {
-	address := url.URL{Scheme: "postgres", User: url.UserPassword(user, password), Host: c.Addr(), Path: "/postgres", RawQuery: "sslmode=disable"}
+// NewDatabase returns the superuser's address of a new database.
+func (c *Cluster) NewDatabase() (string, error) {
+	name := "db_" + strings.ToLower(rand.Text()[:10])
+	return c.url("postgres", c.password, name), execute(c.AdminURL(), "CREATE DATABASE "+name)
+}
+
+func (c *Cluster) url(user, password, database string) string {
+	address := url.URL{Scheme: "postgres", User: url.UserPassword(user, password), Host: c.Addr(), Path: "/" + database, RawQuery: "sslmode=disable"}
 	return address.String()
 }
 

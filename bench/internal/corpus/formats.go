@@ -1,4 +1,4 @@
-package main
+package corpus
 
 import (
 	"fmt"
@@ -7,16 +7,16 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// format writes a record as a schema, with the first stamp.
-type format struct {
+// Format writes a record as a schema, with the first stamp.
+type Format struct {
 	name       string
-	schemaType string // empty for Avro, as clients send it
+	SchemaType string // empty for Avro, as clients send it
 	write      func(record) string
 }
 
-func (f format) String() string { return f.name }
+func (f Format) String() string { return f.name }
 
-var formats = []format{
+var Formats = []Format{
 	{"avro", "", writeAvro},
 	{"protobuf", "PROTOBUF", writeProtobuf},
 	{"json", "JSON", writeJSONSchema},
@@ -66,7 +66,7 @@ func writeAvro(r record) string {
 	for _, f := range r.fields {
 		fmt.Fprintf(&text, "    {\"name\": %q, \"doc\": %q, \"type\": %s},\n", f.name, f.doc, f.spell(spellings[f.kind].avro))
 	}
-	fmt.Fprintf(&text, "    {\"name\": \"note_%d\", \"type\": %s}\n  ]\n}\n", firstStamp, spellings[kindOptionalText].avro)
+	fmt.Fprintf(&text, "    {\"name\": \"note_%d\", \"type\": %s}\n  ]\n}\n", FirstStamp, spellings[kindOptionalText].avro)
 	return r.layOut(text.String())
 }
 
@@ -89,7 +89,7 @@ func writeProtobuf(r record) string {
 		}
 		fmt.Fprintf(&text, "  %s %s = %d;\n", f.spell(spelling.protobuf), f.name, number)
 	}
-	fmt.Fprintf(&text, "  string note_%d = %[1]d;\n}\n", firstStamp)
+	fmt.Fprintf(&text, "  string note_%d = %[1]d;\n}\n", FirstStamp)
 	return text.String()
 }
 
@@ -102,7 +102,7 @@ func writeJSONSchema(r record) string {
 	for _, f := range r.fields {
 		fmt.Fprintf(&text, "    %q: {\"description\": %q, %s},\n", f.name, f.doc, spellings[f.kind].json)
 	}
-	fmt.Fprintf(&text, "    \"points\": {\"type\": \"integer\", \"maximum\": %d}\n  },\n", firstStamp)
+	fmt.Fprintf(&text, "    \"points\": {\"type\": \"integer\", \"maximum\": %d}\n  },\n", FirstStamp)
 	fmt.Fprintf(&text, "  \"required\": [%q],\n  \"additionalProperties\": false\n}\n", r.fields[0].name)
 	return r.layOut(text.String())
 }

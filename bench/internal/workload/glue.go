@@ -1,4 +1,4 @@
-package main
+package workload
 
 import (
 	"bytes"
@@ -15,21 +15,23 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
 	"github.com/go-json-experiment/json"
+
+	"github.com/stempel-registry/stempel/bench/internal/load"
 )
 
-var glueAPI = &api{
-	name: "glue",
-	discover: func(c *client, h *history) (id string, err error) {
+var Glue = &API{
+	name: "Glue",
+	discover: func(c *load.Client, h *history) (id string, err error) {
 		body := fmt.Sprintf(`{%s,"SchemaVersionNumber":{"LatestVersion":true}}`, glueSchemaID(h))
-		err = c.ask(glueRequest(c.server, "GetSchemaVersion", body), expect(func(got glueAnswer) error {
+		err = c.Ask(glueRequest(c.Server(), "GetSchemaVersion", body), load.Expect(func(got glueAnswer) error {
 			id = got.SchemaVersionID
 			return got.holdsLatest(h)
 		}))
 		return id, err
 	},
 	questions: map[string]apiQuestion{
-		"by-id": func(server endpoint, h *history, id string) ([]byte, check) {
-			return glueRequest(server, "GetSchemaVersion", `{"SchemaVersionId":"`+id+`"}`), expect(func(got glueAnswer) error {
+		"by-id": func(server load.Endpoint, h *history, id string) ([]byte, load.Check) {
+			return glueRequest(server, "GetSchemaVersion", `{"SchemaVersionId":"`+id+`"}`), load.Expect(func(got glueAnswer) error {
 				return cmp.Or(got.isAvailableAs(id), got.holdsLatest(h))
 			})
 		},
@@ -45,36 +47,36 @@ type glueAnswer struct {
 }
 
 func (got glueAnswer) isAvailableAs(id string) error {
-	return cmp.Or(same("the id", got.SchemaVersionID, id), same("the status", got.Status, "AVAILABLE"))
+	return cmp.Or(load.Same("the id", got.SchemaVersionID, id), load.Same("the status", got.Status, "AVAILABLE"))
 }
 
 func (got glueAnswer) holdsLatest(h *history) error {
-	return cmp.Or(same("the version", got.VersionNumber, h.versions), h.hasSchema(answer{Schema: got.SchemaDefinition, SchemaType: got.DataFormat}))
+	return cmp.Or(load.Same("the version", got.VersionNumber, h.versions), h.hasSchema(answer{Schema: got.SchemaDefinition, SchemaType: got.DataFormat}))
 }
 
 func glueSubmission(operation string) apiQuestion {
-	return func(server endpoint, h *history, id string) ([]byte, check) {
-		definition, err := json.Marshal(h.format.write(h.record))
+	return func(server load.Endpoint, h *history, id string) ([]byte, load.Check) {
+		definition, err := json.Marshal(h.Text(h.versions))
 		if err != nil {
 			panic(err) // the text is ASCII
 		}
 		body := fmt.Sprintf(`{%s,"SchemaDefinition":%s}`, glueSchemaID(h), definition)
-		return glueRequest(server, operation, body), expect(func(got glueAnswer) error { return got.isAvailableAs(id) })
+		return glueRequest(server, operation, body), load.Expect(func(got glueAnswer) error { return got.isAvailableAs(id) })
 	}
 }
 
 func glueSchemaID(h *history) string {
-	return `"SchemaId":{"RegistryName":"default-registry","SchemaName":"` + h.name + `"}`
+	return `"SchemaId":{"RegistryName":"default-registry","SchemaName":"` + h.Name + `"}`
 }
 
 // glueRequest is signed once, and stays good for some minutes.
-func glueRequest(server endpoint, operation, body string) []byte {
-	address := url.URL{Scheme: server.url.Scheme, Host: server.url.Host, Path: strings.TrimSuffix(server.url.Path, "/") + "/"}
+func glueRequest(server load.Endpoint, operation, body string) []byte {
+	address := url.URL{Scheme: server.URL.Scheme, Host: server.URL.Host, Path: strings.TrimSuffix(server.URL.Path, "/") + "/"}
 	request := &http.Request{
 		Method: http.MethodPost, URL: &address, Body: io.NopCloser(strings.NewReader(body)), ContentLength: int64(len(body)),
 		Header: http.Header{"X-Amz-Target": {"AWSGlue." + operation}, "Content-Type": {"application/x-amz-json-1.1"}},
 	}
-	name, secret := server.key()
+	name, secret := server.Key()
 	credentials, bodyHash := aws.Credentials{AccessKeyID: name, SecretAccessKey: secret}, fmt.Sprintf("%x", sha256.Sum256([]byte(body)))
 	var written bytes.Buffer
 	if err := cmp.Or(v4.NewSigner().SignHTTP(context.Background(), credentials, request, bodyHash, "glue", "us-east-1", time.Now()), request.Write(&written)); err != nil {

@@ -1,4 +1,5 @@
-package main
+// Package corpus makes schemas of a chosen size, in the three formats.
+package corpus
 
 import (
 	"bytes"
@@ -14,23 +15,37 @@ import (
 // other schemas. A higher stamp gives a schema of the same size that is backward
 // compatible with all lower ones, and that differs in structure, not just in text.
 const (
-	firstStamp = 10_000_000 // version 1; each later version has the next
-	trialStamp = 20_000_000 // and up: tested but never registered
+	FirstStamp = 10_000_000 // version 1; each later version has the next
+	TrialStamp = 20_000_000 // and up: tested but never registered
 )
 
-var firstStampText = []byte(strconv.Itoa(firstStamp))
+var firstStampText = []byte(strconv.Itoa(FirstStamp))
 
-// restamp returns a request for version 1's schema with another stamp.
-func restamp(request []byte, stamp int) []byte {
+// Restamp returns version 1's schema, or a request for it, with another stamp.
+func Restamp(request []byte, stamp int) []byte {
 	return bytes.ReplaceAll(request, firstStampText, strconv.AppendInt(nil, int64(stamp), 10))
 }
 
-// subject is the same on every server.
-type subject struct {
-	name   string
-	format format
+// Subject is the same on every server.
+type Subject struct {
+	Name   string
+	Format Format
+	Body   []byte // of a request that carries version 1
 	record record
-	body   []byte // of a request that carries version 1
+}
+
+// Text returns the schema of a version, counted from 1.
+func (s *Subject) Text(version int) string {
+	return string(Restamp([]byte(s.Format.write(s.record)), FirstStamp+version-1))
+}
+
+// Words returns what any printing of a version's schema contains.
+func (s *Subject) Words(version int) []string {
+	words := []string{s.record.namespace, s.record.name, strconv.Itoa(FirstStamp + version - 1)}
+	for _, f := range s.record.fields {
+		words = append(words, f.name)
+	}
+	return words
 }
 
 // record is a schema in no format yet.
@@ -79,27 +94,32 @@ var fieldPool = []field{
 	{"channel", "Web, app or store", kindText},
 }
 
-func newSubjects(s *settings) []*subject {
+// Subjects returns subjects that take the formats in turn, or all three if none is
+// given. Their names begin with "bench-".
+func Subjects(count, schemaBytes int, formats ...Format) []*Subject {
+	if len(formats) == 0 {
+		formats = Formats
+	}
 	// The run's name is in every subject and schema, so that all are new to a
 	// server that has been measured before.
 	run := "r" + strings.ToLower(rand.Text()[:6])
-	subjects := make([]*subject, s.subjects)
+	subjects := make([]*Subject, count)
 	for i := range subjects {
-		f := s.formats[i%len(s.formats)]
+		f := formats[i%len(formats)]
 		r := record{
 			namespace: "com.example." + run,
 			name:      fmt.Sprintf("%s%dEvent", topics[i%len(topics)], i),
-			byHand:    i/len(s.formats)%2 == 0,
+			byHand:    i/len(formats)%2 == 0,
 		}
-		r.grow(f, i, s.schemaBytes)
+		r.grow(f, i, schemaBytes)
 		name := fmt.Sprintf("bench-%s-%s-value", run, strings.ToLower(r.name))
-		subjects[i] = &subject{name: name, format: f, record: r, body: f.body(r)}
+		subjects[i] = &Subject{Name: name, Format: f, record: r, Body: f.body(r)}
 	}
 	return subjects
 }
 
 // grow adds fields from the pool, beginning at start, until the text has about the size.
-func (r *record) grow(f format, start, size int) {
+func (r *record) grow(f Format, start, size int) {
 	const halfAField = 40
 	r.fields = []field{{"event_id", "Unique for each event", kindText}}
 	for n := 0; len(f.write(*r)) < size-halfAField; {
@@ -115,18 +135,18 @@ func (r *record) grow(f format, start, size int) {
 	}
 }
 
-// broken returns the body of a request for a schema that cannot read version 1.
-func (s *subject) broken() []byte {
+// Broken returns the body of a request for a schema that cannot read version 1.
+func (s *Subject) Broken() []byte {
 	r := s.record
 	r.fields = append([]field{{r.fields[0].name, r.fields[0].doc, kindDecimal}}, r.fields[1:]...)
-	return s.format.body(r)
+	return s.Format.body(r)
 }
 
-func (f format) body(r record) []byte {
+func (f Format) body(r record) []byte {
 	body, err := json.Marshal(struct {
 		Schema string `json:"schema"`
 		Type   string `json:"schemaType,omitempty"`
-	}{f.write(r), f.schemaType})
+	}{f.write(r), f.SchemaType})
 	if err != nil {
 		panic(err) // the text is ASCII
 	}
