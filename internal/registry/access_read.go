@@ -35,8 +35,8 @@ func (s *Snapshot) narrowedTo(caller *Caller) *Snapshot {
 	n.subjectDetails.sieve = bySubject[*subjectDetails]{caller}
 	n.configs.sieve, n.modes.sieve = configSieve{byScope[*Config]{caller}}, byScope[scopedMode]{caller}
 	n.contexts.sieve, n.contextDetails.sieve = byContext[string]{caller}, byContext[*ContextDetails]{caller}
-	n.holders.sieve, n.referrers.sieve, n.byDigest.sieve = holderSieve{versionSieve{caller}}, versionSieve{caller}, versionSieve{caller}
-	n.schemas.sieve, n.bySameness.sieve, n.byGUID.sieve = schemaSieve{&n}, schemaSieve{&n}, schemaSieve{&n}
+	n.holders.sieve, n.referrers.sieve = holderSieve{versionSieve{caller}}, versionSieve{caller}
+	n.schemas.shownBy = &n.holders
 	n.failures.sieve, n.failuresByAge.sieve, n.failuresBySubject.sieve = failureSieve{&n}, failureSieve{&n}, failureSieve{&n}
 	n.retired.sieve, n.deks.sieve = retiredSieve{caller}, dekSieve{caller}
 	return &n
@@ -147,24 +147,7 @@ func (versionSieve) Skip(string, *Version) string { return "" }
 // holderSieve skips, since one schema may be held by every subject.
 type holderSieve struct{ versionSieve }
 
-func (c holderSieve) Skip(_ string, v *Version) string {
-	if next := c.nextAfter(v.Subject); next != "" {
-		return v.Schema.key() + next
-	}
-	return ""
-}
-
-// schemaSieve shows a schema that a visible version holds.
-type schemaSieve struct{ *Snapshot }
-
-func (s schemaSieve) Sift(_ string, stored *Schema) (*Schema, bool) {
-	for range s.holders.under(stored.key()) {
-		return stored, true
-	}
-	return nil, false
-}
-
-func (schemaSieve) Skip(string, *Schema) string { return "" }
+func (c holderSieve) Skip(_ string, v *Version) string { return c.nextAfter(v.Subject) }
 
 // retiredSieve asks for all of a context, since a retired id belongs to no subject.
 type retiredSieve struct{ *Caller }

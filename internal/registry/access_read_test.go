@@ -127,7 +127,7 @@ func TestHiddenSubjectsChangeNoAnswer(t *testing.T) {
 				}
 			}
 			var guids []uuid.UUID
-			for stored := range r.snapshot().schemas.under("") {
+			for stored := range r.snapshot().schemas.all() {
 				guids = append(guids, stored.GUID)
 			}
 			names := slices.Concat(visible, hidden)
@@ -226,7 +226,7 @@ func TestAWaitingReaderGetsNothingOnceItsKeyIsRevoked(t *testing.T) {
 func crowd(size int) *Snapshot {
 	s := emptySnapshot(new(DefaultSettings()))
 	shared := &Schema{Content: Content{Format: schema.Avro, Text: `"int"`}, Context: DefaultContext, ID: 1}
-	s.setSchema(shared.key(), shared)
+	s.schemas.set(shared.key(), shared)
 	for i := range size {
 		name := fmt.Sprint("az"[i%2:][:1], i)
 		if i < 10 {

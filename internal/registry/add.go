@@ -14,7 +14,7 @@ func (s *Snapshot) schemaFor(sub submission, work *workbench) (*Schema, []change
 	if err != nil {
 		return nil, nil, err
 	}
-	if known := s.withSameness(sub.subject.Context, samenessOf(sub.Content, a.prints.canonical)); known != nil {
+	if known := s.schemas.withSameness(sub.subject.Context, samenessOf(sub.Content, a.prints.canonical)); known != nil {
 		return known, nil, nil
 	}
 	id, err := s.nextID()
@@ -26,16 +26,6 @@ func (s *Snapshot) schemaFor(sub submission, work *workbench) (*Schema, []change
 	return stored, changes, nil
 }
 
-// withSameness returns the newest schema in a context with some content, if any.
-func (s *Snapshot) withSameness(context string, sameness digest) (newest *Schema) {
-	for known := range s.bySameness.under(string(sameness[:]) + context + separator) {
-		if newest == nil || known.sequence > newest.sequence {
-			newest = known
-		}
-	}
-	return newest
-}
-
 func (s *Snapshot) nextID() (int, error) {
 	if s.counters.lastID == math.MaxInt32 {
 		return 0, refuse(NotPermitted, "No schema id is left: id %d, the highest that a message can carry, has been used.", math.MaxInt32)
@@ -45,7 +35,7 @@ func (s *Snapshot) nextID() (int, error) {
 
 // addSchema stores a submission's text as it stands.
 func (s *Snapshot) addSchema(sub submission, id int, prints fingerprints, work *workbench) (*Schema, []change) {
-	context := sub.subject.Context
+	context := interned(sub.subject.Context)
 	stored := &Schema{
 		Content: sub.Content, Context: context, ID: id,
 		prints: prints, sameness: samenessOf(sub.Content, prints.canonical),
@@ -71,7 +61,7 @@ func (s *Snapshot) addVersion(sub submission, stored *Schema, number int, reques
 	}
 	stamp := work.stamped()
 	v := &Version{
-		Subject: sub.subject, Number: number, Schema: stored, UUID: cmp.Or(request.UUID, stamp.uuid), Origin: work.signed(request.Origin),
+		Subject: s.keptName(sub.subject), Number: number, Schema: stored, UUID: cmp.Or(request.UUID, stamp.uuid), Origin: work.signed(request.Origin),
 		Created: stamp.millis, Updated: stamp.millis, submission: sub.digest, hasSource: sub.Text != stored.Text,
 	}
 	superseded := s.supersededBy(v)
@@ -97,7 +87,7 @@ func noNumberLeft(name Name) error {
 // hold its schema, and that nothing refers to.
 func (s *Snapshot) supersededBy(v *Version) []*Version {
 	var superseded []*Version
-	for old := range s.holders.under(v.Schema.key() + v.Subject.String() + separator) {
+	for old := range s.holders.in(v.Subject, v.Schema.ID) {
 		if old.Deleted && old.Number < v.Number && s.requireUnreferenced([]*Version{old}, WithDeleted) == nil {
 			superseded = append(superseded, old)
 		}

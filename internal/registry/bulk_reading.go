@@ -81,7 +81,7 @@ func (b *bulk) readReferrers(v *Version, done map[string]bool) error {
 			continue
 		}
 		done[key] = true
-		holders := slices.Collect(b.holders.under(key))
+		holders := slices.Collect(b.holders.of(stored))
 		if stored.prints != read.prints {
 			stored = stored.withPrints(read.prints)
 			b.apply(setSchema{key, stored})

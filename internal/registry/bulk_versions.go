@@ -114,7 +114,7 @@ func requireGUID(stored *Schema, given *VersionRecord) error {
 }
 
 func (b *bulk) addImported(name Name, number int, given *VersionRecord, content Content) error {
-	v, now := &Version{Subject: name, Number: number}, b.work.stamped().millis
+	v, now := &Version{Subject: b.keptName(name), Number: number}, b.work.stamped().millis
 	if content.Format == Custom {
 		v = customVersion(name, number, content.Text)
 	}
@@ -172,7 +172,7 @@ func (b *bulk) formerHolders(v *Version, given *VersionRecord) (superseded []*Ve
 func (b *bulk) importSchema(name Name, given *VersionRecord, content Content) (*Schema, error) {
 	context := name.Context
 	if given.ID != nil {
-		if stored := b.schemas.get(numberedKey(context, *given.ID)); stored != nil {
+		if stored := b.schemas.withID(context, *given.ID); stored != nil {
 			if same, err := b.holds(stored, content); err != nil || !same {
 				return nil, cmp.Or(err, refuse(NotPermitted, "Id %d in context %s stands for another schema here.", stored.ID, context))
 			}
@@ -189,7 +189,7 @@ func (b *bulk) importSchema(name Name, given *VersionRecord, content Content) (*
 	}
 	if given.ID != nil {
 		stored.ID = *given.ID
-	} else if known := b.withSameness(context, stored.sameness); known != nil {
+	} else if known := b.schemas.withSameness(context, stored.sameness); known != nil {
 		return known, nil
 	} else if stored.ID, err = b.nextID(); err != nil {
 		return nil, err

@@ -112,7 +112,7 @@ type setSchema struct {
 	schema *Schema
 }
 
-func (c setSchema) applyTo(draft *Snapshot) { draft.setSchema(c.key, c.schema) }
+func (c setSchema) applyTo(draft *Snapshot) { draft.schemas.set(c.key, c.schema) }
 
 func (c setSchema) encode() store.Change {
 	encoded := store.Change{Key: schemaRecord + c.key}

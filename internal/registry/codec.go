@@ -54,6 +54,9 @@ func (r *rowReader) bytes() []byte {
 func (r *rowReader) flag() bool   { return r.number() != 0 }
 func (r *rowReader) text() string { return string(r.bytes()) }
 
+// common reads a text that many rows have.
+func (r *rowReader) common() string { return interned(string(r.bytes())) }
+
 func (r *rowReader) fill(fixed []byte) {
 	if b := r.bytes(); len(b) == len(fixed) {
 		copy(fixed, b)
@@ -79,8 +82,8 @@ func encodeSchema(s *Schema) []byte {
 
 func decodeSchema(context string, id int, value []byte) (*Schema, error) {
 	r := rowReader{rest: value}
-	s := &Schema{Context: context, ID: id}
-	s.Format, s.sequence = schema.Format(r.text()), r.number()
+	s := &Schema{Context: interned(context), ID: id}
+	s.Format, s.sequence = schema.Format(r.common()), r.number()
 	for _, fixed := range [][]byte{s.GUID[:], s.prints.canonical[:], s.prints.identity[:], s.sameness[:], s.closure[:]} {
 		r.fill(fixed)
 	}
@@ -112,9 +115,9 @@ func decodeVersion(draft *Snapshot, name Name, number int, value []byte) (*Versi
 	r := rowReader{rest: value}
 	id := int(r.number())
 	v := &Version{
-		Subject: name, Number: number, Schema: draft.schemas.get(numberedKey(name.Context, id)),
+		Subject: name, Number: number, Schema: draft.schemas.withID(name.Context, id),
 		Deleted: r.flag(), hasSource: r.flag(), Created: r.number(), Updated: r.number(),
-		Origin: Origin{Author: r.text(), API: r.text()},
+		Origin: Origin{Author: r.common(), API: r.common()},
 	}
 	r.fill(v.UUID[:])
 	r.fill(v.submission[:])
@@ -167,7 +170,7 @@ func decodeChange(draft *Snapshot, stored store.Change) (change, error) {
 		}
 		return decoded, err
 	case kind == versionRecord && numbered:
-		decoded := setVersion{subject: ParseName(name), number: number}
+		decoded := setVersion{subject: draft.keptName(ParseName(name)), number: number}
 		if value != nil {
 			decoded.version, err = decodeVersion(draft, decoded.subject, number, value)
 		}

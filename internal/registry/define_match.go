@@ -70,12 +70,12 @@ func (w *workbench) matchDefinition(s *Snapshot, sub submission) (*Version, erro
 
 // withText returns the live version that was submitted, or is stored, as the very text.
 func (s *Snapshot) withText(held *subject, sub submission, text digest) *Version {
-	for v := range s.bearing(held, sub.digest) {
+	for v := range held.bearing(sub.digest) {
 		if !v.Deleted && v.submission == sub.digest {
 			return v
 		}
 	}
-	for v := range s.bearing(held, text) {
+	for v := range held.bearing(text) {
 		if stored := v.Schema; !v.Deleted && stored.Format == sub.Format && len(stored.References) == 0 && stored.prints.canonical == text {
 			return v
 		}

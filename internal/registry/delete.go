@@ -154,7 +154,7 @@ schemas:
 		}
 		seen[v.Schema] = true
 		key := v.Schema.key()
-		for holder := range s.holders.under(key) {
+		for holder := range s.holders.of(v.Schema) {
 			if !goes[holder] {
 				continue schemas
 			}

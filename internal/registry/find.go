@@ -92,7 +92,7 @@ func (s *Snapshot) identifiedBy(text string, query Query) map[string]*Version {
 	identified := map[string]*Version{}
 	if id, err := strconv.ParseUint(text, 10, 31); err == nil {
 		for context := range s.Contexts() {
-			if stored := s.schemas.get(numberedKey(context, int(id))); stored != nil {
+			if stored := s.schemas.withID(context, int(id)); stored != nil {
 				schemas = append(schemas, stored)
 			}
 		}

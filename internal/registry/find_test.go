@@ -113,7 +113,7 @@ func TestFindSubjects(t *testing.T) {
 				indexNow(r, r.snapshot())
 			} else {
 				r.parser.cards.Store(nil)
-				for stored := range r.snapshot().schemas.under("") {
+				for stored := range r.snapshot().schemas.all() {
 					stored.words.Store(nil)
 				}
 			}
@@ -164,7 +164,7 @@ func catalogue(size int) *Snapshot {
 		}
 		text := record(fields...)
 		stored := &Schema{Content: Content{Format: schema.Avro, Text: text}, Context: DefaultContext, ID: i, closure: digestOf(text)}
-		s.setSchema(stored.key(), stored)
+		s.schemas.set(stored.key(), stored)
 		putVersion(&Version{Subject: ParseName(fmt.Sprintf("team%d.events-%d-value", i%50, i)), Number: 1, Schema: stored, UUID: uuid.New()}).applyTo(s)
 	}
 	return s

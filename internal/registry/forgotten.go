@@ -25,7 +25,9 @@ func (s *Snapshot) forgottenIn(loaded *Snapshot) forgottenIDs {
 		note(key, meaning)
 	}
 	s.retired.Scan(note)
-	s.schemas.Scan(func(key string, stored *Schema) bool { return note(key, stored.meaning()) })
+	for stored := range s.schemas.all() {
+		note(stored.key(), stored.meaning())
+	}
 	return forgotten
 }
 

@@ -24,13 +24,13 @@ func (w *workbench) match(s *Snapshot, sub submission, fits func(*Version) bool)
 	if err != nil {
 		return Match{}, err
 	}
-	for v := range s.bearing(held, prints.canonical) {
+	for v := range held.bearing(prints.canonical) {
 		if stored := v.Schema; fits(v) && stored.prints.canonical == prints.canonical && stored.Format == sub.Format && sameAttachments(sub.Content, stored.Content) {
 			w.rememberMatch()
 			return Match{Version: v, Exact: true}, nil
 		}
 	}
-	for v := range s.bearing(held, prints.identity) {
+	for v := range held.bearing(prints.identity) {
 		if fits(v) && v.Schema.prints.identity == prints.identity && equivalent(sub.Content, v) {
 			w.rememberMatch()
 			return Match{Version: v}, nil

@@ -2,7 +2,6 @@ package registry
 
 import (
 	"math"
-	"slices"
 
 	"github.com/google/uuid"
 )
@@ -36,18 +35,11 @@ func (s *Snapshot) findID(id int, hint Name) *Version {
 
 // holder returns a version in scope that holds id, and a live one if it can.
 func (s *Snapshot) holder(id int, scope Name) *Version {
-	keys := numberedKey(scope.Context, id)
-	if !scope.isContext() {
-		keys += scope.String() + separator
-	}
 	var found *Version
-	for v := range s.holders.under(keys) {
+	for v := range s.holders.in(scope, id) {
 		if found = v; !v.Deleted {
 			break
 		}
-	}
-	if found != nil && !scope.isContext() && found.Subject != scope {
-		return nil
 	}
 	return found
 }
@@ -56,7 +48,7 @@ func (s *Snapshot) holder(id int, scope Name) *Version {
 // version that does.
 func (s *Snapshot) Holders(held *Schema, visibility Visibility) []*Version {
 	var holders []*Version
-	for v := range s.holders.under(held.key()) {
+	for v := range s.holders.of(held) {
 		if !visibility.Shows(v.Deleted) {
 			continue
 		}
@@ -70,7 +62,7 @@ func (s *Snapshot) Holders(held *Schema, visibility Visibility) []*Version {
 
 // ByGUID returns the schemas with a GUID, in the order of context and id.
 func (s *Snapshot) ByGUID(guid uuid.UUID) []*Schema {
-	return slices.Collect(s.byGUID.under(string(guid[:])))
+	return s.schemas.withGUID(guid)
 }
 
 // HighestID returns the highest id that a context has ever held or, for a caller
@@ -85,14 +77,12 @@ func (s *Snapshot) HighestID(context string) int {
 		}
 		return highest
 	}
-	s, top := s.whole(), numberedKey(context, math.MaxInt32)
-	consider := func(key string) bool {
+	s = s.whole()
+	s.retired.Descend(numberedKey(context, math.MaxInt32), func(key string, _ digest) bool {
 		if name, id, _ := splitNumberedKey(key); name == context {
-			highest = max(highest, id)
+			highest = id
 		}
 		return false
-	}
-	s.schemas.Descend(top, func(key string, _ *Schema) bool { return consider(key) })
-	s.retired.Descend(top, func(key string, _ digest) bool { return consider(key) })
-	return highest
+	})
+	return max(highest, s.schemas.highestID(context))
 }

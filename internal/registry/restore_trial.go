@@ -59,7 +59,7 @@ func (r *Registry) tryLoading(ctx context.Context, spool *backup.Spool) (*Snapsh
 	if t.audited != t.counters.audited {
 		return nil, invalidBackup(fmt.Errorf("the backup has %d audit entries, and counts %d", t.audited, t.counters.audited))
 	}
-	for stored := range t.schemas.under("") {
+	for stored := range t.schemas.all() {
 		if err := t.checkReferences(stored); err != nil {
 			return nil, invalidBackup(fmt.Errorf("schema %d in context %.200q of the backup does not load: %w", stored.ID, stored.Context, err))
 		}

@@ -2,7 +2,9 @@ package registry
 
 import (
 	"slices"
+	"strings"
 	"sync"
+	"unique"
 
 	"github.com/tidwall/btree"
 
@@ -38,7 +40,7 @@ type Snapshot struct {
 	labels   index[[]Label]
 	failures index[*FailedVersion]
 	// By context and id.
-	schemas index[*Schema]
+	schemas schemaIndex
 	// retired holds the meaning of ids whose last version is gone for good.
 	retired index[digest]
 	// keys is by name, and revoked by the hash of the secret.
@@ -58,14 +60,9 @@ type Snapshot struct {
 
 	// The rest is derived. Each key ends in that of its value.
 	keysByHash index[*Key]
-	bySameness index[*Schema]
-	byGUID     index[*Schema]
-	// holders starts with the key of the schema held.
-	holders index[*Version]
+	holders    holderIndex
 	// referrers starts with the key of the version referred to.
-	referrers index[*Version]
-	// byDigest is by subject, digest and number: see [Snapshot.bearing].
-	byDigest                         index[*Version]
+	referrers                        index[*Version]
 	byUUID                           *btree.BTreeG[uuidEntry]
 	failuresByAge, failuresBySubject index[*FailedVersion]
 }
@@ -83,9 +80,8 @@ func emptySnapshot(settings *Settings) *Snapshot {
 	return &Snapshot{
 		settings: settings,
 		subjects: newIndex[*subject](), configs: newIndex[*Config](), modes: newIndex[scopedMode](),
-		contexts: newIndex[string](), schemas: newIndex[*Schema](), retired: newIndex[digest](),
-		bySameness: newIndex[*Schema](), byGUID: newIndex[*Schema](),
-		holders: newIndex[*Version](), referrers: newIndex[*Version](), byDigest: newIndex[*Version](),
+		contexts: newIndex[string](), schemas: newSchemaIndex(), retired: newIndex[digest](),
+		holders: newHolderIndex(), referrers: newIndex[*Version](),
 		subjectDetails: newIndex[*subjectDetails](), customs: newIndex[*subject](), contextDetails: newIndex[*ContextDetails](),
 		labels: newIndex[[]Label](), byUUID: newUUIDIndex(), failures: newIndex[*FailedVersion](),
 		keks: newIndex[*KEK](), deks: newIndex[*DEK](), sessions: newIndex[*session](),
@@ -100,8 +96,7 @@ func (s *Snapshot) fork() *Snapshot {
 		settings: s.settings, head: s.head, generation: s.generation + 1, epoch: s.epoch, counters: s.counters, migration: s.migration,
 		subjects: s.subjects.fork(), configs: s.configs.fork(), modes: s.modes.fork(),
 		contexts: s.contexts.fork(), schemas: s.schemas.fork(), retired: s.retired.fork(), forgotten: s.forgotten,
-		bySameness: s.bySameness.fork(), byGUID: s.byGUID.fork(),
-		holders: s.holders.fork(), referrers: s.referrers.fork(), byDigest: s.byDigest.fork(),
+		holders: s.holders.fork(), referrers: s.referrers.fork(),
 		subjectDetails: s.subjectDetails.fork(), customs: s.customs.fork(), contextDetails: s.contextDetails.fork(),
 		labels: s.labels.fork(), byUUID: s.byUUID.Copy(), failures: s.failures.fork(),
 		keks: s.keks.fork(), deks: s.deks.fork(), sessions: s.sessions.fork(),
@@ -112,27 +107,25 @@ func (s *Snapshot) fork() *Snapshot {
 
 func (s *Snapshot) subject(name Name) *subject { return s.subjects.get(name.String()) }
 
-// setSchema stores a schema under key, or with nil removes the one there.
-func (s *Snapshot) setSchema(key string, stored *Schema) {
-	reindex := func(entry *Schema, present bool) {
-		s.schemas.put(key, entry, present)
-		s.bySameness.put(string(entry.sameness[:])+key, entry, present)
-		s.byGUID.put(string(entry.GUID[:])+key, entry, present)
+// keptName returns a name for a new version to keep: the subject's own, or a copy
+// that keeps no request or record alive.
+func (s *Snapshot) keptName(name Name) Name {
+	if held := s.subject(name); held != nil {
+		return held.name
 	}
-	if old := s.schemas.get(key); old != nil {
-		reindex(old, false)
-	}
-	if stored != nil {
-		reindex(stored, true)
-	}
+	return Name{interned(name.Context), strings.Clone(name.Subject)}
 }
+
+// interned is for the few texts that very many versions repeat.
+func interned(text string) string { return unique.Make(text).Value() }
 
 // setVersion stores a version in its place, or with nil removes the one there.
 func (s *Snapshot) setVersion(subjects index[*subject], name Name, number int, version *Version) {
-	owned := s.ownSubject(name, subjects.get(name.String()))
+	existing := subjects.get(name.String())
+	owned := s.ownSubject(name, existing)
 	i, found := owned.search(number)
 	if found {
-		s.indexVersion(owned.versions[i], false)
+		s.indexVersion(owned, owned.versions[i], false)
 	}
 	switch {
 	case version != nil && found:
@@ -143,30 +136,33 @@ func (s *Snapshot) setVersion(subjects index[*subject], name Name, number int, v
 		owned.versions = slices.Delete(owned.versions, i, i+1)
 	}
 	if version != nil {
-		s.indexVersion(version, true)
+		s.indexVersion(owned, version, true)
 	}
-	subjects.put(name.String(), owned, len(owned.versions) > 0)
+	if present := len(owned.versions) > 0; owned != existing || !present {
+		subjects.put(owned.name.String(), owned, present)
+	}
 }
 
 // ownSubject returns a subject that this draft may change in place.
 func (s *Snapshot) ownSubject(name Name, existing *subject) *subject {
 	if existing != nil && existing.generation == s.generation {
 		return existing
+	} else if existing != nil {
+		name = existing.name
 	}
 	versions := append(make([]*Version, 0, len(existing.all())+1), existing.all()...)
-	return &subject{name: name, versions: versions, generation: s.generation}
+	return &subject{name: name, versions: versions, byDigest: existing.forkDigests(), generation: s.generation}
 }
 
-func (s *Snapshot) indexVersion(v *Version, present bool) {
+func (s *Snapshot) indexVersion(owned *subject, v *Version, present bool) {
 	s.indexUUIDs(v, present)
-	s.indexDigests(v, present)
+	owned.indexDigests(v, present)
 	if v.Schema.Format == Custom {
 		return
 	}
-	holding := v.Schema.key() + v.key()
-	s.holders.put(holding, v, present)
+	s.holders.put(v, present)
 	for _, reference := range v.Schema.References {
 		target := parseNameIn(v.Subject.Context, reference.Subject)
-		s.referrers.put(numberedKey(target.String(), reference.Version)+holding, v, present)
+		s.referrers.put(numberedKey(target.String(), reference.Version)+v.Schema.key()+v.key(), v, present)
 	}
 }

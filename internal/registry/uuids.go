@@ -19,8 +19,7 @@ func uuidEntryOf(id uuid.UUID, v *Version) uuidEntry {
 }
 
 func newUUIDIndex() *btree.BTreeG[uuidEntry] {
-	less := func(a, b uuidEntry) bool { return a.high < b.high || a.high == b.high && a.low < b.low }
-	return btree.NewBTreeGOptions(less, btree.Options{Degree: indexDegree, NoLocks: true})
+	return newTree(func(a, b uuidEntry) bool { return a.high < b.high || a.high == b.high && a.low < b.low })
 }
 
 func (s *Snapshot) withUUID(id uuid.UUID) *Version {

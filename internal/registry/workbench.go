@@ -161,6 +161,8 @@ func (w *workbench) print(s *Snapshot, sub submission) (*analysis, error) {
 	} else {
 		a.canonical = printed.Canonical()
 	}
+	// The text may be kept for good, and its printer will have left room behind it.
+	a.canonical = strings.Clone(a.canonical)
 	a.prints.canonical = digestOf(a.canonical)
 	if a.prints.identity = a.prints.canonical; printed.Identity() != a.canonical {
 		a.prints.identity = digestOf(printed.Identity())
@@ -170,13 +172,13 @@ func (w *workbench) print(s *Snapshot, sub submission) (*analysis, error) {
 
 // fingerprints parses the submission only if it has not been seen before.
 func (w *workbench) fingerprints(s *Snapshot, held *subject, sub submission) (fingerprints, error) {
-	for v := range s.bearing(held, sub.digest) {
+	for v := range held.bearing(sub.digest) {
 		if v.submission == sub.digest {
 			return v.Schema.prints, nil
 		}
 	}
 	// A text that the registry served finds its version, however it would print now.
-	for v := range s.bearing(held, w.digested.sum) {
+	for v := range held.bearing(w.digested.sum) {
 		if v.Schema.closure == sub.digest {
 			return v.Schema.prints, nil
 		}

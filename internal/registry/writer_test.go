@@ -141,7 +141,7 @@ func FuzzDecodeChange(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, key string, value []byte) {
 		draft := emptySnapshot(new(DefaultSettings()))
-		draft.setSchema(stored.key(), stored)
+		draft.schemas.set(stored.key(), stored)
 		decoded, err := decodeChange(draft, store.Change{Key: key, Value: value})
 		if err != nil {
 			return
