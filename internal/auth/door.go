@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/stempel-registry/stempel/internal/registry"
 )
@@ -33,6 +34,8 @@ type Door struct {
 	signers  signers
 	recent   recentHeaders
 	origins  http.CrossOriginProtection
+	// localHost is the last Host header that was found to be local.
+	localHost atomic.Pointer[string]
 }
 
 // New checks a config. Call [Door.Mount] before the first request.
@@ -80,10 +83,10 @@ func (d *Door) Run(ctx context.Context) {
 	}
 }
 
-// Admit returns the request with its caller in the context. It fails with a
-// [Denial], or as the registry does while its store is away. The body is nil for
+// Admit returns the request's context, with its caller if it has one. It fails with
+// a [Denial], or as the registry does while its store is away. The body is nil for
 // an API that takes no signatures.
-func (d *Door) Admit(r *http.Request, body Body) (*http.Request, error) {
+func (d *Door) Admit(r *http.Request, body Body) (context.Context, error) {
 	return d.admit(r, func() (registry.Caller, error) { return d.identify(r, body) })
 }
 
@@ -95,9 +98,9 @@ func (d *Door) requireOwnOrigin(r *http.Request) error {
 	return nil
 }
 
-func (d *Door) admit(r *http.Request, identify func() (registry.Caller, error)) (*http.Request, error) {
+func (d *Door) admit(r *http.Request, identify func() (registry.Caller, error)) (context.Context, error) {
 	if err := d.requireOwnOrigin(r); err != nil {
-		return nil, err
+		return r.Context(), err
 	}
 	var caller registry.Caller
 	var err error
@@ -108,16 +111,16 @@ func (d *Door) admit(r *http.Request, identify func() (registry.Caller, error)) 
 		// Nothing could be verified, and Glue's and Azure's clients always send something.
 		caller.Name = anonymousName
 	default:
-		return r, requireLocalHost(r.Host)
+		return r.Context(), d.requireLocalHost(r.Host)
 	}
 	if err != nil {
-		return nil, err
+		return r.Context(), err
 	}
 	if len(d.anonymous) > 0 {
 		// Nobody may do less for having said who they are.
 		caller.Grants = slices.Concat(caller.Grants, d.anonymous)
 	}
-	return r.WithContext(registry.WithCaller(r.Context(), caller)), nil
+	return registry.WithCaller(r.Context(), caller), nil
 }
 
 func (d *Door) identify(r *http.Request, body Body) (registry.Caller, error) {

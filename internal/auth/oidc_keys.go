@@ -163,5 +163,5 @@ func (privateLine) RoundTrip(r *http.Request) (*http.Response, error) {
 }
 
 func isPrivateLine(address *url.URL) bool {
-	return address.Scheme == "https" || address.Scheme == "http" && requireLocalHost(address.Host) == nil
+	return address.Scheme == "https" || address.Scheme == "http" && isLocal(address.Host)
 }

@@ -2,6 +2,7 @@ package auth
 
 import (
 	"cmp"
+	"context"
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
@@ -22,7 +23,7 @@ const (
 
 // AdmitPage is [Door.Admit] for the web pages, which alone take a session. It also
 // reports whether the caller came with one.
-func (d *Door) AdmitPage(r *http.Request) (_ *http.Request, inSession bool, err error) {
+func (d *Door) AdmitPage(r *http.Request) (_ context.Context, inSession bool, err error) {
 	admitted, err := d.admit(r, func() (registry.Caller, error) {
 		cookie, err := r.Cookie(sessionCookie)
 		if err != nil || r.Header.Get("Authorization") != "" {

@@ -1,30 +1,27 @@
 package server
 
 import (
-	"context"
 	"crypto/tls"
 	"errors"
-	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/netip"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
 )
 
-// writePiece is how much a client must take within the stall timeout.
-const writePiece = 64 << 10
-
-// connections is a listener that caps its connections, and closes those whose
-// client has stopped reading. At the cap, the client that holds the most makes
-// room, so that no client can lock the others out.
+// connections is a listener that caps its connections. At the cap, the client that
+// holds the most makes room, so that no client can lock the others out.
 type connections struct {
 	net.Listener
-	most   int
-	stall  time.Duration
-	opened time.Time
+	most int
+	// events orders what happens to connections, for less than a clock would cost.
+	events atomic.Int64
+	watch
 
 	mu       sync.Mutex
 	count    int
@@ -37,18 +34,18 @@ type connection struct {
 	*net.TCPConn
 	all    *connections
 	client netip.Prefix
-	// These are readings of [connections.clock]. idleSince is 0 during a request,
-	// and writingSince outside a write.
-	accepted                int64
-	idleSince, writingSince atomic.Int64
+	// These are counts of events. idleSince is 0 during a request.
+	accepted  int64
+	idleSince atomic.Int64
+	patience
 }
 
 func limitConnections(tcp net.Listener, limits ClientLimits) *connections {
-	return &connections{Listener: tcp, most: limits.Connections, stall: limits.Stall, opened: time.Now(), byClient: map[netip.Prefix]map[*connection]struct{}{}}
+	l := &connections{Listener: tcp, most: limits.Connections, byClient: map[netip.Prefix]map[*connection]struct{}{}}
+	l.stall = limits.Stall
+	l.swept.Store(new(time.Now()))
+	return l
 }
-
-// clock is never 0.
-func (l *connections) clock() int64 { return int64(time.Since(l.opened)) + 1 }
 
 // clientOf counts an IPv6 /64 as one client, since a host may use all of it.
 func clientOf(remote net.Addr) netip.Prefix {
@@ -67,7 +64,7 @@ func (l *connections) Accept() (net.Conn, error) {
 		if err != nil {
 			return nil, err
 		}
-		c := &connection{TCPConn: socket.(*net.TCPConn), all: l, client: clientOf(socket.RemoteAddr()), accepted: l.clock()}
+		c := &connection{TCPConn: socket.(*net.TCPConn), all: l, client: clientOf(socket.RemoteAddr()), accepted: l.events.Add(1)}
 		c.idleSince.Store(c.accepted)
 		if l.open() < l.most || l.makeRoom(c.client) {
 			l.add(c)
@@ -82,6 +79,16 @@ func (l *connections) open() int {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.count
+}
+
+func (l *connections) list() []*connection {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	all := make([]*connection, 0, l.count)
+	for _, held := range l.byClient {
+		all = slices.AppendSeq(all, maps.Keys(held))
+	}
+	return all
 }
 
 func (l *connections) add(c *connection) {
@@ -157,85 +164,11 @@ func noteState(socket net.Conn, state http.ConnState) {
 	case http.StateActive:
 		c.idleSince.Store(0)
 	case http.StateIdle:
-		c.idleSince.Store(c.all.clock())
+		c.idleSince.Store(c.all.events.Add(1))
 	}
-}
-
-// closeStalled runs until ctx ends. It spares each answer the timer of a deadline.
-func (l *connections) closeStalled(ctx context.Context) {
-	every(ctx, l.stall/4, func() {
-		for _, c := range l.writingBefore(l.clock() - int64(l.stall)) {
-			l.stalled.Add(1)
-			_ = c.Close()
-		}
-	})
-}
-
-func (l *connections) writingBefore(moment int64) (found []*connection) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for _, held := range l.byClient {
-		for c := range held {
-			if since := c.writingSince.Load(); since != 0 && since < moment {
-				found = append(found, c)
-			}
-		}
-	}
-	return found
-}
-
-func (c *connection) Write(data []byte) (int, error) {
-	defer c.writingSince.Store(0)
-	return writeInPieces(c.TCPConn, data, func() { c.writingSince.Store(c.all.clock()) })
 }
 
 func (c *connection) Close() error {
 	c.all.remove(c)
 	return c.TCPConn.Close()
-}
-
-func writeInPieces(to io.Writer, data []byte, before func()) (written int, err error) {
-	for written < len(data) && err == nil {
-		before()
-		var n int
-		n, err = to.Write(data[written:min(written+writePiece, len(data))])
-		written += n
-	}
-	return written, err
-}
-
-// patientStream is to an HTTP/2 stream what closeStalled is to a connection: a
-// client can stall a stream while its socket still drains.
-type patientStream struct {
-	http.ResponseWriter
-	stall time.Duration
-}
-
-func (s patientStream) Unwrap() http.ResponseWriter { return s.ResponseWriter }
-
-func (s patientStream) Write(data []byte) (int, error) {
-	return writeInPieces(s.ResponseWriter, data, func() {
-		// It only fails on a stream that is closed, and then so does the write.
-		_ = http.NewResponseController(s.ResponseWriter).SetWriteDeadline(time.Now().Add(s.stall))
-	})
-}
-
-func (l *connections) guardStreams(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.ProtoMajor > 1 {
-			w = patientStream{w, l.stall}
-		}
-		next.ServeHTTP(w, r)
-	})
-}
-
-func every(ctx context.Context, interval time.Duration, do func()) {
-	for ticks := time.Tick(interval); ; {
-		select {
-		case <-ticks:
-			do()
-		case <-ctx.Done():
-			return
-		}
-	}
 }

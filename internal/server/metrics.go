@@ -17,8 +17,8 @@ import (
 func withMetrics(host *exchange.Host, metrics prometheus.Gatherer, next http.Handler) http.Handler {
 	const scrapesAtOnce = 4
 	scrape := promhttp.HandlerFor(metrics, promhttp.HandlerOpts{MaxRequestsInFlight: scrapesAtOnce})
-	serve := labelled("metrics", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		c := host.Begin(w, r, exchange.RequestIDHeader)
+	serve := func(w http.ResponseWriter, r *http.Request) {
+		c := host.Begin(w, r, "metrics", exchange.RequestIDHeader)
 		err := c.Admit()
 		if err == nil {
 			err = host.Registry.RequireReadingAll(c.Request.Context(), "read the metrics")
@@ -35,10 +35,10 @@ func withMetrics(host *exchange.Host, metrics prometheus.Gatherer, next http.Han
 		default:
 			http.Error(w, refusal.Message, http.StatusServiceUnavailable)
 		}
-	}))
+	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == metricsPath {
-			serve.ServeHTTP(w, r)
+			serve(w, r)
 		} else {
 			next.ServeHTTP(w, r)
 		}

@@ -49,12 +49,23 @@ func newHTTP(handler http.Handler, clients *connections, secure *tls.Config, log
 func (s *Server) tendPort() (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
-	running.Go(func() { s.listener.closeStalled(ctx) })
+	running.Go(func() { s.listener.sweep(ctx) })
 	if s.certificate != nil {
 		running.Go(func() { s.certificate.follow(ctx) })
 	}
 	return func() {
 		cancel()
 		running.Wait()
+	}
+}
+
+func every(ctx context.Context, interval time.Duration, do func()) {
+	for ticks := time.Tick(interval); ; {
+		select {
+		case <-ticks:
+			do()
+		case <-ctx.Done():
+			return
+		}
 	}
 }

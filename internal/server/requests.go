@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"log/slog"
+	"maps"
 	"net/http"
+	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -21,8 +24,12 @@ type requests struct {
 	totals            *prometheus.CounterVec
 	durations         *prometheus.HistogramVec
 	denials, refusals *prometheus.CounterVec
-	// known maps a requestKind to its series, which the vectors are slow to find.
-	known sync.Map
+	// known has the series so far by their route, since the vectors are slow to find
+	// one. The map is replaced, never changed.
+	known   atomic.Pointer[map[string][]series]
+	growing sync.Mutex
+	// opened lets a request read only the monotonic clock.
+	opened time.Time
 }
 
 type requestKind struct {
@@ -31,6 +38,7 @@ type requestKind struct {
 }
 
 type series struct {
+	kind     requestKind
 	total    prometheus.Counter
 	duration prometheus.Observer
 }
@@ -41,6 +49,7 @@ func newRequests(metrics prometheus.Registerer, log *slog.Logger) *requests {
 	}
 	q := &requests{
 		log:      log,
+		opened:   time.Now(),
 		totals:   counter("stempel_requests_total", "Requests answered.", "api", "method", "route", "status"),
 		denials:  counter("stempel_denials_total", "Requests denied for their credentials or grants.", "api", "reason"),
 		refusals: counter("stempel_refusals_total", "Requests that the registry's rules or its store refused.", "api", "reason"),
@@ -49,6 +58,7 @@ func newRequests(metrics prometheus.Registerer, log *slog.Logger) *requests {
 			Buckets: []float64{.0001, .0005, .001, .005, .01, .025, .05, .1, .25, 1, 5, 30},
 		}, []string{"api", "method", "route"}),
 	}
+	q.known.Store(&map[string][]series{})
 	metrics.MustRegister(q.totals, q.durations, q.denials, q.refusals)
 	return q
 }
@@ -56,25 +66,15 @@ func newRequests(metrics prometheus.Registerer, log *slog.Logger) *requests {
 // observe hands next an [exchange.Outcome] as its writer.
 func (q *requests) observe(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		outcome, began := &exchange.Outcome{ResponseWriter: w}, time.Now()
+		outcome, began := &exchange.Outcome{ResponseWriter: w}, time.Since(q.opened)
 		// Deferred, since a stream is cut off by a panic.
 		defer q.record(r, outcome, began)
 		next.ServeHTTP(outcome, r)
 	})
 }
 
-// labelled puts a request down to an API, unless that passes it on to another.
-func labelled(api string, next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if outcome, ok := w.(*exchange.Outcome); ok {
-			outcome.API = api
-		}
-		next.ServeHTTP(w, r)
-	})
-}
-
-func (q *requests) record(r *http.Request, outcome *exchange.Outcome, began time.Time) {
-	took := time.Since(began)
+func (q *requests) record(r *http.Request, outcome *exchange.Outcome, began time.Duration) {
+	took := time.Since(q.opened) - began
 	kind := requestKind{api: outcome.API, route: outcome.Route, status: cmp.Or(outcome.Status, http.StatusOK)}
 	if kind.route != "" {
 		// Without a route, the method is any word that the client chose.
@@ -94,16 +94,25 @@ func (q *requests) record(r *http.Request, outcome *exchange.Outcome, began time
 	}
 }
 
-func (q *requests) seriesOf(kind requestKind) series {
-	if found, ok := q.known.Load(kind); ok {
-		return found.(series)
+func (q *requests) seriesOf(kind requestKind) *series {
+	ofRoute := (*q.known.Load())[kind.route]
+	for i := range ofRoute {
+		if ofRoute[i].kind == kind {
+			return &ofRoute[i]
+		}
 	}
+	// Two requests that race here add the same series twice, which does no harm.
 	made := series{
+		kind,
 		q.totals.WithLabelValues(kind.api, kind.method, kind.route, strconv.Itoa(kind.status)),
 		q.durations.WithLabelValues(kind.api, kind.method, kind.route),
 	}
-	q.known.Store(kind, made)
-	return made
+	q.growing.Lock()
+	defer q.growing.Unlock()
+	known := maps.Clone(*q.known.Load())
+	known[kind.route] = append(slices.Clip(known[kind.route]), made)
+	q.known.Store(&known)
+	return &made
 }
 
 // refusalReasons has those worth an alert; the statuses tell of the rest.

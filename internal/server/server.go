@@ -98,11 +98,8 @@ func Open(ctx context.Context, config Config, log *slog.Logger) (*Server, error)
 	own := native.New(host, native.Options{})
 	clients := limitConnections(listener, config.Clients)
 	metrics := newMetrics(core, clients, certificate)
-	apis := labelled("web", web.New(host, web.Options{Version: build.Version}).Before(
-		labelled("glue", glue.New(host, config.Glue).Before(
-			labelled("azure", azure.New(host).Before(
-				labelled("stempel", own.Before(
-					labelled("confluent", api)))))))))
+	pages := web.New(host, web.Options{Version: build.Version})
+	apis := pages.Before(glue.New(host, config.Glue).Before(azure.New(host).Before(own.Before(api))))
 	handler := withHealth(core, newRequests(metrics, log).observe(withMetrics(host, metrics, apis)))
 	s := &Server{
 		listener: clients, certificate: certificate, registry: core, door: door, store: data, storeName: name, isSecure: secure != nil,

@@ -34,10 +34,9 @@ func (c *call) ctx() context.Context { return c.Request.Context() }
 
 // enter finds the caller. A post from another site is refused on an open route too.
 func (c *call) enter(isOpen bool) error {
-	admitted, inSession, err := c.Door.AdmitPage(c.Request)
-	if err == nil {
-		c.Request, c.isAdmitted, c.inSession = admitted, true, inSession
-	}
+	ctx, inSession, err := c.Door.AdmitPage(c.Request)
+	c.Adopt(ctx)
+	c.isAdmitted, c.inSession = err == nil, inSession
 	if denial, ok := errors.AsType[*auth.Denial](err); ok && isOpen && denial.Reason != auth.Foreign {
 		return nil
 	}

@@ -45,6 +45,7 @@ func (s *Site) Before(next http.Handler) http.Handler {
 			}
 			fallthrough
 		case path+"/" == root:
+			s.host.Begin(w, r, apiName, exchange.RequestIDHeader)
 			http.Redirect(w, r, root, http.StatusFound)
 			return
 		}
@@ -59,7 +60,7 @@ func isBrowser(r *http.Request) bool {
 }
 
 func (s *Site) serve(w http.ResponseWriter, r *http.Request) {
-	c := &call{Site: s, Call: s.host.Begin(w, exchange.Through(apiName, r), exchange.RequestIDHeader)}
+	c := &call{Site: s, Call: s.host.Begin(w, r, apiName, exchange.RequestIDHeader)}
 	defer c.End(c.fail)
 	protect(w.Header())
 	if err := c.dispatch(); err != nil {

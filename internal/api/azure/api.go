@@ -32,7 +32,7 @@ func (a *API) Before(next http.Handler) http.Handler {
 			next.ServeHTTP(w, r)
 			return
 		}
-		c := &call{API: a, Call: a.host.Begin(w, exchange.Through(registry.AzureAPI, r), "X-Ms-Request-Id")}
+		c := &call{API: a, Call: a.host.Begin(w, r, registry.AzureAPI, "X-Ms-Request-Id")}
 		defer c.End(c.fail)
 		if err := c.Admit(); err != nil {
 			c.fail(err)

@@ -26,7 +26,7 @@ func New(host *exchange.Host, options Options) *API {
 }
 
 func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	c := &call{API: a, Call: a.host.Begin(w, exchange.Through(registry.ConfluentAPI, r), exchange.RequestIDHeader)}
+	c := &call{API: a, Call: a.host.Begin(w, r, registry.ConfluentAPI, exchange.RequestIDHeader)}
 	defer c.End(c.fail)
 	if err := c.Admit(); err != nil {
 		c.fail(err)

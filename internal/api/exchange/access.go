@@ -1,6 +1,7 @@
 package exchange
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 
@@ -15,15 +16,24 @@ func (c *Call) Admit() error { return c.admit(nil) }
 func (c *Call) AdmitSigned() error { return c.admit(c) }
 
 func (c *Call) admit(body auth.Body) error {
+	ctx, err := c.Request.Context(), error(nil)
 	// Without a door there is no caller, to whom a guarded registry gives nothing.
-	if c.Door == nil {
-		return nil
+	if c.Door != nil {
+		ctx, err = c.Door.Admit(c.Request, body)
 	}
-	admitted, err := c.Door.Admit(c.Request, body)
-	if err == nil {
-		c.Request = admitted
-	}
+	c.Adopt(ctx)
 	return err
+}
+
+// Adopt gives the request the context that the door returned, and names the API in
+// it for the audit log. A GET writes nothing, and so needs no name.
+func (c *Call) Adopt(ctx context.Context) {
+	if c.Request.Method != http.MethodGet {
+		ctx = registry.WithAPI(ctx, c.api)
+	}
+	if ctx != c.Request.Context() {
+		c.Request = c.Request.WithContext(ctx)
+	}
 }
 
 // WholeBody reads the body early, for its signature. [Call.ReadBody] then gives the same bytes.

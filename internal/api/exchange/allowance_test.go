@@ -20,7 +20,7 @@ func hold(t *testing.T, host *Host, caller, body string, sized bool) (*Call, err
 	if !sized {
 		request.ContentLength = -1
 	}
-	c := host.Begin(httptest.NewRecorder(), request, RequestIDHeader)
+	c := host.Begin(httptest.NewRecorder(), request, "test", RequestIDHeader)
 	var read bytes.Buffer
 	err := c.ReadBody(&read)
 	if err == nil && read.String() != body {

@@ -62,10 +62,10 @@ func (c *Call) ReadBody(into *bytes.Buffer) (err error) {
 // readWithin waits for room before it reads on in a large body. The room is
 // held until the request has been answered.
 func (c *Call) readWithin(limit int64, into *bytes.Buffer) error {
-	body := http.MaxBytesReader(c.Writer, c.Request.Body, limit)
-	size := c.Request.ContentLength
+	// A body ends at its stated length, which is within the limit.
+	body, size := c.Request.Body, c.Request.ContentLength
 	if size < 0 {
-		size = limit
+		body, size = http.MaxBytesReader(c.Writer, body, limit), limit
 	}
 	c.share.sender = registry.WorkerName(c.Request.Context())
 	// The first piece tells whether a body of unknown length is small.

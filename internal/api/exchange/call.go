@@ -4,7 +4,9 @@ package exchange
 
 import (
 	"bytes"
+	"encoding/binary"
 	"log/slog"
+	"math/rand/v2"
 	"net/http"
 	"runtime/debug"
 
@@ -41,6 +43,7 @@ type Call struct {
 	// ID names the request in its answer and in the log.
 	ID string
 
+	api   string
 	share share
 	// signedBody is the body, if it was read for its signature.
 	signedBody *bytes.Buffer
@@ -52,18 +55,28 @@ const RequestIDHeader = "X-Request-Id"
 // longestRequestID keeps a client from filling the log.
 const longestRequestID = 200
 
-// Begin starts a call, and puts its id in the answer's idHeader, which must be
-// in canonical form. Defer [Call.End] next.
-func (h *Host) Begin(w http.ResponseWriter, r *http.Request, idHeader string) Call {
+// Begin starts a call to an API, by whose name the metrics and the audit log know
+// it. The call's id goes in the answer's idHeader, which must be in canonical form.
+// Defer [Call.End] next.
+func (h *Host) Begin(w http.ResponseWriter, r *http.Request, api, idHeader string) Call {
 	id := r.Header[RequestIDHeader]
 	if len(id) == 0 || len(id[0]) > longestRequestID {
-		id = []string{uuid.NewString()}
+		id = []string{newRequestID()}
 	}
 	w.Header()[idHeader] = id[:1]
 	if outcome, ok := w.(*Outcome); ok {
-		outcome.RequestID = id[0]
+		outcome.API, outcome.RequestID = api, id[0]
 	}
-	return Call{Host: h, Writer: w, Request: r, ID: id[0], share: share{of: h.bodies}}
+	return Call{Host: h, Writer: w, Request: r, ID: id[0], api: api, share: share{of: h.bodies}}
+}
+
+// newRequestID is a version 4 UUID. It is no secret, so the runtime's generator will do,
+// at a third of the cost of the system's.
+func newRequestID() string {
+	var id uuid.UUID
+	binary.BigEndian.PutUint64(id[:8], rand.Uint64()&^0xf000|0x4000)
+	binary.BigEndian.PutUint64(id[8:], rand.Uint64()>>2|1<<63)
+	return id.String()
 }
 
 // End must be deferred directly. It frees what the call holds; after a panic it

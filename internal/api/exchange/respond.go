@@ -1,7 +1,10 @@
 package exchange
 
 import (
+	"net/http"
 	"strconv"
+	"sync/atomic"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -15,13 +18,31 @@ var EncodeOptions = json.JoinOptions(json.Deterministic(true), jsontext.AllowInv
 func (c *Call) Send(status int, contentType []string, body []byte) {
 	// Up to this size net/http finds the length itself; beyond it, it would chunk.
 	const measuredByServer = 2048
+	header := c.Writer.Header()
 	if len(body) > measuredByServer {
-		c.Writer.Header().Set("Content-Length", strconv.Itoa(len(body)))
+		header["Content-Length"] = []string{strconv.Itoa(len(body))}
 	}
-	c.Writer.Header()["Content-Type"] = contentType
+	header["Content-Type"], header["Date"] = contentType, date()
 	c.Writer.WriteHeader(status)
 	// An error here means that the client has left.
 	_, _ = c.Writer.Write(body)
+}
+
+type formattedSecond struct {
+	unix   int64
+	header []string
+}
+
+var lastDate atomic.Pointer[formattedSecond]
+
+// date is the header that net/http would otherwise format anew for each answer.
+func date() []string {
+	now, last := time.Now(), lastDate.Load()
+	if last == nil || last.unix != now.Unix() {
+		last = &formattedSecond{now.Unix(), []string{now.UTC().Format(http.TimeFormat)}}
+		lastDate.Store(last)
+	}
+	return last.header
 }
 
 // SendJSON sends nothing if it fails.

@@ -71,7 +71,7 @@ type call struct {
 }
 
 func (a *API) serve(w http.ResponseWriter, r *http.Request, operation string) {
-	c := &call{API: a, Call: a.host.Begin(w, exchange.Through(registry.GlueAPI, r), "X-Amzn-Requestid")}
+	c := &call{API: a, Call: a.host.Begin(w, r, registry.GlueAPI, "X-Amzn-Requestid")}
 	defer c.End(c.fail)
 	handle := operations[operation]
 	if handle != nil && r.Method == http.MethodPost {

@@ -51,7 +51,7 @@ func (a *API) Before(next http.Handler) http.Handler {
 			segments, errPath := exchange.SplitPath(nil, r.URL)
 			context, segments, errContext := confluent.CutContext(segments)
 			if errPath == nil && errContext == nil && len(segments) >= len(root) && slices.Equal(segments[:len(root)], root) {
-				a.serve(&call{API: a, Call: a.host.Begin(w, exchange.Through(registry.StempelAPI, r), exchange.RequestIDHeader), context: context}, segments[len(root):])
+				a.serve(&call{API: a, Call: a.host.Begin(w, r, registry.StempelAPI, exchange.RequestIDHeader), context: context}, segments[len(root):])
 				return
 			}
 		}
