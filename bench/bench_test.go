@@ -12,6 +12,11 @@ import (
 	"github.com/stempel-registry/stempel/internal/store/postgrestest"
 )
 
+func TestMain(m *testing.M) {
+	lab.BecomeCeiling()
+	os.Exit(m.Run())
+}
+
 func TestSections(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("the benchmark needs Linux")

@@ -4,6 +4,12 @@
 //
 // It builds the server and starts all that it needs, on Linux with taskset and
 // PostgreSQL's programs. With no section named it runs them all.
+//
+// It also takes the rates of any running registries that speak Confluent's API:
+//
+//	go run ./bench -url a=http://127.0.0.1:8081 -url b=http://KEY:SECRET@127.0.0.1:8082
+//
+// It leaves its subjects there, so give it servers that hold nothing of value.
 package main
 
 import (
@@ -21,9 +27,12 @@ import (
 	"time"
 
 	"github.com/stempel-registry/stempel/bench/internal/lab"
+	"github.com/stempel-registry/stempel/bench/internal/load"
+	"github.com/stempel-registry/stempel/bench/internal/workload"
 )
 
 func main() {
+	lab.BecomeCeiling()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
 	stop()
@@ -43,7 +52,7 @@ func run(ctx context.Context, args []string, results, progress io.Writer) error 
 	if err != nil {
 		return err
 	}
-	if settings.Stempel == "" {
+	if settings.Stempel == "" && settings.Registries == nil {
 		folder, err := os.MkdirTemp("", "stempel-bench-")
 		if err != nil {
 			return err
@@ -92,6 +101,12 @@ func parse(args []string, settings *lab.Settings) (chosen []section, err error) 
 	}
 	flags.Func("peer", "`path` of AxonOps Schema Registry, to measure beside Stempel", absolute(&settings.Peer))
 	flags.Func("stempel", "`path` of a stempel binary, to measure instead of a new build", absolute(&settings.Stempel))
+	flags.Func("url", "`NAME=URL` of a running registry, whose rates alone are then measured; may be repeated, and ratios are to the last", func(given string) error {
+		name, address, _ := strings.Cut(given, "=")
+		server, err := load.ParseEndpoint(address)
+		settings.Registries = append(settings.Registries, &workload.Target{Name: name, Server: server, IsPeer: true})
+		return err
+	})
 	flags.Float64Var(&settings.Scale, "scale", 1, "multiplies all sizes and times")
 	flags.DurationVar(&settings.Soak, "soak", 30*time.Minute, "length of the soak")
 	// Flags may stand between and after the sections.
@@ -110,6 +125,12 @@ func parse(args []string, settings *lab.Settings) (chosen []section, err error) 
 	}
 	if settings.Scale <= 0 || settings.Soak <= 0 {
 		return nil, errors.New("-scale and -soak must be above 0")
+	}
+	if settings.Registries != nil {
+		if slices.ContainsFunc(chosen, func(s section) bool { return s.name != sections[0].name }) {
+			return nil, errors.New("-url is for the rates alone")
+		}
+		return sections[:1], nil
 	}
 	if chosen == nil {
 		chosen = sections

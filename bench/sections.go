@@ -1,7 +1,9 @@
 package main
 
 import (
+	"github.com/stempel-registry/stempel/bench/internal/keys"
 	"github.com/stempel-registry/stempel/bench/internal/lab"
+	"github.com/stempel-registry/stempel/bench/internal/rates"
 )
 
 type section struct {
@@ -11,5 +13,6 @@ type section struct {
 
 // sections run in this order. Each is a package in internal/, and the test runs them all.
 var sections = []section{
-	// {"sizes", "Start-up and memory", sizes.Run},
+	{"rates", "The registry", rates.Run},
+	{"keys", "With keys, and under a flood", keys.Run},
 }

@@ -24,12 +24,14 @@ type Section func(l *Lab) error
 
 // Settings are what the command line asks for.
 type Settings struct {
-	Scale    float64       // 1 for the real sizes
-	Stempel  string        // the binary
-	Peer     string        // an AxonOps binary, or empty
-	Soak     time.Duration // before scaling
-	Results  io.Writer
-	Progress io.Writer
+	Scale   float64 // 1 for the real sizes
+	Stempel string  // the binary
+	Peer    string  // an AxonOps binary, or empty
+	// Registries are already running, and take the place of those that the rates start.
+	Registries []*workload.Target
+	Soak       time.Duration // before scaling
+	Results    io.Writer
+	Progress   io.Writer
 }
 
 // Lab is one section's. Its methods may be called from several goroutines.

@@ -47,3 +47,13 @@ func Same[T comparable](what string, got, want T) error {
 	}
 	return nil
 }
+
+// Holds returns a check that the body has a text in it.
+func Holds(text string) Check {
+	return func(body []byte) error {
+		if !bytes.Contains(body, []byte(text)) {
+			return fmt.Errorf("no %q in %.500q", text, body)
+		}
+		return nil
+	}
+}

@@ -48,7 +48,7 @@ func (c *conn) Close() {
 
 // Exchange sends a request and returns the body of its answer, which is valid
 // until the next exchange. A 204 gives its Schema-Id instead, and any other
-// status but 200 is a [Refusal].
+// status but 2xx is a [Refusal].
 func (c *conn) Exchange(request []byte) ([]byte, error) {
 	if c.spent {
 		if err := c.dial(); err != nil {
@@ -69,7 +69,7 @@ func (c *conn) Exchange(request []byte) ([]byte, error) {
 		return c.SchemaID, err
 	}
 	var refused string
-	if !bytes.HasPrefix(status, []byte("200")) {
+	if !bytes.HasPrefix(status, []byte("20")) {
 		refused = string(status)
 	}
 	if err := c.readMessage(); err != nil {
@@ -85,6 +85,9 @@ func (c *conn) Exchange(request []byte) ([]byte, error) {
 type Refusal struct{ Status, Body string }
 
 func (r *Refusal) Error() string { return fmt.Sprintf("got %q with %.500q", r.Status, r.Body) }
+
+// Socket lets another goroutine hang up on a request that is under way.
+func (c *conn) Socket() io.Closer { return c.socket }
 
 func (c *conn) line() ([]byte, error) {
 	line, err := c.reader.ReadSlice('\n')

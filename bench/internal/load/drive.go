@@ -42,6 +42,16 @@ func (c *Client) Ask(request []byte, check Check) error {
 	return nil
 }
 
+// Ask sends one request on a connection of its own.
+func (e Endpoint) Ask(request []byte, check Check) error {
+	c, err := Dial(e, time.Now().Add(time.Minute))
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	return c.Ask(request, check)
+}
+
 // Step sends the nth request of a round and checks its answer.
 type Step func(c *Client, n int) error
 

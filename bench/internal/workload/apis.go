@@ -21,8 +21,8 @@ func (t *Target) Through(api *API) *Target {
 	return &Target{Name: api.name, Server: t.Server, api: api, home: t}
 }
 
-// discover learns the ids of the subjects that t.home has prepared.
-func (t *Target) discover(p Plan) error {
+// Discover learns the ids of the subjects that t.home has prepared.
+func (t *Target) Discover(p Plan) error {
 	t.histories = t.home.histories
 	t.apiIDs = make([]string, len(t.histories))
 	_, err := p.Driver(t).Repeat(len(t.histories), func(c *load.Client, n int) (err error) {

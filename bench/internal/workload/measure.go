@@ -51,7 +51,7 @@ func (p Plan) Measure(w Workload, targets ...*Target) (map[*Target]*Result, erro
 	results, steps := map[*Target]*Result{}, map[*Target]load.Step{}
 	for _, t := range targets {
 		results[t] = &Result{}
-		if t.runs(w) {
+		if t.Runs(w) {
 			steps[t] = results[t].forgive(t, w.Step(t))
 		}
 	}

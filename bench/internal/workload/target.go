@@ -31,7 +31,8 @@ func CeilingAt(server load.Endpoint) *Target {
 	return &Target{Name: "ceiling", Server: server, isCeiling: true}
 }
 
-func (t *Target) runs(w Workload) bool {
+// Runs reports whether a workload can be sent to the target.
+func (t *Target) Runs(w Workload) bool {
 	if t.api != nil {
 		return t.api.questions[w.Name] != nil
 	}
@@ -83,15 +84,13 @@ func isRefusal(err error) bool {
 func (t *Target) prepare(p Plan, subjects []*corpus.Subject) error {
 	switch {
 	case t.api != nil:
-		return t.discover(p)
+		return t.Discover(p)
 	case t.isCeiling:
 		t.adopt(subjects)
 		return nil
 	}
 	isBackward := load.Expect(func(got answer) error { return load.Same("the level", got.Level, "BACKWARD") })
-	if _, err := p.Driver(t).Repeat(1, func(c *load.Client, _ int) error {
-		return c.Ask(t.Server.Request("/config", nil), isBackward)
-	}); err != nil {
+	if err := t.Server.Ask(t.Server.Request("/config", nil), isBackward); err != nil {
 		return err
 	}
 	if err := t.Fill(p, subjects, 1); err != nil {
