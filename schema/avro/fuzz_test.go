@@ -8,6 +8,7 @@ import (
 
 	peer "github.com/twmb/avro"
 
+	"github.com/stempel-registry/stempel/internal/fuzztest"
 	"github.com/stempel-registry/stempel/schema"
 	"github.com/stempel-registry/stempel/schema/avro"
 )
@@ -59,22 +60,40 @@ func agreeWithPeer(t *testing.T, text, canonical string) {
 	}
 }
 
-func FuzzExplain(f *testing.F) {
+// FuzzVerdict has another implementation resolve each change that is accepted, and decode each witness.
+func FuzzVerdict(f *testing.F) {
+	var seeds []string
 	for _, c := range slices.Concat(scalarChanges(), unionChanges(), fieldChanges()) {
-		f.Add(q(c.writer), q(c.reader))
+		seeds = append(seeds, q(c.writer), q(c.reader))
 	}
-	f.Fuzz(func(t *testing.T, oldText, newText string) {
+	slices.Sort(seeds)
+	fuzztest.Changes(f, append(slices.Compact(seeds), fuzztest.Schemas(f, schema.Avro)...), func(t *testing.T, oldText, newText string) {
 		old, oldErr := avro.Parse(schema.Source{Text: oldText}, schema.ParseOptions{Strictness: schema.Stored})
 		candidate, err := avro.Parse(schema.Source{Text: newText}, schema.ParseOptions{})
 		if oldErr != nil || err != nil {
 			return
 		}
-		for _, level := range []schema.Level{schema.Backward, schema.Forward} {
-			for _, finding := range explain(old, candidate, level).Findings {
-				if finding.Witness != nil && !json.Valid([]byte(finding.Witness.Value)) {
-					t.Fatalf("the witness is no JSON: %s", finding.Witness.Value)
-				}
-			}
-		}
+		checkVerdict(t, explain(old, candidate, schema.Backward), old, candidate)
+		checkVerdict(t, explain(old, candidate, schema.Forward), candidate, old)
 	})
+}
+
+func checkVerdict(t *testing.T, result schema.Result, writer, reader *avro.Schema) {
+	writing, writerErr := peer.Parse(writer.Portable())
+	reading, readerErr := peer.Parse(reader.Portable())
+	if writerErr != nil || readerErr != nil {
+		return
+	}
+	if _, err := peer.Resolve(writing, reading); result.Compatible && err != nil {
+		t.Errorf("accepted, but the peer cannot read %s: %v", writer.Text(), err)
+	}
+	for _, finding := range result.Findings {
+		if finding.Witness == nil {
+			continue
+		}
+		var value any
+		if rest, err := writing.Decode(finding.Witness.Bytes, &value); err != nil || len(rest) > 0 || !json.Valid([]byte(finding.Witness.Value)) {
+			t.Errorf("%s, %x is no message of %s: %v", finding.Witness.Value, finding.Witness.Bytes, writer.Text(), err)
+		}
+	}
 }

@@ -74,6 +74,14 @@ func checkFixedPoints(t testing.TB, s *protobuf.Schema) {
 // compile returns what protocompile makes of a text.
 func compile(t testing.TB, text string, imports ...schema.Import) protoreflect.FileDescriptor {
 	t.Helper()
+	file, err := tryCompiling(text, imports...)
+	if err != nil {
+		t.Fatalf("protocompile: %v", err)
+	}
+	return file
+}
+
+func tryCompiling(text string, imports ...schema.Import) (protoreflect.FileDescriptor, error) {
 	texts := map[string]string{"default": text}
 	for _, imported := range imports {
 		texts[imported.Name] = imported.Text
@@ -81,9 +89,9 @@ func compile(t testing.TB, text string, imports ...schema.Import) protoreflect.F
 	resolver := &protocompile.SourceResolver{Accessor: protocompile.SourceAccessorFromMap(texts)}
 	files, err := (&protocompile.Compiler{Resolver: protocompile.WithStandardImports(resolver)}).Compile(context.Background(), "default")
 	if err != nil {
-		t.Fatalf("protocompile: %v", err)
+		return nil, err
 	}
-	return files[0]
+	return files[0], nil
 }
 
 // asGenerated returns a descriptor in base64 as generated code holds it, which

@@ -3,6 +3,8 @@ package protobuf_test
 import (
 	"encoding/base64"
 	"errors"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,6 +14,7 @@ import (
 	"google.golang.org/protobuf/types/descriptorpb"
 	"google.golang.org/protobuf/types/dynamicpb"
 
+	"github.com/stempel-registry/stempel/internal/fuzztest"
 	"github.com/stempel-registry/stempel/schema"
 	"github.com/stempel-registry/stempel/schema/protobuf"
 )
@@ -164,17 +167,24 @@ func TestPedanticTakesImports(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	f.Add(jumbled)
-	f.Add(fromSerializer)
-	for _, text := range validFiles {
-		f.Add(text)
-	}
+	seeds := slices.Concat([]string{jumbled, fromSerializer}, slices.Sorted(maps.Values(validFiles)))
 	for _, files := range []map[string]string{brokenFiles, doubtfulFiles, looseFiles} {
-		for text := range files {
-			f.Add(text)
-		}
+		seeds = append(seeds, slices.Sorted(maps.Keys(files))...)
 	}
-	f.Fuzz(checkAnyText)
+	mixer := fuzztest.NewMixer(seeds...)
+	for _, text := range seeds {
+		f.Add(text, fuzztest.Unchanged())
+	}
+	f.Fuzz(func(t *testing.T, text string, choices []byte) {
+		text = mixer.Vary(text, choices)
+		t.Log(text)
+		checkAnyText(t, text)
+		if compiled, err := tryCompiling(text); err == nil {
+			parsed := parse(t, text)
+			wantText(t, "meaning", meaning(parsed.Descriptor()), meaning(compiled))
+			wantText(t, "meaning of canonical", meaning(compile(t, parsed.Canonical())), meaning(compiled))
+		}
+	})
 }
 
 func FuzzParseDescriptor(f *testing.F) {
@@ -192,7 +202,10 @@ func checkAnyText(t *testing.T, text string) {
 		return
 	}
 	checkFixedPoints(t, parsed)
-	render(t, parsed, schema.Serialized)
-	render(t, parsed, schema.IgnoreExtensions)
+	for _, text := range []string{parsed.Normalized(), render(t, parsed, schema.Serialized)} {
+		wantText(t, "meaning as printed", meaning(revise(t, parsed, text).Descriptor()), meaning(parsed.Descriptor()))
+	}
+	revise(t, parsed, render(t, parsed, schema.IgnoreExtensions))
 	parsed.InlineTags()
+	protobuf.Comments(text)
 }

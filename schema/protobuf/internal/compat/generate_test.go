@@ -176,6 +176,7 @@ func (g *generator) message(descriptor protoreflect.MessageDescriptor, depth int
 	}
 	for i := range descriptor.Fields().Len() {
 		switch field := descriptor.Fields().Get(i); {
+		case depth > 5: // A message may require itself.
 		case field.Cardinality() != protoreflect.Required && (depth > 1 || g.IntN(3) == 0):
 		case field.IsMap():
 			message.Mutable(field).Map().Set(value(field.MapKey()).MapKey(), value(field.MapValue()))

@@ -1,0 +1,83 @@
+package jsonschema
+
+import (
+	"encoding/json"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stempel-registry/stempel/internal/fuzztest"
+	"github.com/stempel-registry/stempel/schema"
+)
+
+// FuzzVerdict holds the checker and our validator to another validator.
+func FuzzVerdict(f *testing.F) {
+	seeds := fuzztest.Schemas(f, schema.JSON)
+	for seed := range uint64(20) {
+		seeds = append(seeds, randomSchema(seed, false))
+	}
+	values := &generator{Rand: rand.New(rand.NewPCG(1, 1))}
+	messages := make([]string, 40)
+	for i := range messages {
+		messages[i] = values.value(3)
+	}
+	fuzztest.Changes(f, seeds, func(t *testing.T, oldText, newText string) {
+		old, oldTakes := withValidator(oldText)
+		candidate, newTakes := withValidator(newText)
+		if old == nil || candidate == nil {
+			return
+		}
+		breaks := map[schema.Level]func(string) bool{
+			schema.Backward: func(message string) bool { return oldTakes(message) && !newTakes(message) },
+			schema.Forward:  func(message string) bool { return newTakes(message) && !oldTakes(message) },
+		}
+		tried, accepted := messages[:len(messages):len(messages)], []schema.Level{}
+		for _, level := range []schema.Level{schema.Backward, schema.Forward} {
+			result := schema.Check(candidate, schema.Versions(old), schema.Options{Level: level, Policy: schema.Strict, Explain: true})
+			if result.Compatible {
+				accepted = append(accepted, level)
+			}
+			for _, finding := range result.Findings {
+				if w := finding.Witness; w != nil {
+					if tried = append(tried, string(w.Value)); !breaks[level](string(w.Value)) {
+						t.Errorf("%s: %s does not show %s", level, w.Value, finding.Message)
+					}
+				}
+			}
+		}
+		for _, message := range tried {
+			for _, level := range accepted {
+				if breaks[level](message) {
+					t.Fatalf("%s is accepted, but %s breaks", level, message)
+				}
+			}
+			checkMessage(t, candidate, message, newTakes(message))
+		}
+	})
+}
+
+// withValidator returns nil unless both we and the other implementation can validate with the text.
+func withValidator(text string) (*Schema, func(string) bool) {
+	s, err := Parse(schema.Source{Text: text}, schema.ParseOptions{})
+	if err != nil {
+		return nil, nil
+	}
+	if _, err := s.validator(); err != nil {
+		return nil, nil
+	}
+	takes, err := validator(s)
+	if err != nil {
+		return nil, nil
+	}
+	return s, takes
+}
+
+func checkMessage(t *testing.T, s *Schema, message string, valid bool) {
+	if err := s.Validate([]byte(message)); valid != (err == nil) {
+		t.Fatalf("the new schema's validator says of %s: %v", message, err)
+	}
+	if defaults := s.Defaults(); defaults != nil {
+		if filled, err := defaults.Fill([]byte(message)); err != nil || !json.Valid(filled) {
+			t.Fatalf("%s is filled as %s: %v", message, filled, err)
+		}
+	}
+}
