@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 	"time"
 
@@ -70,12 +69,7 @@ func parseExpiry(text string, now time.Time) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
 	}
-	if count, inDays := strings.CutSuffix(text, "d"); inDays {
-		if days, err := strconv.ParseUint(count, 10, 16); err == nil && days > 0 {
-			return now.UTC().AddDate(0, 0, int(days)), nil
-		}
-	}
-	if span, err := time.ParseDuration(text); err == nil && span > 0 {
+	if span, err := parseSpan(text); err == nil {
 		return now.Add(span), nil
 	}
 	for _, layout := range []string{time.RFC3339, time.DateOnly} {

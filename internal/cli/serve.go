@@ -32,13 +32,14 @@ a key of the config file. A flag beats a variable, and a variable the file.`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			log := server.NewLog(command.ErrOrStderr(), logFormat, logLevel)
+			if os.Getenv("GOGC") == "" {
+				go paceCollector(command.Context())
+			}
 			opened, err := server.Open(command.Context(), config, log)
 			if err != nil {
 				return err
 			}
-			if os.Getenv("GOGC") == "" {
-				go paceCollector(command.Context())
-			}
+			releaseProgramPages()
 			if os.Getenv("GOMAXPROCS") == "" {
 				go spareThread(command.Context(), opened.Strained)
 			}
@@ -57,10 +58,12 @@ a key of the config file. A flag beats a variable, and a variable the file.`,
 		flags.Var(levelValue(&core.Level), "default-level", "compatibility level where no config sets one")
 		flags.Var(policyValue(&core.Policy), "default-policy", "compatibility policy where no config sets one")
 		flags.BoolVar(&core.LockModes, "lock-modes", false, "refuse every change of mode")
+		flags.Var(spanValue(&core.AuditRetention), "audit-retention", "how long audit entries are kept, such as 400d (default for ever)")
 		flags.StringVar(&config.Glue.Region, "glue-region", config.Glue.Region, "AWS `region` in the ARNs that Glue clients get")
 		flags.StringVar(&config.Glue.Account, "glue-account", config.Glue.Account, "AWS account, of 12 `digits`, in those ARNs")
 		flags.Var(sizeValue(&core.CacheBytes), "cache-size", "memory for parsed schemas")
 		flags.Var(sizeValue(&config.MaxRequestBytes), "max-request-size", "largest request body")
+		flags.Var(sizeValue(&core.RestoreBytes), "max-restore-size", "largest backup that can be restored")
 		declareSchemaLimits(flags, limits)
 		flags.Var(sizeValue(&limits.NameBytes), "max-name-size", "longest subject name")
 		flags.Var(countValue(&config.Clients.Connections, math.MaxInt32), "max-connections", "most open connections")

@@ -6,10 +6,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/pflag"
 
+	"github.com/stempel-registry/stempel/internal/cli/kafka"
 	"github.com/stempel-registry/stempel/schema"
 )
 
@@ -63,6 +65,30 @@ func sizeValue(into *int) pflag.Value {
 	return parsedValue[int]{into, "size", parse, func(size int) string { return humanize.IBytes(uint64(size)) }}
 }
 
+// parseSpan takes Go's durations, and whole days.
+func parseSpan(text string) (time.Duration, error) {
+	span, err := time.ParseDuration(text)
+	if count, inDays := strings.CutSuffix(text, "d"); inDays {
+		var days uint64
+		days, err = strconv.ParseUint(count, 10, 16)
+		span = time.Duration(days) * 24 * time.Hour
+	}
+	if err != nil || span <= 0 {
+		return 0, fmt.Errorf("%q is not a length of time such as 90d or 12h", text)
+	}
+	return span, nil
+}
+
+// spanValue is 0 until it is set.
+func spanValue(into *time.Duration) pflag.Value {
+	return parsedValue[time.Duration]{into, "duration", parseSpan, func(span time.Duration) string {
+		if span == 0 {
+			return ""
+		}
+		return span.String()
+	}}
+}
+
 func countValue(into *int, most int) pflag.Value {
 	parse := func(text string) (int, error) {
 		count, err := strconv.Atoi(text)
@@ -72,4 +98,8 @@ func countValue(into *int, most int) pflag.Value {
 		return count, nil
 	}
 	return parsedValue[int]{into, "number", parse, strconv.Itoa}
+}
+
+func positionValue(into *kafka.Position) pflag.Value {
+	return parsedValue[kafka.Position]{into, "position", kafka.ParsePosition, func(kafka.Position) string { return "" }}
 }

@@ -94,8 +94,9 @@ func (r *Registry) Audit(ctx context.Context, query AuditQuery) (AuditPage, erro
 		window = auditWindow
 	}
 	var page AuditPage
+	oldest := s.counters.pruned + 1
 	room := pageRoom{query.Limit, pageBytes}
-	for reach := max(1, end-auditReach); end > reach && room.entries > 0 && room.bytes > 0; {
+	for reach := max(oldest, end-auditReach); end > reach && room.entries > 0 && room.bytes > 0; {
 		var matches []AuditEntry
 		if matches, end, err = r.readAudit(ctx, query, max(reach, end-window), end, &room); ctx.Err() != nil {
 			return AuditPage{}, ctx.Err()
@@ -105,7 +106,7 @@ func (r *Registry) Audit(ctx context.Context, query AuditQuery) (AuditPage, erro
 		}
 		page.Entries = append(page.Entries, matches...)
 	}
-	if end > 1 {
+	if end > oldest {
 		page.Next = end
 	}
 	return page, nil

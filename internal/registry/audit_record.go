@@ -82,12 +82,21 @@ func decodeAudit(record store.Change, visit func(AuditEntry)) error {
 	return r.err
 }
 
+// joinAudit numbers a backup's entries on from those of its target, without a gap.
+// A target that has never had one takes the backup's numbers.
+func joinAudit(target, incoming counters) (shift, pruned int64) {
+	if target.audited == 0 {
+		return 0, incoming.pruned
+	}
+	return target.audited - incoming.pruned, target.pruned
+}
+
 // checkAudit holds a backup's record to what paging and serving take for granted.
 func (t *trial) checkAudit(record store.Change) error {
 	sound := true
 	err := decodeAudit(record, func(entry AuditEntry) {
 		t.audited++
-		sound = sound && entry.Number == t.audited &&
+		sound = sound && entry.Number == t.counters.pruned+t.audited &&
 			(len(entry.Old) == 0 || entry.Old.IsValid(asAudited)) && (len(entry.New) == 0 || entry.New.IsValid(asAudited))
 	})
 	if err == nil && !sound {

@@ -15,9 +15,9 @@ type change interface {
 	audit(before *Snapshot) (AuditEntry, bool)
 }
 
-// The first byte of a store key tells the kind of record. Schemas sort before
-// the versions that point at them, and the kinds from firstUnloaded on stay in
-// the store.
+// The first byte of a store key tells the kind of record. A schema comes before
+// the versions that point at it, by key and by revision, and the kinds from
+// firstUnloaded on stay in the store.
 const (
 	countersRecord       = "A"
 	kekRecord            = "B"
@@ -44,7 +44,10 @@ const (
 
 type setCounters counters
 
-func (c setCounters) applyTo(draft *Snapshot) { draft.counters = counters(c) }
+func (c setCounters) applyTo(draft *Snapshot) {
+	c.pruned = max(c.pruned, draft.counters.pruned)
+	draft.counters = counters(c)
+}
 
 func (c setCounters) encode() store.Change {
 	return store.Change{Key: countersRecord, Value: encodeCounters(counters(c))}

@@ -68,7 +68,7 @@ func (r *rowReader) fill(fixed []byte) {
 var errMalformed = errors.New("malformed")
 
 func encodeCounters(c counters) []byte {
-	return rowWriter(nil).number(int64(c.lastID)).number(c.sequence).number(c.audited)
+	return rowWriter(nil).number(int64(c.lastID)).number(c.sequence).number(c.audited).number(c.pruned)
 }
 
 func encodeSchema(s *Schema) []byte {
@@ -149,6 +149,9 @@ func decodeChange(draft *Snapshot, stored store.Change) (change, error) {
 		decoded := setCounters{lastID: int(r.number()), sequence: r.number()}
 		if len(r.rest) > 0 {
 			decoded.audited = r.number()
+		}
+		if len(r.rest) > 0 {
+			decoded.pruned = r.number()
 		}
 		return decoded, r.err
 	case kind == configRecord:

@@ -9,6 +9,7 @@ package registry
 import (
 	"context"
 	"log/slog"
+	"math"
 	"sync"
 	"time"
 
@@ -27,10 +28,14 @@ type Settings struct {
 	SealingKey string
 	// KeyTrust is how long keys are accepted after the last contact with a shared store.
 	KeyTrust time.Duration
+	// AuditRetention is how long audit entries are kept; 0 is for ever.
+	AuditRetention time.Duration
 	// LockModes refuses every change of mode.
 	LockModes bool
 	// CacheBytes bounds the estimated memory of parsed schemas.
 	CacheBytes int
+	// RestoreBytes bounds the file of a restore.
+	RestoreBytes int
 	// CostlyChecks is how many slow checks run at once; 0 is half of the cores.
 	CostlyChecks int
 	Limits       Limits
@@ -49,7 +54,7 @@ type Limits struct {
 // DefaultSettings returns the settings of a registry that was given none.
 func DefaultSettings() Settings {
 	return Settings{
-		Level: schema.Backward, Policy: schema.Standard, CacheBytes: 96 << 20, KeyTrust: DefaultKeyTrust,
+		Level: schema.Backward, Policy: schema.Standard, CacheBytes: 32 << 20, RestoreBytes: min(16<<30, math.MaxInt-1), KeyTrust: DefaultKeyTrust,
 		Limits: Limits{SchemaBytes: 8 << 20, Depth: schema.DefaultMaxDepth, References: 2000, ClosureBytes: 32 << 20, NameBytes: 1024},
 	}
 }
@@ -91,6 +96,7 @@ func Open(ctx context.Context, data store.Store, settings Settings, log *slog.Lo
 	}
 	ctx, r.stopBackground = context.WithCancel(context.WithoutCancel(ctx))
 	r.background.Go(func() { r.runChecker(ctx) })
+	r.background.Go(func() { r.tidy(ctx) })
 	if r.shared {
 		r.background.Go(func() { r.follow(ctx) })
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"iter"
@@ -41,7 +42,10 @@ func (r *Registry) Restore(ctx context.Context, file io.Reader) (Restored, error
 		return Restored{}, r.transferFailed(ctx, noTemporaryFile, err)
 	}
 	defer spool.Discard()
-	summary, err := backup.Verify(io.TeeReader(file, spool))
+	summary, err := backup.Verify(io.TeeReader(io.LimitReader(file, int64(r.settings.RestoreBytes)+1), spool))
+	if err := r.RequireRestorable(spool.Content().Size()); err != nil {
+		return Restored{}, err
+	}
 	if _, isDisk := errors.AsType[*fs.PathError](err); isDisk {
 		return Restored{}, r.transferFailed(ctx, noTemporaryFile, err)
 	} else if err != nil {
@@ -66,6 +70,14 @@ func (r *Registry) Restore(ctx context.Context, file io.Reader) (Restored, error
 	}
 	r.log.Info("restored a backup", "taken", summary.Taken, "records", summary.Records)
 	return restored, nil
+}
+
+// RequireRestorable keeps an upload from filling the temporary directory.
+func (r *Registry) RequireRestorable(size int64) error {
+	if limit := int64(r.settings.RestoreBytes); size > limit {
+		return invalidBackup(fmt.Errorf("the file is past the limit of %d bytes (max-restore-size)", limit))
+	}
+	return nil
 }
 
 func invalidBackup(cause error) error {
@@ -137,9 +149,10 @@ func (r *Registry) commitBackup(ctx context.Context, spool *backup.Spool, incomi
 			return err
 		}
 		restored.Keys, restored.KeysLeftOut = target.sortKeys(incoming)
-		trail := auditTrail{last: target.counters.audited + incoming.counters.audited}
+		shift, pruned := joinAudit(target.counters, incoming.counters)
+		trail := auditTrail{last: shift + incoming.counters.audited}
 		trail.add(auditedOrigin(ctx), restored.auditEntry())
-		highest := setCounters{max(r.highestID(), incoming.counters.lastID), max(target.counters.sequence, incoming.counters.sequence), trail.last}
+		highest := setCounters{max(r.highestID(), incoming.counters.lastID), max(target.counters.sequence, incoming.counters.sequence), trail.last, pruned}
 		_, err := r.store.CommitStream(ctx, target.head, target.restoredChanges(spool, incoming, append(trail.records, highest.encode())))
 		switch {
 		case errors.Is(err, store.ErrStale):
@@ -171,12 +184,13 @@ func (r *Restored) auditEntry() AuditEntry {
 func (s *Snapshot) restoredChanges(spool *backup.Spool, incoming *Snapshot, closing []store.Change) iter.Seq2[store.Change, error] {
 	return func(yield func(store.Change, error) bool) {
 		stopped := errors.New("stopped")
+		shift, _ := joinAudit(s.counters, incoming.counters)
 		_, err := backup.Read(spool.Content(), func(record store.Change) error {
 			if record.Key == countersRecord || s.leavesOut(record, incoming) {
 				return nil
 			}
 			if first, isAudit := auditNumber(record.Key); isAudit {
-				record.Key = auditKey(s.counters.audited + first)
+				record.Key = auditKey(shift + first)
 			}
 			if !yield(record, nil) {
 				return stopped

@@ -56,8 +56,8 @@ func (r *Registry) tryLoading(ctx context.Context, spool *backup.Spool) (*Snapsh
 	} else if err != nil {
 		return nil, r.transferFailed(ctx, noTemporaryFile, err)
 	}
-	if t.audited != t.counters.audited {
-		return nil, invalidBackup(fmt.Errorf("the backup has %d audit entries, and counts %d", t.audited, t.counters.audited))
+	if kept := t.counters.audited - t.counters.pruned; t.audited != kept {
+		return nil, invalidBackup(fmt.Errorf("the backup has %d audit entries, and counts %d", t.audited, kept))
 	}
 	for stored := range t.schemas.all() {
 		if err := t.checkReferences(stored); err != nil {
@@ -101,7 +101,7 @@ func (t *trial) load(record store.Change) error {
 func (t *trial) check(decoded change) error {
 	switch c := decoded.(type) {
 	case setCounters:
-		if c.lastID < 0 || c.lastID > math.MaxInt32 || c.sequence < 0 {
+		if c.lastID < 0 || c.lastID > math.MaxInt32 || c.sequence < 0 || c.pruned < 0 || c.pruned > c.audited {
 			return errors.New("a counter is out of range")
 		}
 	case setConfig:

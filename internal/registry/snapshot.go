@@ -74,6 +74,8 @@ type counters struct {
 	sequence int64
 	// audited is the number of the newest audit entry.
 	audited int64
+	// pruned is the number up to which audit entries were removed for their age.
+	pruned int64
 }
 
 func emptySnapshot(settings *Settings) *Snapshot {

@@ -10,6 +10,8 @@ type Stats struct {
 	Revision int64
 	// Subjects and Versions include those that are soft-deleted.
 	Subjects, Versions, Schemas int
+	// AuditEntries counts those that are kept.
+	AuditEntries int64
 	// ParsedBytes is the estimated memory of the cached parsed schemas.
 	ParsedBytes uint64
 	// Working and Waiting count the requests that parse or compare, or wait to.
@@ -30,7 +32,7 @@ func (r *Registry) Stats() Stats {
 	s := r.current.Load()
 	stats := Stats{
 		Revision: s.head.Revision, Subjects: s.subjects.Len() + s.customs.Len(), Versions: s.byUUID.Len(), Schemas: s.schemas.Len(),
-		ParsedBytes: r.parser.parsed.Weight(),
+		AuditEntries: s.counters.audited - s.counters.pruned, ParsedBytes: r.parser.parsed.Weight(),
 	}
 	stats.Working, stats.Waiting = r.parser.gate.load()
 	return stats

@@ -11,8 +11,6 @@ import (
 
 const (
 	largestBatch = 256
-	// tombstoneAge is how long a reader may lag and still follow the log.
-	tombstoneAge = 10 * time.Minute
 	// commitTimeout ends a commit on a shared store that answers all else.
 	commitTimeout = 15 * time.Second
 	// mostLosses is how often a request that has its turn may be overtaken: by other
@@ -170,9 +168,6 @@ func (r *Registry) enqueue(pending *pendingWrite) error {
 
 func (r *Registry) runWriter() {
 	defer close(r.closed)
-	purges := time.NewTicker(tombstoneAge)
-	defer purges.Stop()
-	agedRevision := r.snapshot().head.Revision
 	for {
 		select {
 		case first := <-r.queue:
@@ -180,9 +175,6 @@ func (r *Registry) runWriter() {
 		case <-r.counterBehind:
 			// Every commit brings the counter up, even that of no request.
 			r.answer(nil)
-		case <-purges.C:
-			r.purgeTombstones(agedRevision)
-			agedRevision = r.snapshot().head.Revision
 		case <-r.closing:
 			return
 		}
@@ -195,14 +187,6 @@ func (r *Registry) writing() (context.Context, context.CancelFunc) {
 		return context.Background(), func() {}
 	}
 	return context.WithTimeout(r.checker.contact.Load().Context, commitTimeout)
-}
-
-func (r *Registry) purgeTombstones(upTo int64) {
-	ctx, cancel := r.writing()
-	defer cancel()
-	if err := r.store.Purge(ctx, upTo); err != nil {
-		r.log.Error("purging tombstones failed", "error", err)
-	}
 }
 
 func (r *Registry) batchFrom(first *pendingWrite) []*pendingWrite {

@@ -2,6 +2,7 @@ package server
 
 import (
 	"net/http"
+	"regexp"
 	"sync/atomic"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -48,7 +49,8 @@ func withMetrics(host *exchange.Host, metrics prometheus.Gatherer, next http.Han
 // newMetrics has all but the requests' metrics. Each is read when it is scraped.
 func newMetrics(core *registry.Registry, clients *connections, certificate *certificate) *prometheus.Registry {
 	metrics := prometheus.NewRegistry()
-	metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	liveHeap := collectors.GoRuntimeMetricsRule{Matcher: regexp.MustCompile(`^/gc/heap/live:bytes$`)}
+	metrics.MustRegister(collectors.NewGoCollector(collectors.WithGoCollectorRuntimeMetrics(liveHeap)), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	gauge := func(name, help string, read func() float64) {
 		metrics.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, read))
 	}
@@ -62,6 +64,7 @@ func newMetrics(core *registry.Registry, clients *connections, certificate *cert
 	gauge("stempel_subjects", "Subjects, soft-deleted ones included.", func() float64 { return float64(core.Stats().Subjects) })
 	gauge("stempel_versions", "Versions, soft-deleted ones included.", func() float64 { return float64(core.Stats().Versions) })
 	gauge("stempel_schemas", "Schemas, each with an id.", func() float64 { return float64(core.Stats().Schemas) })
+	gauge("stempel_audit_entries", "Entries that the audit log holds.", func() float64 { return float64(core.Stats().AuditEntries) })
 	gauge("stempel_cache_bytes", "Estimated memory of parsed schemas.", func() float64 { return float64(core.Stats().ParsedBytes) })
 	gauge("stempel_checks_running", "Requests that are parsing or comparing schemas.", func() float64 { return float64(core.Stats().Working) })
 	gauge("stempel_checks_waiting", "Requests that wait to parse or compare.", func() float64 { return float64(core.Stats().Waiting) })
