@@ -44,7 +44,7 @@ func (s *Site) Before(next http.Handler) http.Handler {
 				break
 			}
 			fallthrough
-		case path+"/" == root:
+		case path == strings.TrimSuffix(root, "/"):
 			s.host.Begin(w, r, apiName, exchange.RequestIDHeader)
 			http.Redirect(w, r, root, http.StatusFound)
 			return
