@@ -36,11 +36,11 @@ func (t target) contents(version string) ([]file, error) {
 		return nil, err
 	}
 	files := []file{binary, notices}
-	docs, err := filepath.Glob("docs/*.md")
+	docs, err := filepath.Glob("docs/*")
 	if err != nil {
 		return nil, err
 	}
-	paths := append([]string{"README.md", "LICENSE", "CHANGELOG.md", "SECURITY.md"}, docs...)
+	paths := append([]string{"README.md", "LICENSE", "CHANGELOG.md", "CONTRIBUTING.md", "SECURITY.md"}, docs...)
 	if t.system == "linux" {
 		paths = append(paths, "release/stempel.service")
 	}

@@ -5,6 +5,7 @@ package main
 import (
 	"bufio"
 	"io"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -105,5 +106,36 @@ func TestTheReadmeStory(t *testing.T) {
 	}
 	if files, _ := filepath.Glob(filepath.Join(folder, "*")); len(files) != 1 {
 		t.Errorf("a clean stop leaves one file, not %v", files)
+	}
+}
+
+// TestTheSecurityGuide runs the guide's shell blocks as one script.
+func TestTheSecurityGuide(t *testing.T) {
+	if _, err := exec.LookPath("openssl"); err != nil && os.Getenv("CI") == "" {
+		t.Skip(err)
+	}
+	guide, err := os.ReadFile("../../docs/security.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	folder := t.TempDir()
+	if err := os.Symlink(stempel(t, folder).Path, filepath.Join(folder, "stempel")); err != nil {
+		t.Fatal(err)
+	}
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_ = free.Close()
+	t.Chdir(folder)
+	t.Setenv(asStempel, "1")
+	// The trap stops the server if a step fails.
+	script := "export PATH=$PWD:$PATH\ntrap 'kill $! 2>/dev/null || true; wait' EXIT\n"
+	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(string(guide), -1) {
+		script += strings.ReplaceAll(block[1], "127.0.0.1:8081", free.Addr().String())
+	}
+	output := shell(t, script, "")
+	if !regexp.MustCompile(`(?s)"status":"up".*"id":1,.*"error_code":401.*shop +confluent +version.registered`).MatchString(output) {
+		t.Errorf("the guide prints:\n%s", output)
 	}
 }

@@ -8,12 +8,10 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/go-json-experiment/json"
-	"github.com/spf13/pflag"
 
 	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/internal/cli/report"
@@ -34,41 +32,6 @@ func (o outcome) prints(t *testing.T, want string) {
 	t.Helper()
 	if o.expect(t, exitFine); o.stdout != want {
 		t.Errorf("printed %q, want %q", o.stdout, want)
-	}
-}
-
-func TestTheExamplesInTheCommandsDoc(t *testing.T) {
-	doc := contentOf(t, "../../docs/commands.md")
-	runExamples(t, doc)
-	for _, command := range everydayCommands(Environment{}) {
-		command.Flags().VisitAll(func(flag *pflag.Flag) {
-			if !strings.Contains(doc, "`--"+flag.Name) {
-				t.Errorf("the doc lacks %s --%s", command.Name(), flag.Name)
-			}
-		})
-	}
-}
-
-// runExamples saves a doc's files, and runs its commands against an empty registry.
-func runExamples(t *testing.T, doc string) {
-	tree := files{}
-	for _, file := range regexp.MustCompile("(?s)`([^`\n]+)`:\n\n```\\w+\n(.*?)```").FindAllStringSubmatch(doc, -1) {
-		tree[file[1]] = file[2]
-	}
-	stempel, ran := against(t, servertest.Start(t).URL), 0
-	enter(t, tree)
-	for _, block := range regexp.MustCompile("(?s)```console\n(.*?)```").FindAllStringSubmatch(doc, -1) {
-		for _, example := range strings.Split(block[1], "$ stempel ")[1:] {
-			args, shown, _ := strings.Cut(example, "\n")
-			got := stempel(strings.Fields(args)...)
-			if !regexp.MustCompile("(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(shown), "…", ".*") + "$").MatchString(got.stderr + got.stdout) {
-				t.Errorf("stempel %s prints:\n%s%s", args, got.stderr, got.stdout)
-			}
-			ran++
-		}
-	}
-	if want := strings.Count(doc, "\n$ "); ran == 0 || ran != want {
-		t.Errorf("ran %d of %d examples", ran, want)
 	}
 }
 

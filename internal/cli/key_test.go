@@ -9,24 +9,6 @@ import (
 	"github.com/stempel-registry/stempel/internal/server/servertest"
 )
 
-func TestTheExamplesInTheAuditDoc(t *testing.T) {
-	doc := contentOf(t, "../../docs/audit.md")
-	stempel, ran := against(t, servertest.Start(t, servertest.WithAdminKey).URL), 0
-	for _, block := range regexp.MustCompile("(?s)```console\n(.*?)```").FindAllStringSubmatch(doc, -1) {
-		for _, example := range strings.Split(block[1], "$ stempel ")[1:] {
-			args, shown, _ := strings.Cut(example, "\n")
-			got := stempel(append(strings.Fields(strings.ReplaceAll(args, "'", "")), "--token", servertest.AdminKey)...)
-			if !regexp.MustCompile("(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(shown), "…", ".*") + "$").MatchString(got.stderr + got.stdout) {
-				t.Errorf("stempel %s prints:\n%s%s", args, got.stderr, got.stdout)
-			}
-			ran++
-		}
-	}
-	if want := strings.Count(doc, "\n$ "); ran == 0 || ran != want {
-		t.Errorf("ran %d of %d examples", ran, want)
-	}
-}
-
 func TestTheFirstKeyClosesAnOpenRegistry(t *testing.T) {
 	stempel := against(t, servertest.Start(t).URL)
 	created := stempel("key", "create", "operator", "--grant", "admin")

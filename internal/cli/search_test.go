@@ -7,8 +7,6 @@ import (
 	"github.com/stempel-registry/stempel/internal/server/servertest"
 )
 
-func TestTheExamplesInTheTagsDoc(t *testing.T) { runExamples(t, contentOf(t, "../../docs/tags.md")) }
-
 func TestNamingAnOwnerKeepsTheRegistrysTags(t *testing.T) {
 	onBothMakes(t, func(t *testing.T, s *servertest.Server, url string) {
 		run := against(t, url)

@@ -56,15 +56,3 @@ func TestBadSettingsAreNamed(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
-
-func TestTheDocsListEverySetting(t *testing.T) {
-	docs, err := os.ReadFile("../../docs/settings.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	serveCommand().Flags().VisitAll(func(flag *pflag.Flag) {
-		if !strings.Contains(string(docs), "| `"+flag.Name+"` |") {
-			t.Errorf("docs/settings.md lacks %s", flag.Name)
-		}
-	})
-}

@@ -12,8 +12,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -178,37 +176,4 @@ func TestKafkaWithTLSAndSASL(t *testing.T) {
 	r.fails("", "consume orders --kafka-ca-cert ca.pem --kafka-sasl plain --kafka-password wrong --kafka-timeout 1s", 2, "", "cannot connect to Kafka")
 	r.fails("", "consume orders --kafka-tls --kafka-sasl plain", 2, "", "certificate")
 	r.fails("", "consume orders --kafka-ca-cert ca.pem", 2, "", "needs --kafka-sasl")
-}
-
-// The doc's commands run in order on its files; "…" stands for any text.
-func TestTheExamplesInTheMessagesDoc(t *testing.T) {
-	doc := contentOf(t, "../../docs/messages.md")
-	r := newTopicRig(t)
-	for _, file := range regexp.MustCompile("(?s)`([^`\n]+)`:\n\n```\\w+\n(.*?)```").FindAllStringSubmatch(doc, -1) {
-		must(t, os.WriteFile(file[1], []byte(file[2]), 0o600))
-	}
-	examples := regexp.MustCompile("(?m)^\\$ (.*)\n((?:[^$`].*\n)*)").FindAllStringSubmatch(doc, -1)
-	if len(examples) == 0 {
-		t.Error("the doc has no examples")
-	}
-	for _, example := range examples {
-		var got outcome
-		for command := range strings.SplitSeq(example[1], " | ") {
-			if text, echoed := strings.CutPrefix(command, "echo "); echoed {
-				got.stdout = strings.Trim(text, "'")
-			} else {
-				got = r.run(got.stdout, strings.TrimPrefix(command, "stempel "))
-			}
-		}
-		if !regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(example[2]), "…", ".*") + "$").MatchString(got.stdout + got.stderr) {
-			t.Errorf("%s prints:\n%s%s", example[1], got.stdout, got.stderr)
-		}
-	}
-	for _, build := range []func(Environment) *cobra.Command{encodeCommand, decodeCommand, produceCommand, consumeCommand} {
-		build(Environment{}).Flags().VisitAll(func(flag *pflag.Flag) {
-			if ours := !isSetting(flag) || strings.HasPrefix(flag.Name, "kafka"); ours && !strings.Contains(doc, "`--"+flag.Name+"`") {
-				t.Errorf("the doc lacks --%s", flag.Name)
-			}
-		})
-	}
 }

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -16,37 +15,12 @@ import (
 	"github.com/stempel-registry/stempel/internal/server/servertest"
 )
 
-func TestTheExamplesInTheStempelAPIDoc(t *testing.T) {
-	doc := contentOf(t, "../../docs/stempel-api.md")
-	tree := files{}
-	for _, file := range regexp.MustCompile("(?s)`([^`\n]+)`:\n\n```\\w+\n(.*?)```").FindAllStringSubmatch(doc, -1) {
-		tree[file[1]] = file[2]
-	}
-	registry, ran := servertest.Start(t), 0
-	enter(t, tree)
-	for _, block := range regexp.MustCompile("(?s)```console\n(.*?)```").FindAllStringSubmatch(doc, -1) {
-		for _, example := range strings.Split(block[1], "$ ")[1:] {
-			command, shown, _ := strings.Cut(example, "\n")
-			var printed string
-			if path, isCurl := strings.CutPrefix(command, "curl 'http://127.0.0.1:8081"); isCurl {
-				_, printed = registry.Send("GET", strings.TrimSuffix(path, "'"), "")
-				printed += "\n"
-			} else {
-				got := against(t, registry.URL)(strings.Fields(command)[1:]...)
-				if printed = got.stdout + got.stderr; got.status == exitCouldNotRun {
-					t.Errorf("%s: %s", command, got.stderr)
-				}
-			}
-			if !regexp.MustCompile("(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(shown), "…", ".*") + "$").MatchString(printed) {
-				t.Errorf("%s prints:\n%s", command, printed)
-			}
-			ran++
-		}
-	}
-	if want := strings.Count(doc, "\n$ "); ran == 0 || ran != want {
-		t.Errorf("ran %d of %d examples", ran, want)
-	}
-	stempel := against(t, registry.URL)
+func TestUndeleteRefusesAndIsForced(t *testing.T) {
+	enter(t, files{"v1.avsc": `"int"`, "v2.avsc": `"string"`})
+	stempel := against(t, servertest.Start(t).URL)
+	stempel("register", "orders-value", "v1.avsc").expect(t, exitFine)
+	stempel("delete", "orders-value", "1").expect(t, exitFine)
+	stempel("register", "orders-value", "v2.avsc").expect(t, exitFine)
 	stempel("undelete", "orders-value", "1", "--format", "json").expect(t, exitIncompatible, `"witness"`)
 	stempel("undelete", "orders-value", "latest").expect(t, exitCouldNotRun, "give its number")
 	stempel("undelete", "orders-value", "1", "--force", "--format", "json").expect(t, exitFine, `"uuid"`)

@@ -39,7 +39,7 @@ func TestTheCertificateOfTheDocsServes(t *testing.T) {
 	if _, err := exec.LookPath("openssl"); err != nil && os.Getenv("CI") == "" {
 		t.Skip(err)
 	}
-	line := regexp.MustCompile(`(?m)^openssl .*$`).FindString(readText(t, "../../docs/settings.md"))
+	line := regexp.MustCompile(`(?m)^openssl .*$`).FindString(readText(t, "../../docs/security.md"))
 	command := exec.CommandContext(t.Context(), "sh", "-c", line)
 	command.Dir = t.TempDir()
 	if output, err := command.CombinedOutput(); err != nil {
