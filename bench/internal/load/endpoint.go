@@ -45,6 +45,13 @@ func (e Endpoint) Request(path string, body []byte) []byte {
 	return e.RequestBy("POST", path, body)
 }
 
+// Form returns the bytes of a POST from one of the server's own pages, without the key.
+func (e Endpoint) Form(path string, fields url.Values) []byte {
+	body := fields.Encode()
+	return fmt.Appendf(nil, "POST %s HTTP/1.1\r\nHost: %s\r\nSec-Fetch-Site: same-origin\r\n"+
+		"Content-Type: application/x-www-form-urlencoded\r\nContent-Length: %d\r\n\r\n%s", path, e.URL.Host, len(body), body)
+}
+
 // RequestBy returns the bytes of a request. The path may have a query.
 func (e Endpoint) RequestBy(method, path string, body []byte) []byte {
 	headers := "Host: " + e.URL.Host + "\r\nAccept: " + MediaType + "\r\n"

@@ -11,7 +11,7 @@ import (
 var Azure = &API{
 	name: "Azure",
 	discover: func(c *load.Client, h *history) (id string, err error) {
-		err = c.Ask(azureRequest(c.Server(), "GET", azurePath(h)+"/versions/"+strconv.Itoa(h.versions), "", ""), azureHoldsLatest(h))
+		err = c.Ask(AzureRequest(c.Server(), "GET", azurePath(h)+"/versions/"+strconv.Itoa(h.versions), "", ""), azureHoldsLatest(h))
 		if id = string(c.SchemaID); err == nil {
 			err = load.Same("the length of the Schema-Id", len(id), 32)
 		}
@@ -19,7 +19,7 @@ var Azure = &API{
 	},
 	questions: map[string]apiQuestion{
 		"by-id": func(server load.Endpoint, h *history, id string) ([]byte, load.Check) {
-			return azureRequest(server, "GET", "/$schemas/"+id, "", ""), azureHoldsLatest(h)
+			return AzureRequest(server, "GET", "/$schemas/"+id, "", ""), azureHoldsLatest(h)
 		},
 		"lookup":         azureSubmission("POST", ":get-id"),
 		"register-known": azureSubmission("PUT", ""),
@@ -43,13 +43,13 @@ func azureSubmission(method, suffix string) apiQuestion {
 		case "PROTOBUF":
 			contentType = "text/vnd.ms.protobuf"
 		}
-		return azureRequest(server, method, azurePath(h)+suffix, contentType, h.Text(h.versions)), func(got []byte) error {
+		return AzureRequest(server, method, azurePath(h)+suffix, contentType, h.Text(h.versions)), func(got []byte) error {
 			return load.Same("the id", string(got), id)
 		}
 	}
 }
 
-func azureRequest(server load.Endpoint, method, path, contentType, body string) []byte {
+func AzureRequest(server load.Endpoint, method, path, contentType, body string) []byte {
 	_, secret := server.Key()
 	headers := "Host: " + server.URL.Host + "\r\nAuthorization: Bearer " + secret + "\r\n"
 	if body != "" {

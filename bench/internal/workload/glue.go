@@ -23,7 +23,7 @@ var Glue = &API{
 	name: "Glue",
 	discover: func(c *load.Client, h *history) (id string, err error) {
 		body := fmt.Sprintf(`{%s,"SchemaVersionNumber":{"LatestVersion":true}}`, glueSchemaID(h))
-		err = c.Ask(glueRequest(c.Server(), "GetSchemaVersion", body), load.Expect(func(got glueAnswer) error {
+		err = c.Ask(GlueRequest(c.Server(), "GetSchemaVersion", body), load.Expect(func(got glueAnswer) error {
 			id = got.SchemaVersionID
 			return got.holdsLatest(h)
 		}))
@@ -31,7 +31,7 @@ var Glue = &API{
 	},
 	questions: map[string]apiQuestion{
 		"by-id": func(server load.Endpoint, h *history, id string) ([]byte, load.Check) {
-			return glueRequest(server, "GetSchemaVersion", `{"SchemaVersionId":"`+id+`"}`), load.Expect(func(got glueAnswer) error {
+			return GlueRequest(server, "GetSchemaVersion", `{"SchemaVersionId":"`+id+`"}`), load.Expect(func(got glueAnswer) error {
 				return cmp.Or(got.isAvailableAs(id), got.holdsLatest(h))
 			})
 		},
@@ -61,7 +61,7 @@ func glueSubmission(operation string) apiQuestion {
 			panic(err) // the text is ASCII
 		}
 		body := fmt.Sprintf(`{%s,"SchemaDefinition":%s}`, glueSchemaID(h), definition)
-		return glueRequest(server, operation, body), load.Expect(func(got glueAnswer) error { return got.isAvailableAs(id) })
+		return GlueRequest(server, operation, body), load.Expect(func(got glueAnswer) error { return got.isAvailableAs(id) })
 	}
 }
 
@@ -69,8 +69,8 @@ func glueSchemaID(h *history) string {
 	return `"SchemaId":{"RegistryName":"default-registry","SchemaName":"` + h.Name + `"}`
 }
 
-// glueRequest is signed once, and stays good for some minutes.
-func glueRequest(server load.Endpoint, operation, body string) []byte {
+// GlueRequest is signed once, and stays good for some minutes.
+func GlueRequest(server load.Endpoint, operation, body string) []byte {
 	address := url.URL{Scheme: server.URL.Scheme, Host: server.URL.Host, Path: strings.TrimSuffix(server.URL.Path, "/") + "/"}
 	request := &http.Request{
 		Method: http.MethodPost, URL: &address, Body: io.NopCloser(strings.NewReader(body)), ContentLength: int64(len(body)),

@@ -90,7 +90,9 @@ func (t *Target) prepare(p Plan, subjects []*corpus.Subject) error {
 		return nil
 	}
 	isBackward := load.Expect(func(got answer) error { return load.Same("the level", got.Level, "BACKWARD") })
-	if err := t.Server.Ask(t.Server.Request("/config", nil), isBackward); err != nil {
+	if _, err := p.Driver(t).Repeat(1, func(c *load.Client, _ int) error {
+		return c.Ask(t.Server.Request("/config", nil), isBackward)
+	}); err != nil {
 		return err
 	}
 	if err := t.Fill(p, subjects, 1); err != nil {

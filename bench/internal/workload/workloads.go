@@ -61,6 +61,14 @@ func (w Workload) Step(t *Target) load.Step {
 	}
 }
 
+// Once is [Workload.Step] for requests that are seldom repeated: each is made when it is sent.
+func (w Workload) Once(t *Target) load.Step {
+	if w.novelty != nil {
+		return w.novelty(t)
+	}
+	return func(c *load.Client, n int) error { return c.Ask(w.ask(t, n%len(t.histories))) }
+}
+
 // ask returns the workload's question about a target's nth subject.
 func (w Workload) ask(t *Target, n int) ([]byte, load.Check) {
 	if t.api != nil {
