@@ -3,7 +3,6 @@ package registry
 import (
 	"context"
 	"slices"
-	"strings"
 )
 
 // For returns the snapshot as the context's caller may see it: its indexes lack
@@ -82,24 +81,9 @@ func (c *Caller) shownConfig(scope Name, config Config) Config {
 // nextAfter returns a key below which no name after a hidden one is visible, so
 // that a list costs what it shows. It is "" if the very next name could be.
 func (c *Caller) nextAfter(hidden Name) string {
-	key := hidden.String()
-	// The names of a context lie together, and those of the default one on both sides of the rest.
 	next := pastAll
-	if hidden.Context != DefaultContext {
-		next = ":" + hidden.Context + ";"
-	} else if key < contextMark {
-		next = contextMark
-	}
 	for _, grant := range c.Grants {
-		if !grant.context.matches(hidden.Context) {
-			continue
-		}
-		prefix, exact := grant.subject.prefix()
-		if start := (Name{hidden.Context, prefix}).String(); key < start {
-			next = min(next, start)
-		} else if !exact && strings.HasPrefix(key, start) {
-			return ""
-		}
+		next = min(next, grant.nextAfter(hidden))
 	}
 	return next
 }
@@ -116,7 +100,13 @@ type byScope[V any] struct{ *Caller }
 
 func (c byScope[V]) Sift(key string, value V) (V, bool) { return value, c.seesScope(ParseName(key)) }
 
-func (c byScope[V]) Skip(key string, _ V) string { return c.nextAfter(ParseName(key)) }
+func (c byScope[V]) Skip(key string, _ V) string {
+	next := c.nextAfter(ParseName(key))
+	if global := globalScope.String(); key < global {
+		return min(next, global)
+	}
+	return next
+}
 
 type configSieve struct{ byScope[*Config] }
 
@@ -136,7 +126,13 @@ type byContext[V any] struct{ *Caller }
 
 func (c byContext[V]) Sift(key string, value V) (V, bool) { return value, c.reaches(key) }
 
-func (byContext[V]) Skip(string, V) string { return "" }
+func (c byContext[V]) Skip(key string, _ V) string {
+	next := pastAll
+	for _, grant := range c.Grants {
+		next = min(next, grant.context.nextAfter("", key))
+	}
+	return next
+}
 
 type versionSieve struct{ *Caller }
 

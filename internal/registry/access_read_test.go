@@ -157,7 +157,8 @@ func TestEveryIndexIsNarrowed(t *testing.T) {
 		"labels",                        // Reached only through a visible version.
 		"keks",                          // Read through kekFilter, since a KEK follows DEKs and rules.
 		"keys", "keysByHash", "revoked", // Read before there is a caller.
-		"sessions", // Read by a token, to find the caller.
+		"byBareName", // Only tells where to look among the subjects.
+		"sessions",   // Read by a token, to find the caller.
 	}
 	narrowed := reflect.ValueOf(emptySnapshot(new(DefaultSettings())).For(holding(t.Context(), "reader:a"))).Elem()
 	for field, value := range narrowed.Fields() {

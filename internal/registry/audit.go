@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"bytes"
 	"context"
 	"slices"
 
@@ -121,7 +122,7 @@ func (r *Registry) readAudit(ctx context.Context, query AuditQuery, start, end i
 	covered = start
 	keys := store.Range{From: auditKey(max(1, start-entriesPerRecord+1)), To: auditKey(end)}
 	_, err = r.store.Read(ctx, keys, func(record store.Entry) error {
-		if _, isAudit := auditNumber(record.Key); !isAudit {
+		if _, isAudit := auditNumber(record.Key); !isAudit || !query.mayMatchIn(record.Value) {
 			return nil
 		}
 		return decodeAudit(record.Change, func(entry AuditEntry) {
@@ -139,6 +140,11 @@ func (r *Registry) readAudit(ctx context.Context, query AuditQuery, start, end i
 	})
 	slices.Reverse(matches)
 	return matches, covered, err
+}
+
+// mayMatchIn spares most records their decoding: they hold names as they are.
+func (q AuditQuery) mayMatchIn(record []byte) bool {
+	return bytes.Contains(record, []byte(q.Subject)) && bytes.Contains(record, []byte(q.Author))
 }
 
 func (q AuditQuery) matches(entry *AuditEntry) bool {

@@ -196,8 +196,6 @@ func firstKeyIn[V any](names index[V], context, after string) (first string, fou
 		})
 	}
 	if seek(max(after, start) + separator); context == DefaultContext && IsQualified(first) {
-		// The other contexts lie together, amid the default one's names.
-		const pastQualified = ":/"
 		seek(pastQualified)
 	}
 	return first, found

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"math"
 	"slices"
 
 	"github.com/stempel-registry/stempel/schema"
@@ -75,18 +76,19 @@ func (r *Registry) Test(ctx context.Context, request Test) (*Verdict, error) {
 	if err == nil && verdict.Compatible {
 		err = work.testRules(s, sub, config)
 	}
-	if err != nil || !config.Disabled {
+	if err != nil || !config.Disabled || !s.subject(name).visible(LiveOnly) {
 		return verdict, err
 	}
 	// Such a subject still takes what it holds, so ask as a registration would.
 	registration := Registration{Subject: name, Content: content, Normalize: request.Normalize || isOn(config.Normalize)}
-	if known, err := work.match(s, sub, s.satisfying(registration)); err != nil || known.Version != nil {
-		return verdict, err
+	known, err := work.match(s, sub, s.satisfying(registration))
+	if err == nil && known.Version == nil {
+		_, known, err = s.complete(&registration, config, work)
 	}
-	if _, _, err := s.registerNew(registration, config, work); IsKind(err, VersioningDisabled) {
+	if err == nil && known.Version == nil {
 		verdict.Result = schema.Result{Findings: append([]schema.Finding{disabledFinding}, verdict.Findings...)}
 	}
-	return verdict, nil
+	return verdict, err
 }
 
 var disabledFinding = schema.Finding{
@@ -166,10 +168,10 @@ func (w *workbench) check(s *Snapshot, on grounds, only *Version) (schema.Result
 	if w.recallOnly {
 		return schema.Result{}, errStale
 	}
-	versions, options := on.history.newestFirst(LiveOnly), on.options
+	options, newest := on.options, math.MaxInt
 	if only != nil {
 		// The versions before it stay in view for the rules about a subject's past.
-		versions, options.Level = upTo(only, versions), options.Level.Single()
+		options.Level, newest = options.Level.Single(), only.Number
 		if groupOf(on.group.property, only.Schema.Metadata) != on.group {
 			return schema.Result{Compatible: true}, nil
 		}
@@ -180,46 +182,60 @@ func (w *workbench) check(s *Snapshot, on grounds, only *Version) (schema.Result
 	}
 	defer leave()
 	ctx := pastGate(w.ctx)
-	var failure error
-	unread := uncompared{}
-	ceiling := func() schema.Ceiling { return w.parser.ceilingOf(ctx, s, on.history) }
-	history := func(yield func(schema.Version) bool) {
-		newest := true
-		for v := range versions {
-			if groupOf(on.group.property, v.Schema.Metadata) != on.group {
-				continue
-			}
-			if !newest && v.Number < on.checkpoint && options.Level.Transitive() {
-				return
-			}
-			parsed, err := w.parser.forComparing(ctx, s, v.Schema)
-			if unreadable(err) {
-				if newest || options.Level.Transitive() {
-					unread[v.Number] = true
+	result, unread, err := w.parser.compare(ctx, s, on.analysis.parsed.Schema, options, earlierVersions{
+		checkpoint: on.checkpoint,
+		ceiling:    func() schema.Ceiling { return w.parser.ceilingOf(ctx, s, on.history) },
+		newestFirst: func(yield func(*Version) bool) {
+			for v := range on.history.newestFirst(LiveOnly) {
+				if v.Number <= newest && groupOf(on.group.property, v.Schema.Metadata) == on.group && !yield(v) {
+					return
 				}
-				continue
 			}
-			newest = false
-			if failure = cmp.Or(failure, err, w.ctx.Err()); failure != nil || !yield(schema.Version{Number: v.Number, Schema: parsed, Ceiling: ceiling}) {
-				return
-			}
-		}
-	}
-	result := schema.Check(on.analysis.parsed.Schema, history, options)
-	if failure != nil {
-		return schema.Result{}, fmt.Errorf("reading the subject's history: %w", failure)
+		},
+	})
+	if err != nil {
+		return schema.Result{}, err
 	}
 	result = unread.weigh(result, options.Policy)
 	w.judged = &judgement{on, result, on.history.version(Latest)}
 	return result, nil
 }
 
-func upTo(newest *Version, versions iter.Seq[*Version]) iter.Seq[*Version] {
-	return func(yield func(*Version) bool) {
-		for v := range versions {
-			if v.Number <= newest.Number && !yield(v) {
+// earlierVersions is what a candidate is held against.
+type earlierVersions struct {
+	newestFirst iter.Seq[*Version]
+	// checkpoint is the oldest that a transitive level covers, besides the newest.
+	checkpoint int
+	ceiling    func() schema.Ceiling
+	// coveredOnly leaves out the versions past the level, which can only give warnings.
+	coveredOnly bool
+}
+
+// compare parses the earlier versions as far as the check reads them. The caller is past the gate.
+func (p *parser) compare(ctx context.Context, s *Snapshot, candidate schema.Schema, options schema.Options, earlier earlierVersions) (schema.Result, uncompared, error) {
+	var failure error
+	unread, transitive := uncompared{}, options.Level.Transitive()
+	result := schema.Check(candidate, func(yield func(schema.Version) bool) {
+		newest := true
+		for v := range earlier.newestFirst {
+			if !newest && (transitive && v.Number < earlier.checkpoint || !transitive && earlier.coveredOnly) {
+				return
+			}
+			parsed, err := p.forComparing(ctx, s, v.Schema)
+			if unreadable(err) {
+				if newest || transitive {
+					unread[v.Number] = true
+				}
+				continue
+			}
+			newest = false
+			if failure = cmp.Or(failure, err, ctx.Err()); failure != nil || !yield(schema.Version{Number: v.Number, Schema: parsed, Ceiling: earlier.ceiling}) {
 				return
 			}
 		}
+	}, options)
+	if failure != nil {
+		return schema.Result{}, nil, fmt.Errorf("reading the subject's history: %w", failure)
 	}
+	return result, unread, nil
 }

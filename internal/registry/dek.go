@@ -126,24 +126,25 @@ func (s *Snapshot) DEKs(asked DEKID, shown Visibility) ([]*DEK, error) {
 		return nil, err
 	}
 	var found []*DEK
-	if id := s.resolveDEK(asked); s.caller.sees(asked.Subject) {
-		prefix := id.series()
+	if id := s.resolveDEK(asked); s.caller.sees(asked.Subject) && s.caller.sees(id.Subject) {
+		series := id.series()
+		start, end := series, series+pastAll
 		if id.Version > 0 {
-			prefix = id.key()
+			start, end = id.key(), id.key()
 		}
-		for dek := range s.deks.under(prefix) {
-			if shown.Shows(dek.Deleted) {
+		// From the top down, since most readers want the latest.
+		s.whole().deks.Descend(end, func(key string, dek *DEK) bool {
+			if key >= start && shown.Shows(dek.Deleted) {
 				found = append(found, dek)
 			}
-		}
+			return key > start && (len(found) == 0 || asked.Version == AllVersions)
+		})
 	}
-	switch {
-	case asked.Version == AllVersions:
-		return found, nil
-	case len(found) == 0:
+	if len(found) == 0 && asked.Version != AllVersions {
 		return nil, dekNotFound(asked)
 	}
-	return found[len(found)-1:], nil
+	slices.Reverse(found)
+	return found, nil
 }
 
 func dekNotFound(id DEKID) error {

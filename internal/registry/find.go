@@ -145,7 +145,7 @@ func (f *finder) pass(kind HitKind, from string) {
 		cards = *made
 	}
 	uncarded := 0
-	f.snapshot.subjects.within(f.scope.keys(), max(from, f.scope.keys()), func(key string, held *subject) bool {
+	for key, held := range f.snapshot.subjectsUnder(f.scope, from) {
 		c := cards.take(key, held)
 		if c != nil {
 			f.noteLacking(c.name)
@@ -154,12 +154,13 @@ func (f *finder) pass(kind HitKind, from string) {
 			uncarded++
 		}
 		byName := len(f.lacking) == 0 && len(f.words) > 0
-		if byName != (kind == HitByName) || c.rulesOut(&f.Query, f.lacking) || f.identified[key] != nil || !f.scope.covers(held.name) {
-			return true
+		if byName != (kind == HitByName) || c.rulesOut(&f.Query, f.lacking) || f.identified[key] != nil {
+			continue
 		}
-		f.tryVersions(held, kind)
-		return f.goesOn(kind, key)
-	})
+		if f.tryVersions(held, kind); !f.goesOn(kind, key) {
+			break
+		}
+	}
 	if uncarded > uncardedSubjects || f.late && f.metUnread {
 		f.registry.reindex(f.snapshot.whole())
 	}

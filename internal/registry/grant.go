@@ -148,9 +148,3 @@ func (g glob) matches(text string) bool {
 	}
 	return false
 }
-
-// prefix is what every match starts with.
-func (g glob) prefix() (prefix string, exact bool) {
-	prefix, _, starred := strings.Cut(string(g), wildcard)
-	return prefix, !starred
-}

@@ -3,7 +3,6 @@ package registry
 import (
 	"context"
 	"iter"
-	"slices"
 	"strings"
 
 	"github.com/stempel-registry/stempel/schema"
@@ -62,39 +61,4 @@ func (r *Registry) Submitted(ctx context.Context, v *Version) Text {
 		r.parser.texts.Set(key, text)
 	}
 	return Text{Text: text}
-}
-
-// CanRead tells whether one version of a subject reads all that another writes, under
-// the subject's policy and whatever its level. It fails as InvalidSchema if either
-// cannot be parsed.
-func (r *Registry) CanRead(ctx context.Context, s *Snapshot, reader, writer *Version) (schema.Result, error) {
-	if err := s.For(ctx).requireVisibleReferences(reader.Schema, writer.Schema); err != nil {
-		return schema.Result{}, err
-	}
-	leave, err := r.parser.gate.enter(ctx)
-	if err != nil {
-		return schema.Result{}, err
-	}
-	defer leave()
-	ctx = pastGate(ctx)
-	_, terms := s.TermsOf(reader.Subject)
-	newer, older, options := reader, writer, schema.Options{Level: schema.Backward, Policy: terms.Policy}
-	if reader.Number < writer.Number {
-		newer, older, options.Level = writer, reader, schema.Forward
-	}
-	candidate, err := r.parser.forComparing(ctx, s, newer.Schema)
-	if err != nil {
-		return schema.Result{}, err
-	}
-	earlier, err := r.parser.forComparing(ctx, s, older.Schema)
-	if err != nil {
-		return schema.Result{}, err
-	}
-	result := schema.Check(candidate, slices.Values([]schema.Version{{Number: older.Number, Schema: earlier}}), options)
-	if options.Level == schema.Forward {
-		// A check refuses this under every level, but only the newer reader lacks the message.
-		result.Findings = slices.DeleteFunc(result.Findings, func(f schema.Finding) bool { return f.Rule == schema.MessageRemoved })
-		result.Compatible = !slices.ContainsFunc(result.Findings, func(f schema.Finding) bool { return f.Severity == schema.Error })
-	}
-	return result, nil
 }

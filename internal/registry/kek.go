@@ -112,9 +112,11 @@ func (s *Snapshot) KEK(name string, shown Visibility) (*KEK, error) {
 func (s *Snapshot) KEKs(prefixes []string, shown Visibility) iter.Seq[string] {
 	visible := s.kekFilter()
 	serves := func(kek *KEK) bool {
-		for dek := range s.deksOf(kek.Name) {
-			if shown.Shows(dek.Deleted) && slices.ContainsFunc(prefixes, dek.Subject.startsWith) {
-				return true
+		for _, start := range prefixes {
+			for _, dek := range covered(s.deks, kek.Name+separator, parsePrefix(start), "", func(_ string, dek *DEK) Name { return dek.Subject }) {
+				if shown.Shows(dek.Deleted) {
+					return true
+				}
 			}
 		}
 		return len(prefixes) == 0
@@ -126,14 +128,6 @@ func (s *Snapshot) KEKs(prefixes []string, shown Visibility) iter.Seq[string] {
 			}
 		}
 	}
-}
-
-func (n Name) startsWith(prefix string) bool {
-	if rest, everywhere := strings.CutPrefix(prefix, EveryContext); everywhere {
-		return strings.HasPrefix(n.Subject, rest)
-	}
-	wanted := ParseName(prefix)
-	return n.Context == wanted.Context && strings.HasPrefix(n.Subject, wanted.Subject)
 }
 
 // TestKEK can only refuse, since it is for shared keys.

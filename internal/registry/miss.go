@@ -2,6 +2,8 @@ package registry
 
 import (
 	"fmt"
+	"iter"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -10,7 +12,7 @@ import (
 )
 
 // nearestSearchBytes bounds the text that a miss reads to find the nearest version.
-const nearestSearchBytes = 1 << 20
+const nearestSearchBytes = 128 << 10
 
 // explainMiss says why a lookup under a subject that exists found nothing.
 func (w *workbench) explainMiss(s *Snapshot, request Lookup) string {
@@ -83,8 +85,8 @@ func differingAttachments(request Content, v *Version) string {
 // nearestVersion returns the newest version with the same identity, or else,
 // of the newer ones, that with the fewest words added or missing.
 func nearestVersion(held *subject, visibility Visibility, a *analysis) *Version {
-	for v := range held.newestFirst(visibility) {
-		if v.Schema.prints.identity == a.prints.identity {
+	for v := range held.bearing(a.prints.identity) {
+		if visibility.Shows(v.Deleted) && v.Schema.prints.identity == a.prints.identity {
 			return v
 		}
 	}
@@ -92,31 +94,50 @@ func nearestVersion(held *subject, visibility Visibility, a *analysis) *Version 
 	var nearest *Version
 	least, read := 0, 0
 	for v := range held.newestFirst(visibility) {
-		if distance := wordDistance(wanted, countWords(v.Schema.Text)); nearest == nil || distance < least {
+		if distance := wanted.distanceTo(v.Schema.Text); nearest == nil || distance < least {
 			nearest, least = v, distance
 		}
-		if read += len(v.Schema.Text) + len(a.canonical); read > nearestSearchBytes {
+		if read += len(v.Schema.Text) + len(wanted.counts); read > nearestSearchBytes {
 			break
 		}
 	}
 	return nearest
 }
 
-func countWords(text string) map[string]int {
-	counts := map[string]int{}
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		counts[word]++
-	}
-	return counts
+// wordCounts is how often a text has each of its words.
+type wordCounts struct {
+	places map[string]int
+	counts []int
+	total  int
 }
 
-func wordDistance(a, b map[string]int) int {
-	distance := 0
-	for word, count := range a {
-		distance += max(count-b[word], 0)
+func wordsIn(text string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+func countWords(text string) wordCounts {
+	c := wordCounts{places: map[string]int{}}
+	for word := range wordsIn(text) {
+		place, met := c.places[word]
+		if !met {
+			place, c.places[word], c.counts = len(c.counts), len(c.counts), append(c.counts, 0)
+		}
+		c.counts[place]++
+		c.total++
 	}
-	for word, count := range b {
-		distance += max(count-a[word], 0)
+	return c
+}
+
+// distanceTo counts the words that another text adds or lacks.
+func (c wordCounts) distanceTo(text string) int {
+	unmatched, distance := slices.Clone(c.counts), c.total
+	for word := range wordsIn(text) {
+		if place, met := c.places[word]; met && unmatched[place] > 0 {
+			unmatched[place]--
+			distance--
+		} else {
+			distance++
+		}
 	}
 	return distance
 }

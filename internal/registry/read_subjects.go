@@ -3,7 +3,6 @@ package registry
 import (
 	"iter"
 	"slices"
-	"strings"
 )
 
 // Contexts yields the names of the contexts in order, the default one first.
@@ -15,49 +14,17 @@ func (s *Snapshot) Contexts() iter.Seq[string] {
 	}
 }
 
-// prefix is the start of the subject names in one context, or in all.
-type prefix struct {
-	Name
-	everywhere bool
-}
-
-func parsePrefix(text string) prefix {
-	if start, everywhere := strings.CutPrefix(text, EveryContext); everywhere {
-		return prefix{Name{Subject: start}, true}
-	}
-	return prefix{Name: ParseName(text)}
-}
-
-func (p prefix) covers(name Name) bool {
-	return (p.everywhere || name.Context == p.Context) && strings.HasPrefix(name.Subject, p.Subject)
-}
-
-// keys returns a start that the qualified names of all covered subjects share.
-func (p prefix) keys() string {
-	if p.everywhere {
-		return ""
-	}
-	return p.String()
-}
-
-// subjectsUnder yields subjects in the order of their qualified names.
-func (s *Snapshot) subjectsUnder(p prefix) iter.Seq[*subject] {
-	return func(yield func(*subject) bool) {
-		for held := range s.subjects.under(p.keys()) {
-			if p.covers(held.name) && !yield(held) {
-				return
-			}
-		}
-	}
+// subjectsUnder yields subjects in the order of their qualified names, from one on.
+func (s *Snapshot) subjectsUnder(p prefix, from string) iter.Seq2[string, *subject] {
+	return covered(s.subjects, "", p, from, func(_ string, held *subject) Name { return held.name })
 }
 
 // subjectsIn yields the subjects that a config or mode scope covers.
 func (s *Snapshot) subjectsIn(scope Name) iter.Seq[*subject] {
-	if scope.isContext() {
-		return s.subjectsUnder(prefix{scope, scope == globalScope})
-	}
 	return func(yield func(*subject) bool) {
-		if held := s.subject(scope); held != nil {
+		if scope.isContext() {
+			s.subjectsUnder(prefix{scope, scope == globalScope}, "")(func(_ string, held *subject) bool { return yield(held) })
+		} else if held := s.subject(scope); held != nil {
 			yield(held)
 		}
 	}
@@ -67,10 +34,10 @@ func (s *Snapshot) subjectsIn(scope Name) iter.Seq[*subject] {
 // name in the others.
 func (s *Snapshot) namesakes(name Name) iter.Seq[*subject] {
 	return func(yield func(*subject) bool) {
-		if name.Context != DefaultContext {
+		if name.Context != DefaultContext || s.byBareName.Len() == 0 {
 			return
 		}
-		for context := range s.contexts.under("") {
+		for context := range s.byBareName.under(name.Subject + separator) {
 			if held := s.subject(Name{context, name.Subject}); held != nil && !yield(held) {
 				return
 			}
@@ -78,12 +45,23 @@ func (s *Snapshot) namesakes(name Name) iter.Seq[*subject] {
 	}
 }
 
+// indexBareName notes a subject that has come or gone, for [Snapshot.namesakes].
+func (s *Snapshot) indexBareName(name Name) {
+	if name.Context != DefaultContext {
+		s.byBareName.put(name.Subject+separator+name.Context, name.Context, s.subject(name) != nil)
+	}
+}
+
 // Subjects yields the sorted qualified names that start with a prefix, which
 // may itself be qualified or start with [EveryContext].
 func (s *Snapshot) Subjects(start string, visibility Visibility) iter.Seq[string] {
+	return s.subjectNames(start, visibility, "")
+}
+
+func (s *Snapshot) subjectNames(start string, visibility Visibility, from string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for held := range s.subjectsUnder(parsePrefix(start)) {
-			if held.visible(visibility) && !yield(held.name.String()) {
+		for key, held := range s.subjectsUnder(parsePrefix(start), from) {
+			if held.visible(visibility) && !yield(key) {
 				return
 			}
 		}

@@ -134,32 +134,40 @@ func (s *Snapshot) requireModeFor(request Registration) error {
 	return nil
 }
 
-func (s *Snapshot) registerNew(request Registration, config Config, work *workbench) (Registered, []change, error) {
-	held := s.subject(request.Subject)
-	latest, number := held.version(Latest), held.nextNumber()
+// complete gives a request what it inherits, and looks for a version that holds the
+// outcome. Afterwards the request has a Version if its content is to be stamped with one.
+func (s *Snapshot) complete(request *Registration, config Config, work *workbench) (submission, Match, error) {
+	latest := s.subject(request.Subject).version(Latest)
 	content := request.inherit(latest, config)
 	if isBlank(content.Text) && latest != nil {
 		content.Format, content.Text, content.References = latest.Schema.Format, latest.Schema.Text, latest.Schema.References
 	}
 	sub, err := work.submit(s, request.Subject, content, request.Normalize, config.strictness())
 	if err != nil {
-		return Registered{}, nil, err
+		return sub, Match{}, err
 	}
-	_, stamps := sub.Metadata.Property(versionProperty)
-	if stamps = stamps || request.Version != 0; stamps && request.Version == 0 {
+	if _, stamped := sub.Metadata.Property(versionProperty); stamped && request.Version == 0 {
 		// A stamp makes all content new, so only a repeat of the latest counts as known.
 		request.Version = Latest
 	}
-	if known, err := work.match(s, sub, s.satisfying(request)); err != nil || known.Version != nil {
+	known, err := work.match(s, sub, s.satisfying(*request))
+	return sub, known, err
+}
+
+func (s *Snapshot) registerNew(request Registration, config Config, work *workbench) (Registered, []change, error) {
+	sub, known, err := s.complete(&request, config, work)
+	if err != nil || known.Version != nil {
 		return Registered{Match: known}, nil, err
 	}
-	if config.Disabled && latest != nil {
+	held := s.subject(request.Subject)
+	number := held.nextNumber()
+	if config.Disabled && held.visible(LiveOnly) {
 		return Registered{}, nil, refuse(VersioningDisabled, "Subject '%s' takes no new versions: its compatibility is DISABLED. Set a compatibility level to allow them.", request.Subject)
 	}
 	if err := validateTerms(sub.Metadata); err != nil {
 		return Registered{}, nil, err
 	}
-	if stamps {
+	if request.Version != 0 {
 		sub.Metadata = withVersion(sub.Metadata, number)
 	}
 	verdict := &Verdict{}

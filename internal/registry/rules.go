@@ -20,8 +20,16 @@ var (
 	environments   = []string{"ALL", "CLIENT", "GATEWAY", "SERVER", "NONE"}
 )
 
-// tidyRules validates a rule set and returns a copy with defaults filled in,
-// sets sorted, and nil for whatever is empty.
+// TidyRule returns a rule with defaults filled in, its tags sorted, and nil for whatever is empty.
+func TidyRule(rule schema.DataRule) schema.DataRule {
+	rule.Kind, rule.Mode, rule.Tags = cmp.Or(rule.Kind, ruleKinds[0]), cmp.Or(rule.Mode, messageModes[0]), sortedSet(rule.Tags)
+	if len(rule.Params) == 0 {
+		rule.Params = nil
+	}
+	return rule
+}
+
+// tidyRules validates a rule set and returns a copy with tidy rules.
 func tidyRules(set *schema.RuleSet) (*schema.RuleSet, error) {
 	if set == nil {
 		return nil, nil
@@ -41,10 +49,7 @@ func tidyRules(set *schema.RuleSet) (*schema.RuleSet, error) {
 		{set.EncodingRules, &tidied.EncodingRules, messageModes},
 	} {
 		for _, rule := range list.given {
-			rule.Kind, rule.Mode, rule.Tags = cmp.Or(rule.Kind, ruleKinds[0]), cmp.Or(rule.Mode, messageModes[0]), sortedSet(rule.Tags)
-			if len(rule.Params) == 0 {
-				rule.Params = nil
-			}
+			rule = TidyRule(rule)
 			if fault := ruleFault(rule, list.modes, names); fault != "" {
 				return nil, refuse(InvalidRules, "Invalid rule %.300q: %s.", rule.Name, fault)
 			}

@@ -61,6 +61,8 @@ type Snapshot struct {
 	// The rest is derived. Each key ends in that of its value.
 	keysByHash index[*Key]
 	holders    holderIndex
+	// byBareName has the contexts, other than the default one, in which a name is used.
+	byBareName index[string]
 	// referrers starts with the key of the version referred to.
 	referrers                        index[*Version]
 	byUUID                           *btree.BTreeG[uuidEntry]
@@ -83,7 +85,7 @@ func emptySnapshot(settings *Settings) *Snapshot {
 		settings: settings,
 		subjects: newIndex[*subject](), configs: newIndex[*Config](), modes: newIndex[scopedMode](),
 		contexts: newIndex[string](), schemas: newSchemaIndex(), retired: newIndex[digest](),
-		holders: newHolderIndex(), referrers: newIndex[*Version](),
+		holders: newHolderIndex(), referrers: newIndex[*Version](), byBareName: newIndex[string](),
 		subjectDetails: newIndex[*subjectDetails](), customs: newIndex[*subject](), contextDetails: newIndex[*ContextDetails](),
 		labels: newIndex[[]Label](), byUUID: newUUIDIndex(), failures: newIndex[*FailedVersion](),
 		keks: newIndex[*KEK](), deks: newIndex[*DEK](), sessions: newIndex[*session](),
@@ -98,7 +100,7 @@ func (s *Snapshot) fork() *Snapshot {
 		settings: s.settings, head: s.head, generation: s.generation + 1, epoch: s.epoch, counters: s.counters, migration: s.migration,
 		subjects: s.subjects.fork(), configs: s.configs.fork(), modes: s.modes.fork(),
 		contexts: s.contexts.fork(), schemas: s.schemas.fork(), retired: s.retired.fork(), forgotten: s.forgotten,
-		holders: s.holders.fork(), referrers: s.referrers.fork(),
+		holders: s.holders.fork(), referrers: s.referrers.fork(), byBareName: s.byBareName.fork(),
 		subjectDetails: s.subjectDetails.fork(), customs: s.customs.fork(), contextDetails: s.contextDetails.fork(),
 		labels: s.labels.fork(), byUUID: s.byUUID.Copy(), failures: s.failures.fork(),
 		keks: s.keks.fork(), deks: s.deks.fork(), sessions: s.sessions.fork(),
@@ -142,6 +144,9 @@ func (s *Snapshot) setVersion(subjects index[*subject], name Name, number int, v
 	}
 	if present := len(owned.versions) > 0; owned != existing || !present {
 		subjects.put(owned.name.String(), owned, present)
+		if existing == nil || !present {
+			s.indexBareName(owned.name)
+		}
 	}
 }
 

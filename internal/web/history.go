@@ -83,13 +83,14 @@ func (c *call) showHistory() error {
 	}
 	// Windows count from the newest version, so comparing within one does not move it.
 	page := windowOf(versions, last-(last-max(from, to))/historyWindow*historyWindow)
+	checks := c.Registry.Readings(c.View().Snapshot)
 	if last > 0 {
-		if page.Comparison, err = c.compareVersions(versions[from], versions[to]); err != nil {
+		if page.Comparison, err = c.compareVersions(checks, versions[from], versions[to]); err != nil {
 			return err
 		}
 	}
 	if len(page.Window) > 1 && versions[last].Schema.Format != registry.Custom {
-		if page.Readings, err = c.readingsAmong(page.Window); err != nil {
+		if page.Readings, err = c.readingsAmong(checks, page.Window); err != nil {
 			return err
 		}
 	}
@@ -118,7 +119,7 @@ func windowOf(versions versionList, end int) historyView {
 	return page
 }
 
-func (c *call) compareVersions(from, to *registry.Version) (*comparison, error) {
+func (c *call) compareVersions(checks *registry.Readings, from, to *registry.Version) (*comparison, error) {
 	compared := &comparison{From: from, To: to, IsCanonical: c.query("text") == "canonical"}
 	var sides [2]fields.Side
 	layOut := false
@@ -149,7 +150,7 @@ func (c *call) compareVersions(from, to *registry.Version) (*comparison, error) 
 	}
 	compared.Changes = fields.Compare(sides[0], sides[1])
 	for _, pair := range [][2]*registry.Version{{to, from}, {from, to}} {
-		read, err := c.readingOf(pair[0], pair[1])
+		read, err := c.readingOf(checks, pair[0], pair[1])
 		if err != nil {
 			return nil, err
 		}

@@ -47,8 +47,8 @@ func (r reading) url() templ.SafeURL {
 	return comparisonURL(r.Writer, r.Reader)
 }
 
-func (c *call) readingOf(reader, writer *registry.Version) (reading, error) {
-	result, err := c.Registry.CanRead(c.ctx(), c.View().Snapshot, reader, writer)
+func (c *call) readingOf(checks *registry.Readings, reader, writer *registry.Version) (reading, error) {
+	result, err := checks.CanRead(c.ctx(), reader, writer)
 	read := reading{reader, writer, readsAll, result.Findings}
 	switch {
 	case err != nil:
@@ -74,7 +74,7 @@ func isOnlyUndecided(findings []schema.Finding) bool {
 }
 
 // readingsAmong compares neighbours first and the newest first, in case time runs out.
-func (c *call) readingsAmong(window versionList) ([][]reading, error) {
+func (c *call) readingsAmong(checks *registry.Readings, window versionList) ([][]reading, error) {
 	readings := make([][]reading, len(window))
 	for i := range readings {
 		readings[i] = make([]reading, len(window))
@@ -86,7 +86,7 @@ func (c *call) readingsAmong(window versionList) ([][]reading, error) {
 				read := reading{Reader: window[pair[0]], Writer: window[pair[1]], readability: readsUnasked}
 				if time.Since(began) < pictureTime {
 					var err error
-					if read, err = c.readingOf(read.Reader, read.Writer); err != nil {
+					if read, err = c.readingOf(checks, read.Reader, read.Writer); err != nil {
 						return nil, err
 					}
 				}

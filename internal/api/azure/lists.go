@@ -74,14 +74,7 @@ func pageOf[Found any, Item string | int](c *call, address string, all iter.Seq[
 		size = min(cmp.Or(size, largestPage), largestPage)
 	}
 	body := &page[Item]{Value: []Item{}}
-	listed, err := registry.Listed(c.View(), func(yield func(Found) bool) {
-		left := skip
-		for found := range all {
-			if left--; left < 0 && !yield(found) {
-				return
-			}
-		}
-	})
+	listed, err := registry.Listed(c.View(), registry.Skip(all, skip))
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,94 @@
+package registry
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/stempel-registry/stempel/internal/cache"
+	"github.com/stempel-registry/stempel/internal/store"
+)
+
+// A client that pages by offset would have each page walk all those before it. So a
+// walk leaves bookmarks, at which later pages of that list start until the next write.
+const (
+	itemsPerBookmark   = 256
+	bookmarkCacheBytes = 4 << 20
+)
+
+// listKey is a list, with the grants that it is read under, in one state of the store.
+type listKey struct {
+	head store.Head
+	list string
+}
+
+// bookmarks holds for each list the keys at itemsPerBookmark and its multiples.
+type bookmarks = cache.Cache[listKey, []string]
+
+func newBookmarks() *bookmarks {
+	return cache.ByWeight(bookmarkCacheBytes, func(key listKey, marks []string) int {
+		size := 128 + len(key.list)
+		for _, mark := range marks {
+			size += 16 + len(mark)
+		}
+		return size
+	})
+}
+
+// Skip yields a list from an offset on, by walking it.
+func Skip[Item any](all iter.Seq[Item], offset int) iter.Seq[Item] {
+	return func(yield func(Item) bool) {
+		left := offset
+		for item := range all {
+			if left--; left < 0 && !yield(item) {
+				return
+			}
+		}
+	}
+}
+
+// SubjectsAt is [Snapshot.Subjects] from an offset on.
+func (r *Registry) SubjectsAt(s *Snapshot, start string, visibility Visibility, offset int) iter.Seq[string] {
+	from := func(mark string) iter.Seq[string] { return s.subjectNames(start, visibility, mark) }
+	return enterAt(r.bookmarks, s.listKey(fmt.Sprintf("subjects %q %d", start, visibility)), offset, from, func(name string) string { return name })
+}
+
+// SearchAt is [Snapshot.Search] from an offset on.
+func (r *Registry) SearchAt(s *Snapshot, search Search, offset int) iter.Seq[Found] {
+	from := func(mark string) iter.Seq[Found] {
+		resumed := search
+		resumed.from = mark
+		return s.Search(resumed)
+	}
+	return enterAt(r.bookmarks, s.listKey(fmt.Sprintf("%#v", search)), offset, from, Found.key)
+}
+
+func (s *Snapshot) listKey(list string) listKey {
+	if s.caller != nil {
+		list += fmt.Sprintf(" %q", s.caller.Grants)
+	}
+	return listKey{s.head, list}
+}
+
+func enterAt[Item any](kept *bookmarks, list listKey, offset int, from func(mark string) iter.Seq[Item], markOf func(Item) string) iter.Seq[Item] {
+	return func(yield func(Item) bool) {
+		marks, _ := kept.Get(list)
+		known, passed, start := len(marks), min(len(marks), offset/itemsPerBookmark), ""
+		if passed > 0 {
+			start = marks[passed-1]
+		}
+		marks = slices.Clip(marks)
+		position := passed * itemsPerBookmark
+		for item := range from(start) {
+			if offset > 0 && position == (len(marks)+1)*itemsPerBookmark {
+				marks = append(marks, markOf(item))
+			}
+			if position++; position > offset && !yield(item) {
+				break
+			}
+		}
+		if len(marks) > known {
+			kept.Set(list, marks)
+		}
+	}
+}
