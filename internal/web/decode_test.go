@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"compress/zlib"
 	"encoding/base64"
-	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
@@ -144,18 +143,4 @@ func TestDecodeLeavesCiphertext(t *testing.T) {
 	payload := hex.EncodeToString([]byte("\x08c2Vj"))
 	decodedAs(t, s, []string{"message", "0000000001" + payload}, `"bsn": "c2Vj"`, "ciphertext", "hide")
 	decodedAs(t, s, []string{"message", "0000000002" + payload}, "encodes the whole message")
-}
-
-func BenchmarkDecode(b *testing.B) {
-	s := servertest.Start(b)
-	holdSchema(b, s, "lists", "AVRO", `{"type":"array","items":`+draftFirst+`}`)
-	for _, size := range []int{100, 100_000, 1_000_000} {
-		message := append(binary.AppendVarint([]byte{0, 0, 0, 0, 1}, int64(size)), make([]byte, size+1)...)
-		form := []string{"message", base64.StdEncoding.EncodeToString(message)}
-		b.Run(fmt.Sprint(size), func(b *testing.B) {
-			for b.Loop() {
-				postAsBrowser(b, s, "/ui/decode", form...).mustHold(b, 200, "Values")
-			}
-		})
-	}
 }

@@ -23,17 +23,28 @@ type rawAnswer struct {
 // askRaw takes headers as names and values.
 func askRaw(t testing.TB, s *servertest.Server, method, path string, headers ...string) rawAnswer {
 	t.Helper()
-	request, err := http.NewRequestWithContext(t.Context(), method, s.URL+path, nil)
+	return sendRaw(t, s, nil, method, path, "", headers...)
+}
+
+// sendRaw takes a path or a whole address. The jar may be nil.
+func sendRaw(t testing.TB, s *servertest.Server, jar http.CookieJar, method, address, sent string, headers ...string) rawAnswer {
+	t.Helper()
+	if strings.HasPrefix(address, "/") {
+		address = s.URL + address
+	}
+	request, err := http.NewRequestWithContext(t.Context(), method, address, strings.NewReader(sent))
 	if err != nil {
 		t.Fatal(err)
 	}
-	if s.Token != "" {
+	// Whoever keeps cookies signs in instead.
+	if s.Token != "" && jar == nil {
 		request.Header.Set("Authorization", "Bearer "+s.Token)
 	}
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
 	}
-	response, err := http.DefaultTransport.RoundTrip(request)
+	client := http.Client{Transport: s.Client.Transport, Jar: jar, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	response, err := client.Do(request)
 	if err != nil {
 		t.Fatal(err)
 	}

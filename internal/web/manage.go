@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strconv"
 
 	"github.com/a-h/templ"
@@ -18,12 +19,16 @@ const (
 	belowUndelete tab = "undelete"
 )
 
+// mostListed bounds the versions, or the ids, in one list.
+const mostListed = 100
+
 type management struct {
 	// Subject is the one in the address, and Holder the one that it may be an alias for.
 	Subject, Holder         registry.Name
 	Settings                scopeSettings
 	Versions                []*registry.Version
-	Deleted                 int
+	Newest, Older           templ.SafeURL
+	AnyDeleted, AllDeleted  bool
 	MayDelete, MayReadAudit bool
 }
 
@@ -32,19 +37,28 @@ func (c *call) showManage() error {
 	if err != nil {
 		return err
 	}
-	holder := versions[0].Subject
+	to, err := c.placeAsked(versions, "to", len(versions)-1)
+	if err != nil {
+		return err
+	}
+	holder, from := versions[0].Subject, max(0, to+1-mostListed)
 	page := management{
-		Subject: c.subject, Holder: holder, Versions: versions, Settings: c.settingsOf(c.View(), holder, subjectURL(holder, tabManage)),
+		Subject: c.subject, Holder: holder, Versions: versions[from : to+1], Settings: c.settingsOf(c.View(), holder, subjectURL(holder, tabManage)),
 		MayDelete:    c.Registry.Obstacle(c.ctx(), registry.Deleting, c.subject) == nil,
 		MayReadAudit: c.Registry.May(c.ctx(), registry.Administering, holder),
 	}
-	for _, v := range versions {
-		if v.Deleted {
-			page.Deleted++
-		}
+	page.AnyDeleted = slices.ContainsFunc(versions, func(v *registry.Version) bool { return v.Deleted })
+	page.AllDeleted = versions[versionList(versions).latestPlace()].Deleted
+	if to < len(versions)-1 {
+		page.Newest = subjectURL(c.subject, tabManage)
+	}
+	if from > 0 {
+		page.Older = subjectURL(c.subject, tabManage, "to", strconv.Itoa(versions[from-1].Number))
 	}
 	return c.render(c.subjectFrame(tabManage), managePage(page))
 }
+
+func firstListed[Item any](items []Item) []Item { return items[:min(len(items), mostListed)] }
 
 func (c *call) saveSubjectSetting() error {
 	return c.saveSetting(c.subject, subjectURL(c.subject, tabManage))

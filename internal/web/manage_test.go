@@ -128,19 +128,38 @@ func TestKeysAreShownOnceAndRevoked(t *testing.T) {
 	p.isSignedOut()
 }
 
-func BenchmarkManagePagesOf1000Versions(b *testing.B) {
-	s := servertest.Start(b)
-	s.Send("PUT", "/config", `{"compatibility":"NONE"}`)
-	for size := range 1000 {
-		holdSchema(b, s, "a", "AVRO", fmt.Sprintf(`{"type":"fixed","name":"T","size":%d}`, size+1))
+func TestLongListsOfVersionsAreCut(t *testing.T) {
+	s := servertest.Start(t)
+	var records []string
+	for n := 1; n <= 230; n++ {
+		records = append(records,
+			fmt.Sprintf(`{"kind":"version","subject":"a","version":%d,"schema":{"schema":"{\"type\":\"fixed\",\"name\":\"T\",\"size\":%[1]d}"}}`, n),
+			fmt.Sprintf(`{"kind":"version","subject":"users","version":%d,"schema":{"schema":"[\"null\",\"T\"]","references":[{"name":"T","subject":"a","version":%[1]d}]}}`, n))
 	}
-	for name, path := range map[string]string{"manage": "subjects/a/manage", "delete": "subjects/a/delete", "audit": "audit?subject=a"} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				if got := askRaw(b, s, "GET", "/ui/"+path); got.status != 200 {
-					b.Fatal(got.status)
-				}
-			}
-		})
+	mustSendOK(t, s, "POST", "/stempel/v1/import", `{"records":[`+strings.Join(records, ",")+`]}`)
+	var lengths []int
+	for next := []string{"/ui/subjects/a/manage"}; len(next) > 0; {
+		page := askRaw(t, s, "GET", next[0]).mustHold(t, 200, "Delete the subject")
+		lengths, next = append(lengths, len(page.addresses(`>Version (\d+)</a>`))), page.addresses(`rel="next" href="([^"]*)"`)
 	}
+	if fmt.Sprint(lengths) != "[100 100 30]" {
+		t.Errorf("the pages have %v versions", lengths)
+	}
+	askRaw(t, s, "GET", "/ui/subjects/a/delete").mustHold(t, 200, "in use", "version 100", "and 130 more").mustLack(t, "version 101")
+	mustSendOK(t, s, "DELETE", "/subjects/users", "")
+	askRaw(t, s, "GET", "/ui/subjects/users/manage?to=30").mustHold(t, 200, "Undelete all", "Delete the subject for good", "Newest")
+	if page := askRaw(t, s, "GET", "/ui/subjects/users/delete?permanent=true"); strings.Count(page.body, "and 130 more") != 2 {
+		t.Errorf("the versions and ids that go are not both cut: %.3000s", page.body)
+	}
+}
+
+func TestAHistoryThatWasShownFollowsThePolicy(t *testing.T) {
+	s := servertest.Start(t)
+	holdSchema(t, s, "a", "JSON", `{"type":"object"}`)
+	holdSchema(t, s, "a", "JSON", `{"type":"object","properties":{"n":{"type":"string","default":""}}}`)
+	for range 2 {
+		askRaw(t, s, "GET", "/ui/subjects/a/history").mustHold(t, 200, "Version 2 reads, with warnings, version 1", "Version 1 reads version 2")
+	}
+	mustSendOK(t, s, "PUT", "/config/a", `{"compatibilityPolicy":"STRICT"}`)
+	askRaw(t, s, "GET", "/ui/subjects/a/history").mustHold(t, 200, "Version 2 cannot read version 1")
 }

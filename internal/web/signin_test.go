@@ -2,7 +2,6 @@ package web_test
 
 import (
 	"html"
-	"io"
 	"net"
 	"net/http"
 	"net/http/cookiejar"
@@ -42,24 +41,7 @@ func (p person) at(s *servertest.Server) person { return person{p.t, s, p.jar} }
 
 func (p person) send(method, address, body string) rawAnswer {
 	p.t.Helper()
-	if strings.HasPrefix(address, "/") {
-		address = p.server.URL + address
-	}
-	request, err := http.NewRequestWithContext(p.t.Context(), method, address, strings.NewReader(body))
-	if err != nil {
-		p.t.Fatal(err)
-	}
-	client := http.Client{Transport: p.server.Client.Transport, Jar: p.jar, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	response, err := client.Do(request)
-	if err != nil {
-		p.t.Fatal(err)
-	}
-	defer func() { _ = response.Body.Close() }()
-	read, err := io.ReadAll(response.Body)
-	if err != nil {
-		p.t.Fatal(err)
-	}
-	return rawAnswer{response.StatusCode, response.Header, string(read)}
+	return sendRaw(p.t, p.server, p.jar, method, address, body)
 }
 
 func (p person) opens(address string) rawAnswer {

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stempel-registry/stempel/internal/server/servertest"
 )
@@ -147,46 +146,4 @@ func TestReferencesGoBothWaysWithinBoundsAndGrants(t *testing.T) {
 	askRaw(t, reader, "GET", "/ui/subjects/Line/references").mustHold(t, 200, "Money", "no access").mustLack(t, "Secret", "Cart")
 	askRaw(t, reader, "GET", "/ui/subjects/Line").mustHold(t, 200, "cannot be shown").mustLack(t, "Secret")
 	askRaw(t, reader, "GET", "/ui/subjects/Money/history").mustHold(t, 404)
-}
-
-func BenchmarkSubjectPages(b *testing.B) {
-	s := servertest.Start(b)
-	mustSendOK(b, s, "PUT", "/config", `{"compatibility":"NONE"}`)
-	textOf := func(format string, count int) string {
-		parts := make([]string, count)
-		for i := range parts {
-			parts[i] = fmt.Sprintf(map[string]string{
-				"AVRO":     `{"name":"field_%d","type":["null","string"],"default":null,"doc":"What the customer owes."}`,
-				"JSON":     `"field_%d":{"type":"string","description":"What the customer owes."}`,
-				"PROTOBUF": "  string field_%d = %[1]d; // What the customer owes.\n",
-			}[format], 20_000+i)
-		}
-		return map[string]string{
-			"AVRO":     orderWith(parts...),
-			"JSON":     `{"type":"object","properties":{` + strings.Join(parts, ",") + `}}`,
-			"PROTOBUF": "syntax = \"proto3\";\nmessage Order {\n" + strings.Join(parts, "") + "}\n",
-		}[format]
-	}
-	for _, format := range []string{"AVRO", "JSON", "PROTOBUF"} {
-		for version := range 10 {
-			holdSchema(b, s, "wide-"+format, format, textOf(format, 5000+version))
-		}
-	}
-	for version := range 1000 {
-		holdSchema(b, s, "long", "AVRO", strings.Replace(textOf("AVRO", 30), "20000", fmt.Sprint(version), 1))
-	}
-	s.Restart()
-	for _, subject := range []string{"wide-AVRO", "wide-JSON", "wide-PROTOBUF", "long"} {
-		for _, tab := range []string{"", "/history"} {
-			b.Run(subject+tab, func(b *testing.B) {
-				var slowest time.Duration
-				for b.Loop() {
-					began := time.Now()
-					askRaw(b, s, "GET", "/ui/subjects/"+subject+tab).mustHold(b, 200)
-					slowest = max(slowest, time.Since(began))
-				}
-				b.ReportMetric(float64(slowest.Milliseconds()), "slowest-ms")
-			})
-		}
-	}
 }

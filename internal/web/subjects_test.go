@@ -7,9 +7,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
-	"time"
 
 	"github.com/stempel-registry/stempel/internal/server/servertest"
 )
@@ -88,40 +86,5 @@ func TestEveryListedNameOpens(t *testing.T) {
 			t.Errorf("%q at %s: %d", name, resolved, page.status)
 		}
 		s.Stop()
-	}
-}
-
-// BenchmarkSubjects times whole pages over HTTP, among subjects that each have a schema of their own.
-func BenchmarkSubjects(b *testing.B) {
-	const size, senders = 100_000, 50
-	s := servertest.Start(b)
-	var sending sync.WaitGroup
-	for first := range senders {
-		sending.Go(func() {
-			for i := first; i < size; i += senders {
-				holdSchema(b, s, fmt.Sprintf("team%d.events-%d-value", i%97, i), "AVRO", recordWithField(fmt.Sprintf("invoice_%d", i), "What the customer owes."))
-			}
-		})
-	}
-	sending.Wait()
-	s.Restart()
-	var slowest time.Duration
-	began, requests := time.Now(), 0
-	for next := []string{"/ui/?q=zebra"}; len(next) > 0; requests++ {
-		asked := time.Now()
-		next = askRaw(b, s, "GET", next[0]).addresses(restOfSearch)
-		slowest = max(slowest, time.Since(asked))
-	}
-	fmt.Printf("first search after a start, with no hit: %v in %d requests, the slowest %v\n", time.Since(began), requests, slowest)
-	const indexing = 5 * time.Second
-	time.Sleep(indexing)
-	for _, query := range []string{"", "q=events", "q=events-99999", "q=invoice_99999", "q=customer", "q=77777", "q=zebra", "format=JSON", "deleted=only"} {
-		b.Run("?"+query, func(b *testing.B) {
-			for b.Loop() {
-				if page := askRaw(b, s, "GET", "/ui/?"+query); page.status != http.StatusOK || strings.Contains(page.body, "data-rest") {
-					b.Fatalf("status %d, or the search is not finished", page.status)
-				}
-			}
-		})
 	}
 }

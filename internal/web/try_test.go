@@ -2,9 +2,7 @@ package web_test
 
 import (
 	"encoding/json"
-	"fmt"
 	"html"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -27,27 +25,11 @@ func postAsBrowser(t testing.TB, s *servertest.Server, path string, pairs ...str
 	for i := 0; i < len(pairs); i += 2 {
 		form.Set(pairs[i], strings.ReplaceAll(pairs[i+1], "\n", "\r\n"))
 	}
-	request, err := http.NewRequestWithContext(t.Context(), "POST", s.URL+path, strings.NewReader(form.Encode()))
-	if err != nil {
-		t.Fatal(err)
-	}
-	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	if s.Token != "" {
-		request.Header.Set("Authorization", "Bearer "+s.Token)
-	}
+	headers := []string{"Content-Type", "application/x-www-form-urlencoded"}
 	if !form.Has("do") {
-		request.Header.Set("Stempel-Fragment", "1")
+		headers = append(headers, "Stempel-Fragment", "1")
 	}
-	response, err := http.DefaultTransport.RoundTrip(request)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = response.Body.Close() }()
-	body, err := io.ReadAll(response.Body)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return rawAnswer{response.StatusCode, response.Header, string(body)}
+	return sendRaw(t, s, nil, "POST", path, form.Encode(), headers...)
 }
 
 func (a rawAnswer) mustHold(t testing.TB, status int, parts ...string) rawAnswer {
@@ -176,28 +158,4 @@ func TestVerdictWithoutTheRightToRegister(t *testing.T) {
 	mustSendOK(t, s, "PUT", "/mode/klanten", `{"mode":"READONLY"}`)
 	postAsBrowser(t, s, klantenTry, "schema", draftBreaking).mustHold(t, 200, "Incompatible", "read-only mode")
 	wantVersions(t, s, "klanten", "[1]")
-}
-
-func BenchmarkTry(b *testing.B) {
-	for _, count := range []int{500, 5000, 50000} {
-		s := servertest.Start(b)
-		var fields strings.Builder
-		for i := range count {
-			fmt.Fprintf(&fields, "  {\"name\": \"field%d\", \"type\": \"string\"},\n", i)
-		}
-		record := func(last string) string {
-			return "{\"type\": \"record\", \"name\": \"Wide\", \"fields\": [\n" + fields.String() + "  {\"name\": \"" + last + "\", \"type\": \"int\"}\n]}\n"
-		}
-		holdSchema(b, s, "klanten", "AVRO", record("old"))
-		b.Run(fmt.Sprintf("open/%d", count), func(b *testing.B) {
-			for b.Loop() {
-				askRaw(b, s, "GET", klantenTry).mustHold(b, 200)
-			}
-		})
-		b.Run(fmt.Sprintf("refusal/%d", count), func(b *testing.B) {
-			for b.Loop() {
-				postAsBrowser(b, s, klantenTry, "schema", record("added")).mustHold(b, 200, "Incompatible")
-			}
-		})
-	}
 }

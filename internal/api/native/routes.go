@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/stempel-registry/stempel/internal/api/exchange"
 )
 
 // route is a method and a path below /stempel/v1, spelt as in openapi.yaml.
@@ -45,32 +47,32 @@ func Routes() (all []string) {
 	return all
 }
 
-// match returns the segments that stand for the path's {names}.
-func (r route) match(segments []string) (params map[string]string, ok bool) {
-	params = map[string]string{}
-	return params, slices.EqualFunc(strings.Split(r.path[1:], "/"), segments, func(wanted, given string) bool {
-		if !strings.HasPrefix(wanted, "{") {
-			return wanted == given
-		}
-		params[strings.Trim(wanted, "{}")] = given
-		return given != ""
+func (r *route) fits(segments []string) bool {
+	return slices.EqualFunc(strings.Split(r.path[1:], "/"), segments, func(wanted, given string) bool {
+		return wanted == given || wanted[0] == '{' && given != ""
 	})
+}
+
+// paramsIn returns the segments that stand for the path's {names}.
+func (r *route) paramsIn(segments []string) map[string]string {
+	params := map[string]string{}
+	for i, wanted := range strings.Split(r.path[1:], "/") {
+		if wanted[0] == '{' {
+			params[strings.Trim(wanted, "{}")] = segments[i]
+		}
+	}
+	return params
 }
 
 func (c *call) dispatch(segments []string) (err error) {
 	if c.query, err = url.ParseQuery(c.Request.URL.RawQuery); err != nil {
 		return httpError(http.StatusBadRequest, "Invalid query: "+err.Error())
 	}
-	var allowed []string
-	for _, r := range routes {
-		params, ok := r.match(segments)
-		if ok && r.method == c.Request.Method {
-			c.params = params
-			c.Routed(r.path)
-			return r.handle(c)
-		} else if ok {
-			allowed = append(allowed, r.method)
-		}
+	found, allowed := exchange.FindRoute(routes, c.Request.Method, func(r *route) (string, bool) { return r.method, r.fits(segments) })
+	if found != nil {
+		c.params = found.paramsIn(segments)
+		c.Routed(found.path)
+		return found.handle(c)
 	}
 	if allowed == nil {
 		return httpError(http.StatusNotFound, "No such path: /stempel/v1/openapi.yaml lists them.")

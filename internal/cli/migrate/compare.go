@@ -12,6 +12,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/stempel-registry/stempel/client"
+	"github.com/stempel-registry/stempel/internal/registry"
 	"github.com/stempel-registry/stempel/schema"
 )
 
@@ -169,9 +170,8 @@ func tidyRules(rules *schema.RuleSet) *schema.RuleSet {
 	tidy := *rules
 	for _, list := range []*[]schema.DataRule{&tidy.MigrationRules, &tidy.DomainRules, &tidy.EncodingRules} {
 		*list = slices.Clone(*list)
-		for i := range *list {
-			rule := &(*list)[i]
-			rule.Kind, rule.Mode, rule.Tags = cmp.Or(rule.Kind, "TRANSFORM"), cmp.Or(rule.Mode, "WRITEREAD"), asSet(rule.Tags)
+		for i, rule := range *list {
+			(*list)[i] = registry.TidyRule(rule)
 		}
 	}
 	return &tidy
