@@ -7,25 +7,31 @@ import (
 	"time"
 )
 
-// The collector's work for each cycle is the live heap, and Go's default lets as
-// much garbage gather between cycles. A fixed allowance suits a registry better:
-// a small one collects less often, and a large one does not need twice its data.
+// Each collection costs as much as the live heap, so the garbage that may gather
+// between two is what trades memory for speed. Go's default, as much again, has
+// a small registry collect too often, and a large one take twice its data.
 const (
-	garbageAllowance              = 192 << 20
-	leastGCPercent, mostGCPercent = 50, 400
+	// idleHeap is about what a server holds before it has any schema.
+	idleHeap = 3 << 20
+	// roomyHeap is how far the heap may grow for the sake of speed alone.
+	roomyHeap = 225 << 20
+	// Half of what is live beyond largeHeap may always be garbage.
+	largeHeap = 130 << 20
 )
 
-func gcPercent(liveBytes uint64) int {
-	return int(min(max(100*garbageAllowance/max(liveBytes, 1), leastGCPercent), mostGCPercent))
+func gcPercent(live int64) int {
+	live = max(live, idleHeap)
+	forSpeed := min(max(live, 5*(live-idleHeap)), roomyHeap-live)
+	return int(100 * max(forSpeed, (live-largeHeap)/2) / live)
 }
 
 // paceCollector follows the live heap until ctx ends.
 func paceCollector(ctx context.Context) {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	ticks := time.Tick(100 * time.Millisecond)
-	for current := 0; ; {
+	for current := 100; ; {
 		metrics.Read(live)
-		if wanted := gcPercent(live[0].Value.Uint64()); wanted != current {
+		if wanted := gcPercent(int64(live[0].Value.Uint64())); wanted != current {
 			current = wanted
 			debug.SetGCPercent(wanted)
 		}

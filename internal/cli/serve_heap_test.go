@@ -2,10 +2,10 @@ package cli
 
 import "testing"
 
-func TestTheCollectorGetsAFixedAllowanceWithinBounds(t *testing.T) {
-	for live, want := range map[uint64]int{0: 400, 10 << 20: 400, 96 << 20: 200, 192 << 20: 100, 4 << 30: 50} {
-		if got := gcPercent(live); got != want {
-			t.Errorf("with %d bytes live: got %d%%, want %d%%", live, got, want)
+func TestTheHeapGrowsLessTheLargerItIs(t *testing.T) {
+	for live, want := range map[int64]int{0: 100, 3: 100, 6: 250, 30: 450, 75: 200, 150: 50, 200: 17, 260: 25, 1300: 45} {
+		if got := gcPercent(live << 20); got != want {
+			t.Errorf("with %d MiB live: got %d%%, want %d%%", live, got, want)
 		}
 	}
 }

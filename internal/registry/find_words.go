@@ -105,7 +105,7 @@ func escapesMayHide(stored *Schema, words []string) bool {
 	return strings.Contains(stored.Text, `\u`)
 }
 
-const foundCacheBytes = 32 << 20
+const foundCacheBytes = 8 << 20
 
 func newFoundFields() *cache.Cache[*Schema, []FoundField] {
 	return cache.ByWeight(foundCacheBytes, func(stored *Schema, fields []FoundField) int {

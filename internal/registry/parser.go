@@ -16,7 +16,7 @@ import (
 const (
 	// parsedBytesPerTextByte estimates the memory of a parsed schema.
 	parsedBytesPerTextByte = 24
-	rememberedSubmissions  = 100_000
+	rememberedSubmissions  = 25_000
 	// Texts from largeText up share a budget of largeTextsAtOnce bytes, which
 	// bounds memory while small ones pass them by.
 	largeText        = 128 << 10

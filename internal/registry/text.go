@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	textCacheBytes = 32 << 20
+	textCacheBytes = 8 << 20
 	// sourceTimeout is how long a reader waits for a text that has a stand-in.
 	sourceTimeout = 2 * time.Second
 )
