@@ -97,7 +97,8 @@ func (r *Registry) load(ctx context.Context) (err error) {
 	draft, previous := emptySnapshot(&r.settings), r.snapshot()
 	ctx, visit, stop := watched(ctx, draft.replay)
 	defer stop()
-	if draft.head, err = r.store.Read(ctx, store.Range{To: firstUnloaded}, visit); err != nil {
+	read := func(visit store.Visitor) (store.Head, error) { return r.store.Load(ctx, firstUnloaded, visit) }
+	if draft.head, err = store.ReadAhead(read, visit); err != nil {
 		return fmt.Errorf("loading the store: %w", err)
 	}
 	if previous != nil {

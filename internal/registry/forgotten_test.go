@@ -18,8 +18,8 @@ func (s *replaceableStore) Head(ctx context.Context) (store.Head, error) {
 	return s.now.Load().Head(ctx)
 }
 
-func (s *replaceableStore) Read(ctx context.Context, keys store.Range, visit store.Visitor) (store.Head, error) {
-	return s.now.Load().Read(ctx, keys, visit)
+func (s *replaceableStore) Load(ctx context.Context, below string, visit store.Visitor) (store.Head, error) {
+	return s.now.Load().Load(ctx, below, visit)
 }
 
 func (s *replaceableStore) Changes(ctx context.Context, since store.Head, visit store.Visitor) (store.Head, error) {

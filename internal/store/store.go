@@ -107,6 +107,9 @@ type Store interface {
 
 	// Read visits the keys in a range that have a value, in key order.
 	Read(ctx context.Context, keys Range, visit Visitor) (Head, error)
+	// Load visits the keys below one that have a value, in revision order. It passes
+	// over the whole log, which is quicker than Read for a large part of it.
+	Load(ctx context.Context, below string, visit Visitor) (Head, error)
 	// Changes visits what changed after since, tombstones too, in revision order.
 	Changes(ctx context.Context, since Head, visit Visitor) (Head, error)
 	// Page visits the first limit entries after a bare revision, as Changes does,

@@ -23,7 +23,7 @@ const (
 type queries struct {
 	create                                  []string
 	format, state, isState                  string
-	from, between, after                    string
+	from, between, below, after             string
 	lock, evict, commit, put, claim, listen string
 	purge                                   string
 	keyIndex                                string
@@ -84,6 +84,7 @@ func newQueries(schema string) *queries {
 
 		from:    expand(live + `ORDER BY key, key_rest`),
 		between: expand(live + `AND key <= substr($2, 1, {indexed}) AND key || key_rest < $2 ORDER BY key, key_rest`),
+		below:   expand(entries + `WHERE value IS NOT NULL AND key || key_rest < $1 ORDER BY revision`),
 		after:   expand(entries + `WHERE revision > $1 ORDER BY revision LIMIT $2`),
 
 		lock: expand(`SELECT pg_advisory_xact_lock({class}, {key})`),

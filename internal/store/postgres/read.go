@@ -107,6 +107,16 @@ func (s *Store) Read(ctx context.Context, keys store.Range, visit store.Visitor)
 	return sc.Head, nil
 }
 
+// Load implements [store.Store].
+func (s *Store) Load(ctx context.Context, below string, visit store.Visitor) (store.Head, error) {
+	var sc scan
+	entries := statement{s.sql.below, []argument{bytea(below)}, sc.visiting(ctx, visit)}
+	if err := s.view(ctx, s.scans, &sc, s.readState(&sc.state), entries); err != nil {
+		return store.Head{}, err
+	}
+	return sc.Head, nil
+}
+
 // Changes implements [store.Store].
 func (s *Store) Changes(ctx context.Context, since store.Head, visit store.Visitor) (store.Head, error) {
 	var sc scan

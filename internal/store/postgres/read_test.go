@@ -26,6 +26,8 @@ func TestAHalfLoadedDumpIsNotRead(t *testing.T) {
 
 	_, err = s.Read(t.Context(), store.Range{}, ignore)
 	wantError(t, err, store.ErrNotAStore)
+	_, err = s.Load(t.Context(), "z", ignore)
+	wantError(t, err, store.ErrNotAStore)
 	_, err = s.Changes(t.Context(), empty, ignore)
 	wantError(t, err, store.ErrNotAStore)
 	_, err = s.Page(t.Context(), 0, 10, ignore)

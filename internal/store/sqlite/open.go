@@ -30,12 +30,13 @@ INSERT INTO commits VALUES (0, 0);
 INSERT INTO floor VALUES (0);`
 
 // The write-ahead log is reused in place, which makes a sync cheaper, and is cut
-// back only after it has grown well past the size that starts a checkpoint.
+// back only after it has grown well past the size that starts a checkpoint. Page
+// caches are small, since the system has the file in its own.
 const writerSettings = `
 PRAGMA journal_mode = WAL;
 PRAGMA wal_autocheckpoint = 2000;
 PRAGMA journal_size_limit = 33554432;
-PRAGMA cache_size = -16384;`
+PRAGMA cache_size = -2048;`
 
 // maxReaders bounds the memory of concurrent reads: each has its own page cache.
 const maxReaders = 16
@@ -91,7 +92,7 @@ func (s *Store) connect(ctx context.Context) error {
 		return err
 	}
 	s.publish(s.writer.head)
-	return s.reader.open(ctx, dataSource(s.file.path, "busy_timeout(5000)", "query_only(1)"))
+	return s.reader.open(ctx, dataSource(s.file.path, "busy_timeout(5000)", "query_only(1)", "cache_size(-256)"))
 }
 
 // dataSource names the file as a URI, in which no character of its path is special.

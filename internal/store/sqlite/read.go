@@ -19,7 +19,7 @@ const (
 type reader struct {
 	db *sql.DB
 
-	head, floor, isState, from, between, after *sql.Stmt
+	head, floor, isState, from, between, below, after *sql.Stmt
 }
 
 func (r *reader) open(ctx context.Context, source string) (err error) {
@@ -33,6 +33,7 @@ func (r *reader) open(ctx context.Context, source string) (err error) {
 		&r.isState: `SELECT EXISTS (SELECT 1 FROM commits WHERE revision = ? AND token = ?)`,
 		&r.from:    selectEntries + `WHERE key >= ? AND value IS NOT NULL ORDER BY key`,
 		&r.between: selectEntries + `WHERE key >= ? AND key < ? AND value IS NOT NULL ORDER BY key`,
+		&r.below:   selectEntries + `NOT INDEXED WHERE key < ? AND value IS NOT NULL ORDER BY revision`,
 		&r.after:   selectEntries + `WHERE revision > ? ORDER BY revision LIMIT ?`,
 	} {
 		if *statement, err = r.db.PrepareContext(ctx, query); err != nil {
@@ -56,6 +57,13 @@ func (s *Store) Read(ctx context.Context, keys store.Range, visit store.Visitor)
 			return tx.Stmt(s.reader.from).Query([]byte(keys.From))
 		}
 		return tx.Stmt(s.reader.between).Query([]byte(keys.From), []byte(keys.To))
+	})
+}
+
+// Load implements [store.Store].
+func (s *Store) Load(ctx context.Context, below string, visit store.Visitor) (store.Head, error) {
+	return s.view(ctx, visit, func(tx *sql.Tx, _ store.Head) (*sql.Rows, error) {
+		return tx.Stmt(s.reader.below).Query([]byte(below))
 	})
 }
 

@@ -87,14 +87,15 @@ func testAgainstModel(l *log) {
 		}
 		live := slices.SortedFunc(maps.Values(model), func(a, b store.Entry) int { return cmp.Compare(a.Key, b.Key) })
 		l.wantRead(everything, slices.DeleteFunc(live, func(e store.Entry) bool { return e.Value == nil })...)
+		inOrder := slices.SortedFunc(maps.Values(model), func(a, b store.Entry) int { return cmp.Compare(a.Revision, b.Revision) })
+		l.wantLoad("3", slices.DeleteFunc(slices.Clone(inOrder), func(e store.Entry) bool { return e.Value == nil || e.Key >= "3" })...)
 
 		since := heads[random.IntN(len(heads))]
 		if since.Revision < floor {
 			l.wantCannotFollow(since)
 			continue
 		}
-		changed := slices.SortedFunc(maps.Values(model), func(a, b store.Entry) int { return cmp.Compare(a.Revision, b.Revision) })
-		l.wantChanges(since, slices.DeleteFunc(changed, func(e store.Entry) bool { return e.Revision <= since.Revision })...)
+		l.wantChanges(since, slices.DeleteFunc(inOrder, func(e store.Entry) bool { return e.Revision <= since.Revision })...)
 	}
 }
 

@@ -109,6 +109,14 @@ func (l *log) wantRead(keys store.Range, want ...store.Entry) {
 	l.compare(head, got, want)
 }
 
+func (l *log) wantLoad(below string, want ...store.Entry) {
+	l.Helper()
+	var got []store.Entry
+	head, err := l.store.Load(l.Context(), below, collect(&got))
+	l.must(err)
+	l.compare(head, got, want)
+}
+
 func (l *log) wantChanges(since store.Head, want ...store.Entry) {
 	l.Helper()
 	var got []store.Entry
