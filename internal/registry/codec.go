@@ -80,7 +80,7 @@ func encodeSchema(s *Schema) []byte {
 		bytes(attached).text(s.Text)
 }
 
-func decodeSchema(context string, id int, value []byte) (*Schema, error) {
+func decodeSchema(texts *textBlocks, context string, id int, value []byte) (*Schema, error) {
 	r := rowReader{rest: value}
 	s := &Schema{Context: interned(context), ID: id}
 	s.Format, s.sequence = schema.Format(r.common()), r.number()
@@ -94,7 +94,7 @@ func decodeSchema(context string, id int, value []byte) (*Schema, error) {
 		}
 		s.References, s.Metadata, s.Rules = attached.References, attached.Metadata, attached.Rules
 	}
-	s.Text = r.text()
+	s.Text = texts.keepBytes(r.bytes())
 	return s, r.err
 }
 
@@ -169,7 +169,7 @@ func decodeChange(draft *Snapshot, stored store.Change) (change, error) {
 	case kind == schemaRecord && numbered:
 		decoded := setSchema{key: key}
 		if value != nil {
-			decoded.schema, err = decodeSchema(name, number, value)
+			decoded.schema, err = decodeSchema(draft.loading, name, number, value)
 		}
 		return decoded, err
 	case kind == versionRecord && numbered:

@@ -92,16 +92,3 @@ func (r *Registry) reindex(s *Snapshot) {
 		p.cards.Store(&cards)
 	}()
 }
-
-// textBlocks copies texts next to each other.
-type textBlocks struct{ block strings.Builder }
-
-func (b *textBlocks) keep(text string) string {
-	const blockBytes = 64 << 10
-	if b.block.Cap()-b.block.Len() < len(text) {
-		b.block.Reset()
-		b.block.Grow(max(blockBytes, len(text)))
-	}
-	b.block.WriteString(text)
-	return b.block.String()[b.block.Len()-len(text):]
-}

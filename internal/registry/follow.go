@@ -95,6 +95,7 @@ func (r *Registry) highestID() int {
 // registry runs, only the checker may call it.
 func (r *Registry) load(ctx context.Context) (err error) {
 	draft, previous := emptySnapshot(&r.settings), r.snapshot()
+	draft.loading = new(textBlocks)
 	ctx, visit, stop := watched(ctx, draft.replay)
 	defer stop()
 	read := func(visit store.Visitor) (store.Head, error) { return r.store.Load(ctx, firstUnloaded, visit) }

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unique"
 
 	"github.com/tidwall/btree"
 
@@ -23,6 +22,8 @@ type Snapshot struct {
 	// caller and source are set in one that was narrowed: see [Snapshot.For].
 	caller *Caller
 	source *Snapshot
+	// loading packs the texts of a draft that is read afresh, and is nil in its forks.
+	loading *textBlocks
 	// narrowedByKey spares each request of a key its copy. A draft, which still changes, has none.
 	narrowedByKey *sync.Map
 
@@ -119,9 +120,6 @@ func (s *Snapshot) keptName(name Name) Name {
 	}
 	return Name{interned(name.Context), strings.Clone(name.Subject)}
 }
-
-// interned is for the few texts that very many versions repeat.
-func interned(text string) string { return unique.Make(text).Value() }
 
 // setVersion stores a version in its place, or with nil removes the one there.
 func (s *Snapshot) setVersion(subjects index[*subject], name Name, number int, version *Version) {
