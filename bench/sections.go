@@ -1,9 +1,13 @@
 package main
 
 import (
+	"github.com/stempel-registry/stempel/bench/internal/commands"
+	"github.com/stempel-registry/stempel/bench/internal/growth"
 	"github.com/stempel-registry/stempel/bench/internal/keys"
 	"github.com/stempel-registry/stempel/bench/internal/lab"
 	"github.com/stempel-registry/stempel/bench/internal/rates"
+	"github.com/stempel-registry/stempel/bench/internal/sizes"
+	"github.com/stempel-registry/stempel/bench/internal/soak"
 )
 
 type section struct {
@@ -15,4 +19,9 @@ type section struct {
 var sections = []section{
 	{"rates", "The registry", rates.Run},
 	{"keys", "With keys, and under a flood", keys.Run},
+	{"sizes", "Start-up and memory", sizes.Run},
+	{"growth", "The server at ten times the size", growth.Run},
+	{"pages", "Web pages", growth.Pages},
+	{"commands", "Commands and the Go client", commands.Run},
+	{"soak", "Soak", soak.Run},
 }

@@ -1,0 +1,97 @@
+package growth
+
+import (
+	"encoding/base64"
+	"encoding/binary"
+	"html"
+	"net/url"
+	"regexp"
+	"time"
+
+	"github.com/stempel-registry/stempel/bench/internal/corpus"
+	"github.com/stempel-registry/stempel/bench/internal/lab"
+)
+
+const longPage = "/ui/subjects/long"
+
+// Pages is the section on the web pages.
+func Pages(l *lab.Lab) error {
+	scenes := []scene{
+		{1000, "versions", longHistory(0).fill, []job{
+			{"A subject", 1, plain, opens(longPage, "note_")},
+			{"Its history", 1, plain, opens(longPage+"/history", "Which version reads which")},
+			{"Its references", 1, plain, opens(longPage+"/references", "It refers to no other subject")},
+			{"Manage", 1, plain, opens(longPage+"/manage", "Delete the subject")},
+			{"The preview of its delete", 10, plain, opens(longPage+"/delete", "Delete the subject?")},
+		}},
+		{1000, "users of a type", fillUsers, []job{
+			{"The references of a type", 1, plain, opens("/ui/subjects/money/references", "invoices-0")},
+			{"The preview of its refused delete", 10, plain, opens("/ui/subjects/money/delete", "it is in use")},
+		}},
+		{100_000, "values in a message", fillArray, []job{{"Decode", 10, plain, decode}}},
+	}
+	for format := range corpus.Formats {
+		h := wideHistory(format, 10)
+		scenes = append(scenes, scene{50, "KB in each of ten versions", h.fill, []job{
+			{h.title + ": a schema", 10, plain, opens(longPage, "event_id")},
+			{h.title + ": the history, at first", 10, once, opens(longPage+"/history", "Version 10 reads")},
+			{h.title + ": the history again", 10, plain, opens(longPage+"/history", "Version 10 reads")},
+			{h.title + ": the editor", 10, plain, opens(longPage+"/try", "Unchanged")},
+			{h.title + ": a refused draft", 10, plain, func(s *stage) {
+				draft := read[content](s, h.template(s).Broken())
+				s.holds(s.post(longPage+"/try", url.Values{"schema": {draft.Text}}), "Incompatible")
+			}},
+		}})
+	}
+	return play(l, append(scenes, cataloguePages))
+}
+
+var cataloguePages = scene{10_000, "subjects", fillCatalogue, []job{
+	{"The list of subjects", 1, plain, opens("/ui/", catalogued(0))},
+	{"Settings", 1, plain, opens("/ui/settings", "BACKWARD")},
+	{"Keys", 1, plain, opens("/ui/keys", "first key")},
+	{"Audit", 1, plain, opens("/ui/audit", "version.registered")},
+	{"The first search, by name", 10, once, searches("orders-1", catalogued(1))},
+	{"The first search that reads every schema", 10, once, searches("zebra", "No subject matches")},
+	{"A search with no hit, once it is indexed", 10, plain, func(s *stage) {
+		// Until then an answer ends early, and says where to go on.
+		answer := s.get("/ui/?q=zebra")
+		for ; restOfSearch.Match(answer); answer = s.get("/ui/?q=zebra") {
+			s.spent = 0
+			time.Sleep(s.lab.Duration(time.Second / 2))
+		}
+		s.holds(answer, "No subject matches")
+	}},
+	{"A search for a field", 1, plain, searches("customer_id", "Who placed it")},
+	{"A search for an id", 10, plain, searches("2", catalogued(1))},
+}}
+
+func opens(path, want string) func(*stage) {
+	return func(s *stage) { s.holds(s.get(path), want) }
+}
+
+var restOfSearch = regexp.MustCompile(`data-rest="([^"]*)"`)
+
+// searches goes on until the page has what is wanted, as its script does.
+func searches(words, want string) func(*stage) {
+	wanted := regexp.MustCompile(regexp.QuoteMeta(want))
+	return func(s *stage) {
+		answer := s.get("/ui/?q=" + words)
+		for !wanted.Match(answer) && restOfSearch.Match(answer) {
+			answer = s.get(html.UnescapeString(string(restOfSearch.FindSubmatch(answer)[1])))
+		}
+		s.holds(answer, want)
+	}
+}
+
+// post sends a form as a page's script does.
+func (s *stage) post(path string, form url.Values) []byte {
+	return s.send("POST "+path, form.Encode(), "Content-Type", "application/x-www-form-urlencoded", "Stempel-Fragment", "1")
+}
+
+func fillArray(s *stage) { s.add("values", content{Text: `{"type":"array","items":"int"}`}) }
+
+func decode(s *stage) {
+	message := append(binary.AppendVarint([]byte{0, 0, 0, 0, 1}, int64(s.size)), make([]byte, s.size+1)...)
+	s.holds(s.post("/ui/decode", url.Values{"message": {base64.StdEncoding.EncodeToString(message)}}), "Values")
+}
