@@ -2,15 +2,11 @@ package main
 
 import (
 	"context"
-	"errors"
 	"io"
-	"log/slog"
-	"os"
-	"path/filepath"
 
 	"github.com/twmb/franz-go/pkg/kfake"
 
-	"github.com/stempel-registry/stempel/internal/server"
+	"github.com/stempel-registry/stempel/internal/server/sandbox"
 )
 
 // inSandbox stands in for a Kafka cluster and for `stempel serve`, on free
@@ -21,21 +17,7 @@ func inSandbox(ctx context.Context, out io.Writer, run func(ctx context.Context,
 		return err
 	}
 	defer cluster.Close()
-	folder, err := os.MkdirTemp("", "stempel-example-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(folder)
-	config := server.DefaultConfig()
-	config.Listen, config.Store = "127.0.0.1:0", filepath.Join(folder, "stempel.db")
-	registry, err := server.Open(ctx, config, slog.New(slog.DiscardHandler))
-	if err != nil {
-		return err
-	}
-	serving, stop := context.WithCancel(ctx)
-	stopped := make(chan error)
-	go func() { stopped <- registry.Run(serving) }()
-	err = run(ctx, cluster.ListenAddrs(), registry.URL(), out)
-	stop()
-	return errors.Join(err, <-stopped)
+	registryURL, stop := sandbox.Start()
+	defer stop()
+	return run(ctx, cluster.ListenAddrs(), registryURL, out)
 }
