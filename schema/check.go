@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"iter"
 	"slices"
-	"strings"
 )
 
 // Version is a schema that came before the candidate.
@@ -65,119 +64,58 @@ func Check(candidate Schema, history History, options Options) Result {
 	options.Level = cmp.Or(options.Level, Backward)
 	options.Policy = cmp.Or(options.Policy, Standard)
 	found := compare(candidate, history, options)
-	result := Result{Compatible: true}
-	offsets := make([]int, len(found))
-	for i, d := range found {
-		offsets[i] = d.Offset
-	}
-	positions := positionsOf(candidate.Text(), offsets)
-	for _, d := range found {
-		severity := d.Rule.Severity(options.Policy)
-		result.Compatible = result.Compatible && severity != Error
-		result.Findings = append(result.Findings, Finding{
-			Rule: d.Rule, Severity: severity, Direction: d.direction, Version: d.old.Number,
-			Path: d.Path, Position: positions[d.Offset],
-			Message: d.Message, Advice: d.Advice,
-		})
-	}
+	shown := listed(found, options.Policy)
+	result := Result{Findings: findingsOf(shown, candidate.Text(), options.Policy)}
+	result.Compatible = !slices.ContainsFunc(result.Findings, func(f Finding) bool { return f.Severity == Error })
 	if options.Explain && !result.Compatible {
-		addWitnesses(result.Findings, found, candidate)
+		addWitnesses(result.Findings, shown, candidate)
 		result.Suggestion = suggest(candidate, history, options, found)
 	}
 	slices.SortStableFunc(result.Findings, func(a, b Finding) int { return cmp.Compare(a.Severity, b.Severity) })
 	return result
 }
 
-// located is a difference and the comparison that showed it.
-type located struct {
-	Difference
-	old       Version
-	direction Direction
-	// comparison counts the calls of the checker.
-	comparison int
-}
-
-// onceEach drops the causes that an earlier comparison showed: one change often
-// breaks with several versions, or in both directions.
-func onceEach(found []located) []located {
-	type cause struct {
-		rule         Rule
-		offset       int
-		path, advice string
-	}
-	if len(found) == 0 || found[0].comparison == found[len(found)-1].comparison {
+// listed leaves out what follows the first [MostListed] of each severity in each
+// comparison, and counts that on the last which stays. The rest still get their mends.
+func listed(found []located, policy Policy) []located {
+	if len(found) <= MostListed {
 		return found
 	}
-	shownBy := make(map[cause]int, len(found))
-	renamed := map[cause]int{}
-	return slices.DeleteFunc(found, func(d located) bool {
-		if d.Rule == AvroNameMismatch {
-			// The advice differs by direction, and an alias is no help if old readers fail too.
-			key := cause{d.Rule, d.Offset, d.Path, d.old.String()}
-			if first, shown := renamed[key]; shown && first != d.comparison {
-				return true
-			}
-			renamed[key] = d.comparison
-		}
-		key := cause{d.Rule, d.Offset, d.Path, strings.ReplaceAll(d.Advice, d.old.String(), "")}
-		if first, shown := shownBy[key]; shown {
-			return first != d.comparison
-		}
-		shownBy[key] = d.comparison
-		return false
-	})
-}
-
-func compare(candidate Schema, history History, options Options) []located {
-	directions := options.Level.Directions()
-	if len(directions) == 0 {
-		return nil
+	type list struct {
+		comparison int
+		severity   Severity
 	}
-	var found []located
-	var compared []Version
-	covered, comparisons := 0, 0
-	for old := range history {
-		covered++
-		if old.Schema.Format() != candidate.Format() {
-			comparisons++
-			found = append(found, located{formatChanged(candidate, old), old, directions[0], comparisons})
+	var shown []located
+	counts, last := map[list]int{}, map[list]int{}
+	for _, d := range found {
+		in := list{d.comparison, d.Rule.Severity(policy)}
+		if counts[in]++; counts[in] <= MostListed || d.Rule == Undecided {
+			shown, last[in] = append(shown, d), len(shown)
 		} else {
-			compared = append(compared, old)
-			for _, direction := range directions {
-				comparisons++
-				for _, d := range candidate.Compare(Comparison{Old: old, Direction: direction, Policy: options.Policy}) {
-					found = append(found, located{d, old, direction, comparisons})
-				}
-			}
-		}
-		if !options.Level.Transitive() {
-			break
+			shown[last[in]].Unlisted++
 		}
 	}
-	if lineage, ok := candidate.(Lineage); ok && len(compared) > 0 {
-		for _, d := range lineage.CompareLineage(compared, beyond(history, covered, candidate.Format())) {
-			found = append(found, located{d.Difference, d.Old, NewReadsOld, comparisons + 1})
-		}
-	}
-	return onceEach(found)
+	return shown
 }
 
-// beyond yields the versions of one format after the first skipped of history.
-func beyond(history History, skipped int, format Format) History {
-	return func(yield func(Version) bool) {
-		seen := 0
-		for old := range history {
-			if seen++; seen > skipped && old.Schema.Format() == format && !yield(old) {
-				return
-			}
+func findingsOf(shown []located, text string, policy Policy) (findings []Finding) {
+	offsets := make([]int, len(shown))
+	for i, d := range shown {
+		offsets[i] = d.Offset
+	}
+	positions := positionsOf(text, offsets)
+	for _, d := range shown {
+		severity := d.Rule.Severity(policy)
+		if d.Unlisted == Uncounted {
+			d.Message += " There may be more findings than are listed."
+		} else if d.Unlisted > 0 {
+			d.Message += fmt.Sprintf(" Further %ss, not listed: %d.", severity, d.Unlisted)
 		}
+		findings = append(findings, Finding{
+			Rule: d.Rule, Severity: severity, Direction: d.direction, Version: d.old.Number,
+			Path: d.Path, Position: positions[d.Offset],
+			Message: d.Message, Advice: d.Advice,
+		})
 	}
-}
-
-func formatChanged(candidate Schema, old Version) Difference {
-	return Difference{
-		Rule:    FormatChanged,
-		Message: fmt.Sprintf("Incompatible because of different schema type: %s is %s and the new schema is %s.", old, old.Schema.Format(), candidate.Format()),
-		Advice:  "Register it under a new subject.",
-	}
+	return findings
 }

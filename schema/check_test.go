@@ -115,6 +115,34 @@ func TestACeilingSparesTheHistory(t *testing.T) {
 	}
 }
 
+func TestAThousandErrorsAreListedAndMoreAreMended(t *testing.T) {
+	for format, c := range map[schema.Format]struct{ layout, field, separator, old, candidate, last string }{
+		schema.Avro:     {`{"type":"record","name":"R","fields":[%s]}`, `{"name":"f%d","type":"%s"}`, ",", "string", "boolean", "Further errors, not listed: 200."},
+		schema.Protobuf: {`syntax = "proto3"; message R { %s }`, `%[2]s f%[1]d = %[1]d;`, "\n", "string", "bool", "Further errors, not listed: 200."},
+		schema.JSON:     {`{"type":"object","properties":{%s}}`, `"f%d":{"type":"%s"}`, ",", "string", "boolean", "more findings than are listed."},
+	} {
+		text := func(typeName string) string {
+			fields := make([]string, schema.MostListed+200)
+			for i := range fields {
+				fields[i] = fmt.Sprintf(c.field, i+1, typeName)
+			}
+			return fmt.Sprintf(c.layout, strings.Join(fields, c.separator))
+		}
+		result := check(t, format, schema.Options{Explain: true}, text(c.old), text(c.candidate))
+		if last := result.Findings[len(result.Findings)-1]; len(result.Findings) != schema.MostListed || !strings.HasSuffix(last.Message, c.last) || result.Suggestion == "" {
+			t.Errorf("%s: %d findings, of which the last is %q, and the suggestion %.50q", format, len(result.Findings), last.Message, result.Suggestion)
+		}
+	}
+}
+
+func TestARenameThatFailsBothWaysIsShownOnce(t *testing.T) {
+	const record = `{"type":"record","name":%q,"fields":[]}`
+	result := check(t, schema.Avro, schema.Options{Level: schema.Full}, fmt.Sprintf(record, "Old"), fmt.Sprintf(record, "New"))
+	if len(result.Findings) != 1 || !strings.HasPrefix(result.Findings[0].Advice, "Keep the name Old") {
+		t.Errorf("got %+v", result.Findings)
+	}
+}
+
 func TestNothingIsExplainedUnasked(t *testing.T) {
 	for format, r := range records {
 		if got := check(t, format, schema.Options{}, r.plain, r.withRequired); got.Suggestion != "" || got.Findings[0].Witness != nil {

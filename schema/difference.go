@@ -22,12 +22,24 @@ type Difference struct {
 	// Message and Advice are plain, whole sentences.
 	Message string
 	Advice  string
+	// Cause, if set, stands in for the advice when [Check] asks whether a difference
+	// of the same rule and place, from another comparison, is the same one again.
+	Cause string
+	// Unlisted counts the differences of the same severity that follow this one and
+	// that the checker left out, or is [Uncounted].
+	Unlisted int
 	// Witness, if set, builds a message that shows the difference and runs it
 	// through a real decoder. It returns nil unless the decoder bears it out.
 	Witness func() *Witness
 	// Fix, if set, returns edits to the candidate's text that mend the cause.
 	Fix func() []Edit
 }
+
+// MostListed is how many errors of one comparison become findings, and how many warnings.
+const MostListed = 1000
+
+// Uncounted says that a checker stopped looking for differences.
+const Uncounted = -1
 
 // Edit replaces the bytes from Start up to End of a text.
 type Edit struct {

@@ -13,6 +13,9 @@ const (
 	leastWitnesses     = 3
 	// One mend can bring another fault to light, as can each further version.
 	mostMends = 8
+	// A round mends only the errors that a checker has listed, and then parses the
+	// whole text again. This bounds the text that is parsed for such rounds.
+	partMendBudgetBytes = 2 << 20
 )
 
 // addWitnesses gives the errors among findings, which mirror found, their witnesses.
@@ -33,7 +36,13 @@ func addWitnesses(findings []Finding, found []located, candidate Schema) {
 // suggest mends the candidate until it passes the check, or returns "".
 func suggest(candidate Schema, history History, options Options, found []located) string {
 	compared := map[Schema]bool{}
+	spent := 0
 	for range mostMends {
+		if slices.ContainsFunc(found, func(d located) bool { return d.Unlisted != 0 && d.needsMend(options.Policy) }) {
+			if spent += len(candidate.Text()); spent > partMendBudgetBytes {
+				return ""
+			}
+		}
 		edits := mends(found, options.Policy)
 		if len(edits) == 0 {
 			return ""

@@ -1,8 +1,13 @@
 // Package schema holds what Avro, Protobuf and JSON Schema share: the parsed
 // form of a schema, and the check that tells whether a change breaks a reader.
 //
-// The packages avro, protobuf and jsonschema below it each have a Parse
-// function that returns a [Schema]; [Check] compares them.
+// Parse each version with the Parse function of the package avro, protobuf or
+// jsonschema below this one, or with formats.Parse. Then call [Check] with the
+// candidate, the [Versions] before it, and a [Level]. The [Result] has the verdict
+// and each [Finding]; if asked, also a message that breaks, and a mended schema.
+// None of this needs a registry, or reads a file.
+//
+// [Metadata], [RuleSet] and [Terms] are the rest of a data contract.
 package schema
 
 import "slices"

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/stempel-registry/stempel/schema"
+	"github.com/stempel-registry/stempel/schema/internal/sides"
 )
 
 // Compare reports where the reader of the two schemas fails on, or misreads,
@@ -52,7 +53,7 @@ type typePair struct{ reader, writer *node }
 
 func check(reader, writer *Schema, question schema.Comparison, valueless map[*node]bool) []schema.Difference {
 	c := checker{
-		report: report{Comparison: question}, valueless: valueless,
+		report: report{Of: sides.Of{Comparison: question}}, valueless: valueless,
 		visited: map[typePair]bool{}, defaults: defaultJudge{decodable: true},
 	}
 	c.compare(rootPlace(reader.root, writer.root, question.Direction))

@@ -101,24 +101,14 @@ func TestPortableSuitsAStrictLibrary(t *testing.T) {
 	}
 }
 
-// BenchmarkRefusal parses both schemas, and finds the witnesses and the suggestion.
-func BenchmarkRefusal(b *testing.B) {
-	for _, count := range []int{100, 5000} {
-		old := wide(count-1, "'int'")
-		for name, candidate := range map[string]string{
-			"one retyped": wide(count-1, "'boolean'").Text,
-			"all renamed": strings.ReplaceAll(strings.ReplaceAll(old.Text, "field_", "other_"), `,"default":null`, ""),
-			"all retyped": q(record("R", times(count-1, func(i int) string { return field(fmt.Sprint("field_", i), "'boolean'") })...)),
-		} {
-			b.Run(fmt.Sprint(count, " fields, ", name), func(b *testing.B) {
-				b.ReportAllocs()
-				for b.Loop() {
-					got := explain(parseAs(b, schema.New, old), parseAs(b, schema.New, schema.Source{Text: candidate}), schema.Backward)
-					if got.Findings[0].Witness == nil || got.Suggestion == "" {
-						b.Fatal("not explained")
-					}
-				}
-			})
+func TestAWideRecordKeepsToTheLimitOnWitnesses(t *testing.T) {
+	for count, wantsWitness := range map[int]bool{10: true, 1100: false} {
+		fields := times(count, func(i int) string { return field(fmt.Sprint(strings.Repeat("f", 1000), i), "'int'") })
+		old := source(record("R", fields...))
+		candidate := source(record("R", append(fields, field("added", "'int'"))...))
+		got := explain(parseAs(t, schema.New, old), parseAs(t, schema.New, candidate), schema.Backward)
+		if hasWitness := got.Findings[0].Witness != nil; hasWitness != wantsWitness {
+			t.Errorf("%d fields: a witness is given: %v", count, hasWitness)
 		}
 	}
 }

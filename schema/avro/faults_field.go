@@ -54,8 +54,8 @@ func (r *report) unusableDefault(record *place, index int) {
 		name, wanted := at.fieldName(), describe(at.reader.node)
 		return at.fieldKey("default"),
 			fmt.Sprintf("Messages of %s lack field %s, and its default in %s, %s, is not a valid %s.",
-				r.writerName(), name, r.readerName(), describeValue(at.readerField().defaultValue), wanted),
-			r.either(
+				r.WriterName(), name, r.ReaderName(), describeValue(at.readerField().defaultValue), wanted),
+			r.Either(
 				fmt.Sprintf("Give %s a default that is a valid %s.", name, wanted),
 				fmt.Sprintf("Keep %s, or first register a version that mends its default, and remove it once all readers use that.", name))
 	})
@@ -65,8 +65,8 @@ func (r *report) aliasMatchesTwoFields(at *place, second *field) {
 	r.add(schema.AvroAliasMatchesTwoFields, at, func() (spot, string, string) {
 		name, one, other := at.fieldName(), clip(at.writerField().name), clip(second.name)
 		return at.fieldKey("aliases"),
-			fmt.Sprintf("Through its aliases, field %s of %s matches both %s and %s of %s.", name, r.readerName(), one, other, r.writerName()),
-			r.either(
+			fmt.Sprintf("Through its aliases, field %s of %s matches both %s and %s of %s.", name, r.ReaderName(), one, other, r.WriterName()),
+			r.Either(
 				fmt.Sprintf("Remove the alias %q from %s.", other, name),
 				fmt.Sprintf("Do not have both %s and %s: give one a name that is no alias in %s.", one, other, r.Old))
 	})
@@ -77,8 +77,8 @@ func (r *report) aliasTakesField(at *place, rival *field) {
 		name, written := at.fieldName(), clip(at.writerField().name)
 		return at.fieldKey("aliases"),
 			fmt.Sprintf("Fields %s and %s of %s both claim field %s of %s, and a decoder gives its value to only one.",
-				clip(rival.name), name, r.readerName(), written, r.writerName()),
-			r.either(
+				clip(rival.name), name, r.ReaderName(), written, r.WriterName()),
+			r.Either(
 				fmt.Sprintf("Remove the alias %q from %s, and give it a default.", written, name),
 				fmt.Sprintf("First register a version in which %s lacks the alias %q.", name, written))
 	})
@@ -90,7 +90,7 @@ func (r *report) fieldAliasIgnored(at *place) {
 		r.add(schema.AvroNamespaceNeedsAlias, at, func() (spot, string, string) {
 			return record.key("name"),
 				fmt.Sprintf("Field %s of %s needs its alias %q, which Avro for Java ignores because %s calls the record %s and not %s.",
-					at.fieldName(), r.readerName(), clip(at.writerField().name), r.writerName(), clip(record.writer.name.full), clip(record.reader.name.full)),
+					at.fieldName(), r.ReaderName(), clip(at.writerField().name), r.WriterName(), clip(record.writer.name.full), clip(record.reader.name.full)),
 				r.aliasAdvice(record)
 		})
 	}

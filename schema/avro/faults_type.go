@@ -34,7 +34,7 @@ func (r *report) unreadBranches(at *place, unread []int) {
 		}
 		types := listSome(len(unread), func(i int) string { return describe(writers[unread[i]].node) })
 		message := fmt.Sprintf("%s, %s can write %s, which %s cannot read as %s.",
-			at.subject(), r.writerName(), types, r.readerName(), describe(at.reader.node))
+			at.subject(), r.WriterName(), types, r.ReaderName(), describe(at.reader.node))
 		advice := fmt.Sprintf("Keep %s in the union.", types)
 		if !at.candidateReads {
 			advice = fmt.Sprintf("Leave out %s, or put it in a field with another name and a default.", types)
@@ -53,7 +53,7 @@ func (r *report) nameMismatch(at *place) {
 
 func (r *report) aliasAdvice(at *place) string {
 	reader, writer := at.reader.name, at.writer.name
-	return r.either(
+	return r.Either(
 		fmt.Sprintf("Add %q to the aliases of %s.", clip(writer.absolute(reader.space)), clip(reader.full)),
 		fmt.Sprintf("Keep the name %s: only the reader's aliases count, and %s has none for the new name.", clip(reader.full), r.Old))
 }
@@ -70,7 +70,7 @@ func (r *report) sizeMismatch(at *place) {
 	r.add(schema.AvroFixedSizeMismatch, at, func() (spot, string, string) {
 		return at.key("size"),
 			fmt.Sprintf("%s, %s writes fixed %s as %d bytes but %s reads %d.",
-				at.subject(), r.writerName(), clip(at.writer.name.full), at.writer.size, r.readerName(), at.reader.size),
+				at.subject(), r.WriterName(), clip(at.writer.name.full), at.writer.size, r.ReaderName(), at.reader.size),
 			fmt.Sprintf("Keep the size %d; for another size, add a field with another name and a default.", r.oldType(at).size)
 	})
 }
@@ -83,8 +83,8 @@ func (r *report) missingSymbols(at *place, missing []string) {
 	r.add(schema.AvroMissingEnumSymbols, at, func() (spot, string, string) {
 		symbols, enum := listSymbols(missing), clip(at.reader.name.short)
 		return at.key("symbols"),
-			fmt.Sprintf("%s, %s can write %s, which enum %s lacks in %s.", at.subject(), r.writerName(), symbols, enum, r.readerName()),
-			r.either(
+			fmt.Sprintf("%s, %s can write %s, which enum %s lacks in %s.", at.subject(), r.WriterName(), symbols, enum, r.ReaderName()),
+			r.Either(
 				fmt.Sprintf("Keep %s, or give enum %s itself a default to read instead.", symbols, enum),
 				fmt.Sprintf("First register a version that only gives enum %s a default, and add %s once all readers use it.", enum, symbols))
 	})
@@ -95,7 +95,7 @@ func (r *report) enumDefaultUsed(at *place, missing []string) {
 		symbols, fallback := listSymbols(missing), clip(at.reader.defaultSymbol.Text)
 		return at.key("symbols"),
 			fmt.Sprintf("%s, %s can write %s, which %s reads as %s, the default of enum %s.",
-				at.subject(), r.writerName(), symbols, r.readerName(), fallback, clip(at.reader.name.short)),
+				at.subject(), r.WriterName(), symbols, r.ReaderName(), fallback, clip(at.reader.name.short)),
 			fmt.Sprintf("Make sure that readers may take %s for %s.", symbols, fallback)
 	})
 }
@@ -130,7 +130,7 @@ func (r *report) scaleChanged(at *place) {
 
 func (r *report) precisionDecreased(at *place) {
 	r.scalarFault(schema.AvroDecimalPrecisionDecreased, at, "precision", "so a value can have more digits than the reader allows",
-		fmt.Sprintf("Use a precision of at %s %d.", r.either("least", "most"), r.oldType(at).logical.precision))
+		fmt.Sprintf("Use a precision of at %s %d.", r.Either("least", "most"), r.oldType(at).logical.precision))
 }
 
 func (r *report) logicalTypeAdded(at *place) {

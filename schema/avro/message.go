@@ -84,6 +84,7 @@ func (w *messageWriter) fields(record *node, chosen int, inner func()) {
 		} else {
 			w.least(record.fields[i].typ.node)
 		}
+		w.failed = w.failed || len(w.json) > maxMessageBytes
 	}
 	w.emit("}", "")
 }

@@ -5,14 +5,12 @@ import (
 	"sync"
 
 	"github.com/stempel-registry/stempel/schema"
+	"github.com/stempel-registry/stempel/schema/internal/sides"
 )
-
-// maxFaults is how many errors one comparison spells out, and how many warnings.
-const maxFaults = 1000
 
 // report collects the faults of one comparison.
 type report struct {
-	schema.Comparison
+	sides.Of
 	faults []fault
 	causes map[cause]bool
 	// listed and unlisted count faults by whether they refuse the change.
@@ -42,7 +40,7 @@ func (r *report) add(rule schema.Rule, at *place, words wording, unread ...int) 
 		r.listed, r.unlisted = map[schema.Severity]int{}, map[schema.Severity]int{}
 	}
 	severity := rule.Severity(r.Policy)
-	if r.listed[severity] == maxFaults {
+	if r.listed[severity] == schema.MostListed {
 		r.unlisted[severity]++
 		return
 	}
@@ -52,9 +50,12 @@ func (r *report) add(rule schema.Rule, at *place, words wording, unread ...int) 
 	if rule != schema.AvroMissingUnionBranch && stopsDecoder(rule) && at.insideReaderUnion() {
 		message += fmt.Sprintf(" So the union around it cannot read the value (%s).", schema.AvroMissingUnionBranch)
 	}
-	r.faults = append(r.faults, fault{at: at, unread: unread, Difference: schema.Difference{
-		Rule: rule, Path: where.path(), Offset: where.offset, Message: message, Advice: advice,
-	}})
+	d := schema.Difference{Rule: rule, Path: where.path(), Offset: where.offset, Message: message, Advice: advice}
+	if old := r.oldType(at); rule == schema.AvroNameMismatch && old.kind.isNamed() {
+		// The advice differs by direction, and an alias is no help if old readers fail too.
+		d.Cause = old.name.full
+	}
+	r.faults = append(r.faults, fault{Difference: d, at: at, unread: unread})
 }
 
 func (r *report) isNew(c cause) bool {
@@ -105,29 +106,17 @@ func (r *report) differences() []schema.Difference {
 	all := make([]schema.Difference, len(r.faults))
 	for i := len(all) - 1; i >= 0; i-- {
 		all[i] = r.faults[i].Difference
-		if severity := all[i].Rule.Severity(r.Policy); r.unlisted[severity] > 0 {
-			all[i].Message += fmt.Sprintf(" Further %ss, not listed: %d.", severity, r.unlisted[severity])
-			r.unlisted[severity] = 0
-		}
+		severity := all[i].Rule.Severity(r.Policy)
+		all[i].Unlisted = r.unlisted[severity]
+		delete(r.unlisted, severity)
 	}
 	return all
 }
 
-// either chooses by direction.
-func (r *report) either(ifNewReads, ifOldReads string) string {
-	if r.Direction == schema.OldReadsNew {
-		return ifOldReads
-	}
-	return ifNewReads
-}
-
-func (r *report) readerName() string { return r.either("the new schema", r.Old.String()) }
-func (r *report) writerName() string { return r.either(r.Old.String(), "the new schema") }
-
 // contrast says what each side makes of a place, without a full stop.
 func (r *report) contrast(at *place) string {
 	return fmt.Sprintf("%s, %s writes %s but %s reads %s",
-		at.subject(), r.writerName(), describe(at.writer.node), r.readerName(), describe(at.reader.node))
+		at.subject(), r.WriterName(), describe(at.writer.node), r.ReaderName(), describe(at.reader.node))
 }
 
 // oldType is the type that the older schema has at a place.

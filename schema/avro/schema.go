@@ -1,5 +1,8 @@
 // Package avro parses, prints and compares Avro schemas.
 //
+// [Parse] gives a [Schema] for [schema.Check]. The texts of the types that it
+// refers to are passed along, as the imports of the [schema.Source].
+//
 // Parsing and printing agree with Confluent's registry, which hands both to
 // Avro for Java. Comparing goes further: it asks what a decoder does.
 package avro

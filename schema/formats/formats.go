@@ -1,5 +1,8 @@
 // Package formats parses a schema whose format is only known at run time. It
 // links all three parsers; a program that needs one imports that one alone.
+//
+// [Parse] gives a schema for [schema.Check]. [Outline] tells beforehand which
+// imports a text needs.
 package formats
 
 import (

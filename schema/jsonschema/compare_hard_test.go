@@ -172,21 +172,3 @@ func TestHostilePairsEndUndecided(t *testing.T) {
 		})
 	}
 }
-
-func BenchmarkCompare(b *testing.B) {
-	for _, size := range []int{100, 5000, 50_000} {
-		for _, change := range [][2]string{{"accepted", `,'new':{'type':'string','default':''}`}, {"refused", `,'new':{'type':'string'}`}} {
-			b.Run(fmt.Sprintf("%s/%d", change[0], size), func(b *testing.B) {
-				old, candidate := parsed(b, wideObject(size, `{'type':'string','maxLength':+}`, "")), wideObject(size, `{'type':'string','maxLength':+}`, change[1])
-				for b.Loop() {
-					b.StopTimer()
-					fresh := parsed(b, candidate)
-					b.StartTimer()
-					if schema.Check(fresh, schema.Versions(old), schema.Options{}).Compatible != (change[0] == "accepted") {
-						b.Fatal("wrong verdict")
-					}
-				}
-			})
-		}
-	}
-}

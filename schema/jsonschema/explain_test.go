@@ -119,29 +119,6 @@ func TestManyRequiredPropertiesAreAllMended(t *testing.T) {
 	}
 }
 
-// BenchmarkExplain includes parsing both schemas.
-func BenchmarkExplain(b *testing.B) {
-	object := func(size int, property, more string) string {
-		return `{'type':'object','properties':{` + series(size, `'p@':`+property) + more + `}}`
-	}
-	const text, number = `{'type':'string'}`, `{'type':'integer'}`
-	for _, size := range []int{100, 5000} {
-		for _, c := range []struct{ name, old, candidate string }{
-			{"one fault", wideObject(size, text, ""), wideObject(size, text, `,'new':`+text)},
-			{"all at fault", object(size, text, ""), object(size, number, "")},
-			{"all required and at fault", wideObject(size, text, ""), wideObject(size, number, "")},
-		} {
-			b.Run(fmt.Sprintf("%s/%d", c.name, size), func(b *testing.B) {
-				for b.Loop() {
-					if result := explained(b, c.old, c.candidate, schema.Options{}); result.Findings[0].Witness == nil || result.Suggestion == "" {
-						b.Fatal("no witness, or no suggestion")
-					}
-				}
-			})
-		}
-	}
-}
-
 func TestAWitnessMayTakeManyStepsToConfirm(t *testing.T) {
 	const level = `{'allOf':[NEXT,NEXT]}`
 	if explained(t, levels(15, level, `{'type':'number'}`), levels(15, level, `{'type':'integer'}`), schema.Options{}).Findings[0].Witness == nil {

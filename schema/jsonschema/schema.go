@@ -1,5 +1,9 @@
 // Package jsonschema parses JSON Schema, drafts 4 to 2020-12, and decides
 // whether one schema accepts every value that another does.
+//
+// [Parse] gives a [Schema] for [schema.Check], and [Schema.Validate] tests a
+// message. The target of a $ref to another document is passed along, as an
+// import of the [schema.Source]: nothing is ever fetched.
 package jsonschema
 
 import (
@@ -89,9 +93,4 @@ func (s *Schema) Revise(text string) (schema.Schema, error) {
 }
 
 // Title returns the schema's title, or "".
-func (s *Schema) Title() string {
-	if title := s.tree.Get("title"); title.Is(jsontree.String) {
-		return title.Text
-	}
-	return ""
-}
+func (s *Schema) Title() string { return s.tree.Get("title").StringValue() }

@@ -1,6 +1,9 @@
 // Package protobuf parses, prints and compares Protobuf schemas: proto2, proto3
 // and edition 2023, as text or as a FileDescriptorProto in base64.
 //
+// [Parse] gives a [Schema] for [schema.Check]. Imported files are passed along in
+// the [schema.Source], under their paths; Google's and Confluent's are built in.
+//
 // It takes what Confluent's registry takes, which is more than protoc does. A
 // new schema is refused only if its meaning is in doubt; [schema.Pedantic]
 // applies all of protoc's rules.

@@ -33,8 +33,8 @@ func (c *checker) warnOfAssumptions() {
 			}
 		}
 		f.message = fmt.Sprintf("Property %s is declared only by %s. It has a default, so messages of %s are taken to lack it.",
-			f.route.subject(), c.readerName(), c.writerName())
-		f.advice = c.either("If earlier messages used that name for something else, choose another.", "Do not use that name for anything else.")
+			f.route.subject(), c.ReaderName(), c.WriterName())
+		f.advice = c.Either("If earlier messages used that name for something else, choose another.", "Do not use that name for anything else.")
 		c.list(f, nil, nil)
 	}
 }

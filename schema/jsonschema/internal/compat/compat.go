@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/stempel-registry/stempel/schema"
+	"github.com/stempel-registry/stempel/schema/internal/sides"
 	"github.com/stempel-registry/stempel/schema/jsonschema/internal/model"
 	"github.com/stempel-registry/stempel/schema/jsonschema/internal/solve"
 )
@@ -50,7 +51,7 @@ func Compare(writer, reader *model.Graph, comparison schema.Comparison) []Fault 
 	}
 	c := &checker{
 		Solver: solve.New(writer, reader, comparison.Policy != schema.Strict && reader.HasDefaults),
-		report: report{Comparison: comparison}, writer: writer, reader: reader,
+		report: report{Of: sides.Of{Comparison: comparison}}, writer: writer, reader: reader,
 	}
 	c.allow(verdictSteps)
 	switch verdict := c.Solve([]solve.Literal{solve.Is(writer.Root), solve.Not(reader.Root)}, model.AllKinds); verdict.Answer {

@@ -73,6 +73,6 @@ func (c *checker) positionFault(at *place, t, keyword *model.Term, written keywo
 		f.rule = schema.JSONAdditionalItemsNarrowed
 	}
 	f.message = c.contrast(at.parent.route, "allows "+show(at.outer), "refuses its item "+show(at.outer.Items[at.index])+" under "+keyword.Keyword)
-	f.advice = c.either("Keep allowing the items that were allowed.", "Keep "+keyword.Keyword+" as it was.")
+	f.advice = c.Either("Keep allowing the items that were allowed.", "Keep "+keyword.Keyword+" as it was.")
 	return f
 }

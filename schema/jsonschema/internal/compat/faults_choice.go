@@ -34,7 +34,7 @@ func (c *checker) explainUnion(at *place, t *model.Term, v *model.Value) (explai
 	return c.add(at, v, finding{
 		cause:   cause{rule: schema.JSONOneOfBranchesOverlap, reader: t, writer: c.outright(at).find(isUnion)},
 		message: c.contrast(at.route, "allows "+show(v), "refuses that, since it fits more than one branch of oneOf"),
-		advice:  c.either("Use anyOf, or tell the branches apart by a required property with a const.", "Keep the branches as they were."),
+		advice:  c.Either("Use anyOf, or tell the branches apart by a required property with a const.", "Keep the branches as they were."),
 	}) || explained
 }
 
@@ -74,7 +74,7 @@ func (c *checker) explainNoBranch(at *place, t, old, branch *model.Term) (explai
 		f := finding{
 			cause:   cause{rule: schema.JSONSumTypeNarrowed, reader: t, writer: branch},
 			message: c.contrast(at.route, "allows "+show(v), "has no branch of "+t.Keyword+" that takes it"),
-			advice:  c.either("Keep a branch for such values.", "Leave out such values: readers must get a new branch before writers do, as under BACKWARD."),
+			advice:  c.Either("Keep a branch for such values.", "Leave out such values: readers must get a new branch before writers do, as under BACKWARD."),
 		}
 		if f.writerUnion = old; old != nil && old.Keyword == t.Keyword && len(t.Args) >= len(old.Args) && at.under == "" && at.alias == "" {
 			f.message += " Confluent reports this as COMBINED_TYPE_SUBSCHEMAS_CHANGED."
@@ -178,6 +178,6 @@ func (c *checker) dependencyFault(at *place, t, old *model.Term, v *model.Value)
 		}
 	}
 	f.message = c.contrast(at.route, "allows "+show(v), asks)
-	f.advice = c.either("Leave out the new dependency.", "Keep the dependency.")
+	f.advice = c.Either("Leave out the new dependency.", "Keep the dependency.")
 	return f
 }

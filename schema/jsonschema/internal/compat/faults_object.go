@@ -51,13 +51,13 @@ func (c *checker) requiredFault(at *place, t *model.Term, name string, v *model.
 		f.route = at.route.then(pointer("properties", name), "")
 	}
 	subject := at.route.then("", "."+name).subject()
-	f.message = fmt.Sprintf("Property %s is required by %s, but %s %s.", subject, c.readerName(), c.writerName(), lacks)
-	f.advice = c.either(fmt.Sprintf(`Take %s out of "required".`, quote(name)), fmt.Sprintf("Keep %s, and keep it required.", quote(name)))
+	f.message = fmt.Sprintf("Property %s is required by %s, but %s %s.", subject, c.ReaderName(), c.WriterName(), lacks)
+	f.advice = c.Either(fmt.Sprintf(`Take %s out of "required".`, quote(name)), fmt.Sprintf("Keep %s, and keep it required.", quote(name)))
 	if f.rule = rules[0]; declaration != nil && declaration.Property(name).HasDefault {
 		f.rule = rules[1]
 		f.message += " A validator does not fill in its default."
 	} else if old == nil {
-		f.advice = c.either(fmt.Sprintf(`Take %s out of "required", and give it a default.`, quote(name)), f.advice)
+		f.advice = c.Either(fmt.Sprintf(`Take %s out of "required", and give it a default.`, quote(name)), f.advice)
 	}
 	return f
 }
@@ -185,7 +185,7 @@ func (c *checker) explainMembers(at *place, t *model.Term, v *model.Value) (expl
 		return c.add(at, v, finding{
 			cause:   cause{rule: schema.JSONPropertyNamesNarrowed, reader: t},
 			message: c.contrast(at.route, "allows a property named "+quote(c.refusedName(t, v)), "refuses that name under propertyNames"),
-			advice:  c.either("Let propertyNames allow every name that was allowed.", "Keep propertyNames as it was."),
+			advice:  c.Either("Let propertyNames allow every name that was allowed.", "Keep propertyNames as it was."),
 		})
 	}
 	var done []*model.Term
@@ -284,8 +284,8 @@ func (c *checker) forbiddenFault(at *place, f finding, name string) finding {
 	keyword := f.reader.Keyword
 	if f.name != "" {
 		f.rule, f.route = schema.JSONPropertyRemovedFromClosed, at.route.then(pointer("properties", name), "."+name)
-		f.message = fmt.Sprintf("Property %s is declared by %s, but %s forbids it under %s.", f.route.subject(), c.writerName(), c.readerName(), keyword)
-		f.advice = c.either(
+		f.message = fmt.Sprintf("Property %s is declared by %s, but %s forbids it under %s.", f.route.subject(), c.WriterName(), c.ReaderName(), keyword)
+		f.advice = c.Either(
 			fmt.Sprintf("Keep %s as an optional property.", quote(name)),
 			fmt.Sprintf("Leave out %s: readers of a closed object must get a new property before writers do, as under BACKWARD.", quote(name)))
 		return f
@@ -294,7 +294,7 @@ func (c *checker) forbiddenFault(at *place, f finding, name string) finding {
 		f.rule = schema.JSONUnevaluatedPropertiesRemoved
 	}
 	f.message = c.contrast(at.route, "allows undeclared properties such as "+quote(name), "forbids them under "+keyword)
-	f.advice = c.either("Keep allowing them.", "Keep "+keyword+" false.")
+	f.advice = c.Either("Keep allowing them.", "Keep "+keyword+" false.")
 	return f
 }
 
@@ -308,20 +308,20 @@ func (c *checker) unconstrainedFault(at *place, f finding, name string, written 
 			"unevaluatedProperties": schema.JSONUnevaluatedPropertiesNarrowed,
 		}[t.Keyword]
 		f.message = c.contrast(at.route, "allows any value in a property such as "+quote(name), "limits it under "+t.Keyword)
-		f.advice = c.either("Leave out that limit.", "Keep "+t.Keyword+" as it was.")
+		f.advice = c.Either("Leave out that limit.", "Keep "+t.Keyword+" as it was.")
 	case f.writer != nil:
 		f.rule = schema.JSONUnconstrainedPropertyNarrowed
 		f.message = c.contrast(f.route, "allows any value", "does not")
-		f.advice = c.either("Leave it unconstrained, and add a property with another name.", "Keep its schema.")
+		f.advice = c.Either("Leave it unconstrained, and add a property with another name.", "Keep its schema.")
 	default:
 		f.rule, f.readerProperties, f.writerProperties = schema.JSONOptionalPropertyAddedToOpen, t, written.find(isProperties)
-		f.message = fmt.Sprintf("Property %s is declared only by %s, so messages of %s may hold any value there.", f.route.subject(), c.readerName(), c.writerName())
-		f.advice = c.either("Leave it unconstrained, or register the change under a new subject.", fmt.Sprintf("Keep %s.", quote(name)))
+		f.message = fmt.Sprintf("Property %s is declared only by %s, so messages of %s may hold any value there.", f.route.subject(), c.ReaderName(), c.WriterName())
+		f.advice = c.Either("Leave it unconstrained, or register the change under a new subject.", fmt.Sprintf("Keep %s.", quote(name)))
 		if slices.ContainsFunc(c.written(at), func(w *model.Term) bool { return c.Mentions(w, name) }) || written.require(name) {
 			break
 		}
 		if !t.Property(name).HasDefault {
-			f.advice = c.either(
+			f.advice = c.Either(
 				fmt.Sprintf("Give %s a default, which says that earlier messages lack it; the STANDARD policy accepts that.", quote(name)),
 				fmt.Sprintf("Keep %s, or give it a default in a version before the one that removes it.", quote(name)))
 		} else if c.Policy == schema.Strict {

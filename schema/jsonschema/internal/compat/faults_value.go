@@ -65,7 +65,7 @@ func (c *checker) valueFault(at *place, t *model.Term, v *model.Value) finding {
 		}
 	}
 	f.message = c.contrast(at.route, allows, "refuses that under "+spell(t))
-	f.advice = c.either(f.advice, fmt.Sprintf("Keep %s as it was, or tighten it.", spell(t)))
+	f.advice = c.Either(f.advice, fmt.Sprintf("Keep %s as it was, or tighten it.", spell(t)))
 	return f
 }
 
@@ -104,14 +104,14 @@ func (c *checker) typeFault(at *place, t, old *model.Term, written keywords) fin
 	kinds = kinds&t.Kinds | lost
 	f := finding{cause: cause{rule: schema.JSONTypeChanged, reader: t, writer: old}}
 	f.message = c.contrast(at.route, "allows "+describe(kinds), "takes only "+describe(t.Kinds))
-	f.advice = c.either(
+	f.advice = c.Either(
 		fmt.Sprintf("Keep allowing %s; for another type, add a property with another name.", describe(kinds)),
 		fmt.Sprintf("Allow only %s; for another type, add a property with another name.", describe(t.Kinds)))
 	implied := written.find(func(k *model.Term) bool { return k.Op > model.Enum && k.Kinds&t.Kinds != 0 })
 	switch {
 	case old == nil && implied != nil && written.find(isEnum) == nil:
 		f.rule = schema.JSONTypeAdded
-		f.advice = c.either(`Leave out "type".`, `Keep "type".`)
+		f.advice = c.Either(`Leave out "type".`, `Keep "type".`)
 	case kinds != model.AllKinds && t.Kinds&^kinds == 0:
 		f.rule = schema.JSONTypeNarrowed
 	}
@@ -123,7 +123,7 @@ func (c *checker) enumFault(at *place, t, old *model.Term, v *model.Value) findi
 	f := finding{cause: cause{rule: schema.JSONEnumArrayAdded, reader: t, writer: old}}
 	if old == nil {
 		f.message = c.contrast(at.route, "allows "+show(v), "takes only what its "+t.Keyword+" lists")
-		f.advice = c.either("Leave out the "+t.Keyword+", or put it on a new property.", "Keep the "+t.Keyword+".")
+		f.advice = c.Either("Leave out the "+t.Keyword+", or put it on a new property.", "Keep the "+t.Keyword+".")
 		return f
 	}
 	shown, lost, kept := []string{show(v)}, 1, 0
@@ -145,7 +145,7 @@ func (c *checker) enumFault(at *place, t, old *model.Term, v *model.Value) findi
 		f.rule = schema.JSONEnumArrayNarrowed
 	}
 	f.message = c.contrast(at.route, "allows "+values, "does not")
-	f.advice = c.either("Keep "+values+" among the values.", "Leave out "+values+", or use a new property for new values.")
+	f.advice = c.Either("Keep "+values+" among the values.", "Leave out "+values+", or use a new property for new values.")
 	return f
 }
 
@@ -154,6 +154,6 @@ func (c *checker) refusalFault(at *place, t *model.Term, v *model.Value) finding
 	return finding{
 		cause:   cause{rule: schema.JSONTypeChanged, reader: t, name: at.route.path()},
 		message: c.contrast(at.route, "allows "+show(v), "takes no value"),
-		advice:  c.either("Keep the schema that was there.", "Keep forbidding it."),
+		advice:  c.Either("Keep the schema that was there.", "Keep forbidding it."),
 	}
 }

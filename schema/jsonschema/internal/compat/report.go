@@ -6,16 +6,16 @@ import (
 	"strconv"
 
 	"github.com/stempel-registry/stempel/schema"
+	"github.com/stempel-registry/stempel/schema/internal/sides"
 	"github.com/stempel-registry/stempel/schema/jsonschema/internal/model"
 )
 
-// maxFaults is how many errors one comparison spells out, and how many warnings.
-// A fault counts once more for each longPath bytes of its path.
-const maxFaults, longPath = 1000, 4096
+// A fault counts once more towards [schema.MostListed] for each longPath bytes of its path.
+const longPath = 4096
 
 // report collects the faults of one comparison.
 type report struct {
-	schema.Comparison
+	sides.Of
 	faults []Fault
 	causes map[cause]bool
 	listed map[schema.Severity]int
@@ -89,7 +89,9 @@ func (r *report) list(f finding, at *place, example *model.Value) {
 	}
 }
 
-func (r *report) isFull(severity schema.Severity) bool { return r.listed[severity] >= maxFaults }
+func (r *report) isFull(severity schema.Severity) bool {
+	return r.listed[severity] >= schema.MostListed
+}
 
 func (r *report) refuses() bool { return r.listed[schema.Error] > 0 }
 
@@ -108,25 +110,14 @@ func (r *report) undecided(outOfSteps bool) {
 // finish says so on the last fault if the list was cut short.
 func (c *checker) finish() []Fault {
 	if c.isFull(schema.Error) || c.isFull(schema.Warning) || c.refuses() && c.Exhausted() {
-		c.faults[len(c.faults)-1].Message += " There may be more findings than are listed."
+		c.faults[len(c.faults)-1].Unlisted = schema.Uncounted
 	}
 	return c.faults
 }
 
-// either chooses by direction.
-func (r *report) either(ifNewReads, ifOldReads string) string {
-	if r.Direction == schema.OldReadsNew {
-		return ifOldReads
-	}
-	return ifNewReads
-}
-
-func (r *report) readerName() string { return r.either("the new schema", r.Old.String()) }
-func (r *report) writerName() string { return r.either(r.Old.String(), "the new schema") }
-
 // contrast says what each side makes of a place.
 func (r *report) contrast(at *route, writer, reader string) string {
-	return fmt.Sprintf("At %s, %s %s, but %s %s.", at.subject(), r.writerName(), writer, r.readerName(), reader)
+	return fmt.Sprintf("At %s, %s %s, but %s %s.", at.subject(), r.WriterName(), writer, r.ReaderName(), reader)
 }
 
 // longestQuote is the most characters of a name or a value that a sentence holds.

@@ -189,9 +189,6 @@ func (s *Solver) TaggedBranches(t *model.Term, v *model.Value) []int {
 	}
 }
 
-// Tag returns the property that tells the branches of a union apart.
-func (s *Solver) Tag(t *model.Term) (name string, ok bool) { return s.union(t).tag, s.union(t).tagged }
-
 // HasBranch reports whether a union has a branch that is built like the given one.
 func (s *Solver) HasBranch(t, branch *model.Term) bool {
 	return len(s.union(t).byPrint[branch.Print]) > 0

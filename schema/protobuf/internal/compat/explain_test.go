@@ -89,23 +89,3 @@ func TestSuggestionKeepsLayout(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
-
-// BenchmarkExplain includes parsing both texts.
-func BenchmarkExplain(b *testing.B) {
-	for _, c := range hardChanges {
-		if !strings.HasSuffix(c.name, "field retyped") {
-			continue
-		}
-		for _, n := range []int{100, 5000, 50000} {
-			b.Run(fmt.Sprint(c.name, "/", n), func(b *testing.B) {
-				old, now := c.texts(n)
-				b.ReportAllocs()
-				for b.Loop() {
-					if result := check(b, explained, old, now); result.Suggestion == "" || result.Findings[0].Witness == nil {
-						b.Fatal("not explained")
-					}
-				}
-			})
-		}
-	}
-}

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/stempel-registry/stempel/schema"
+	"github.com/stempel-registry/stempel/schema/internal/sides"
 )
 
 // fault is a difference before it has a place in the candidate's text.
@@ -55,9 +56,9 @@ func (c *checker) report(at *visit, rule schema.Rule, writer, reader protoreflec
 // the two schemas.
 func (c *checker) say(format string, args ...any) string {
 	if c.sides == nil {
-		old, now := strings.ReplaceAll(c.Old.String(), "%", "%%"), "the new schema"
-		writer, reader := oldAndNew(c, old, now)
-		c.sides = strings.NewReplacer("{old}", old, "{new}", now, "{writer}", writer, "{reader}", reader)
+		named := sides.Of{Comparison: c.Comparison}
+		named.Old.Label = strings.ReplaceAll(c.Old.String(), "%", "%%")
+		c.sides = strings.NewReplacer("{old}", named.Old.Label, "{new}", sides.Candidate, "{writer}", named.WriterName(), "{reader}", named.ReaderName())
 	}
 	return fmt.Sprintf(c.sides.Replace(format), args...)
 }
