@@ -1,5 +1,8 @@
 // Package avroserde writes and reads Avro messages with a schema registry.
 //
+// Make a serializer with [NewSerializer] and a deserializer with [NewDeserializer],
+// once, and share them. Package serde has their methods and options.
+//
 // A record is a struct, whose fields are named by `avro:"name"` tags, or a
 // map[string]any. With any for the type, a deserializer needs no code for its
 // messages. A union with null is a pointer; a timestamp is a time.Time and a
@@ -8,7 +11,7 @@ package avroserde
 
 import (
 	"fmt"
-	"reflect"
+	"sync"
 
 	library "github.com/twmb/avro"
 
@@ -43,6 +46,8 @@ type compiled struct {
 	parsed *avro.Schema
 	codec  *library.Schema
 	root   *node
+	// strict is a slower codec, which refuses a number that is too large for its type.
+	strict func() (*library.Schema, error)
 }
 
 func compile(source schema.Source) (compiled, error) {
@@ -54,7 +59,10 @@ func compile(source schema.Source) (compiled, error) {
 	if err != nil {
 		return compiled{}, err
 	}
-	return compiled{parsed, codec, treeOf(codec)}, nil
+	strict := sync.OnceValues(func() (*library.Schema, error) {
+		return library.Parse(parsed.Portable(), library.WithLaxNames(nil), refusingOverflow("float", 32), refusingOverflow("double", 64))
+	})
+	return compiled{parsed, codec, treeOf(codec), strict}, nil
 }
 
 func compileRegistered(b serde.Binding) (compiled, error) {
@@ -91,11 +99,4 @@ func resolve(written, reader compiled) (*library.Schema, error) {
 		return nil, fmt.Errorf("%w: %w", serde.ErrMismatch, err)
 	}
 	return resolved, nil
-}
-
-func structOf[T any]() (t reflect.Type, ok bool) {
-	for t = reflect.TypeFor[T](); t.Kind() == reflect.Pointer; {
-		t = t.Elem()
-	}
-	return t, t.Kind() == reflect.Struct
 }

@@ -2,7 +2,11 @@ package avroserde_test
 
 import (
 	"encoding/binary"
+	"encoding/json"
+	"fmt"
+	"math"
 	"reflect"
+	"strings"
 	"testing"
 	"time"
 
@@ -87,6 +91,70 @@ func TestLatestNeverLosesOrMisplacesAField(t *testing.T) {
 	}
 	_, err := encode(t, c, "maps", own, map[string]any{"id": 1, "noet": "typo"})
 	st.WantError(t, err, serde.ErrMismatch, "noet")
+}
+
+type typed[T any] struct {
+	Value T `avro:"value"`
+}
+
+type garbled int
+
+func (garbled) MarshalText() ([]byte, error) { return []byte{0xff}, nil }
+
+func errorOf(_ []byte, err error) error { return err }
+
+func TestAValueThatWouldChangeIsRefused(t *testing.T) {
+	const notText, tooLarge = "not UTF-8", "too large"
+	c := start(t)
+	for i, tried := range []struct {
+		typ       string
+		bad, good any
+		cause     string
+	}{
+		{`"string"`, "caf\xe9", "café \ufffd", notText},
+		{`"string"`, []byte{0xff}, []byte("a"), notText},
+		{`["null","string"]`, new("\xc3"), nil, notText},
+		{`{"type":"array","items":"string"}`, []string{"a", "\xed\xa0\x80"}, []string{"", strings.Repeat("é", 99)}, notText},
+		{`{"type":"map","values":"bytes"}`, map[string][]byte{"\xff": nil}, map[string][]byte{"a": {0xff}}, notText},
+		{`"float"`, 1e39, math.Inf(1), tooLarge},
+		{`"float"`, json.Number("-1e39"), float64(math.MaxFloat32), tooLarge},
+		{`"double"`, json.Number("1e309"), math.Inf(-1), tooLarge},
+		{`["null","float"]`, new(-1e300), new(math.Inf(-1)), tooLarge},
+		{`{"type":"array","items":"float"}`, []float64{math.Inf(1), 1e39}, []float64{math.NaN(), math.Inf(1), 0.1}, tooLarge},
+		{`{"type":"map","values":["float","double"]}`, map[string]any{"a": map[string]any{"float": 1e39}}, map[string]any{"a": 1e39, "b": math.Inf(1)}, "no matching branch"},
+	} {
+		type holder struct {
+			Hash  [2]byte `avro:"hash"`
+			Value any     `avro:"value"`
+		}
+		topic, text := fmt.Sprint("t", i), record(`{"name":"hash","type":{"type":"fixed","name":"F","size":2}},{"name":"value","type":`+tried.typ+`}`)
+		_, err := encode(t, c, topic, text, &holder{[2]byte{0xff, 0xff}, tried.bad})
+		st.WantError(t, err, serde.ErrMismatch, tried.cause)
+		if _, err := encode(t, c, topic, text, &holder{[2]byte{0xff, 0xff}, tried.good}); err != nil {
+			t.Errorf("%s refuses %v: %v", tried.typ, tried.good, err)
+		}
+	}
+	_, err := encode(t, c, "rate", record(`{"name":"value","type":"float"}`), typed[float64]{1e39})
+	st.WantError(t, err, serde.ErrMismatch, tooLarge)
+	_, err = encode(t, c, "rate", record(`{"name":"value","type":"float"}`), &typed[json.Number]{"1e39"})
+	st.WantError(t, err, serde.ErrMismatch, tooLarge)
+	text, texts := record(`{"name":"value","type":"string"}`), record(`{"name":"value","type":{"type":"array","items":["null","string"]}}`)
+	type embedding struct{ typed[string] }
+	for _, err := range []error{
+		errorOf(encode(t, c, "text", text, &embedding{typed[string]{"\xff"}})),
+		errorOf(encode(t, c, "text", text, &typed[[]byte]{[]byte{0xff}})),
+		errorOf(encode(t, c, "text", text, &typed[garbled]{1})),
+		errorOf(encode(t, c, "texts", texts, &typed[[]*string]{[]*string{nil, new("\xff")}})),
+	} {
+		st.WantError(t, err, serde.ErrMismatch, notText)
+	}
+	st.Must(encode(t, c, "binary", record(`{"name":"value","type":"bytes"}`), &typed[string]{"\xff"}))
+	if got := st.Must(decode[any](t, c, "", st.Must(encode(t, c, "either", `["float","double"]`, json.Number("1e39"))))); got != 1e39 {
+		t.Errorf("1e39 came back as %v", got)
+	}
+	st.Register(t, c, "promoted-value", schema.Avro, record(`{"name":"a","type":"string"}`))
+	_, err = encode(t, c, "promoted", record(`{"name":"a","type":"bytes"}`), map[string]any{"a": []byte{0xff}}, serde.UseLatest())
+	st.WantError(t, err, serde.ErrMismatch, "field a: a string is "+notText)
 }
 
 func TestReferences(t *testing.T) {

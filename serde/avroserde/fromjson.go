@@ -33,10 +33,6 @@ var (
 	errAmbiguous = errors.New(`too many unions without a branch's name: write {"branch": value}`)
 )
 
-func appendLong[I int | int64](dst []byte, value I) []byte {
-	return binary.AppendVarint(dst, int64(value))
-}
-
 func appendBinary(dst []byte, root *node, text []byte) ([]byte, error) {
 	return scan(dst, root, text, nil)
 }

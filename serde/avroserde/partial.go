@@ -1,9 +1,6 @@
 package avroserde
 
-import (
-	"encoding/binary"
-	"slices"
-)
+import "slices"
 
 // partial holds the few fields that rules name, at less cost than a map.
 type partial struct {
@@ -65,7 +62,7 @@ func (r *valueReader) partial(n *node, names []string, isSound bool) (*partial, 
 func (r *valueReader) pass(fields []field, isSound bool) error {
 	for len(fields) > 0 {
 		if isSound {
-			if fields, r.in = passScalars(fields, r.in); len(fields) == 0 {
+			if fields, r.in = passPlain(fields, r.in); len(fields) == 0 {
 				break
 			}
 		}
@@ -75,34 +72,4 @@ func (r *valueReader) pass(fields []field, isSound bool) error {
 		fields = fields[1:]
 	}
 	return nil
-}
-
-// passScalars steps over fields by their sizes alone, up to the first that needs more.
-func passScalars(fields []field, in []byte) ([]field, []byte) {
-	at := 0
-	for i := range fields {
-		end := at
-		switch fields[i].kind {
-		case kindBoolean:
-			end++
-		case kindFloat:
-			end += 4
-		case kindDouble:
-			end += 8
-		case kindInt, kindLong, kindEnum:
-			for end < len(in) && in[end] >= 0x80 {
-				end++
-			}
-			end++
-		case kindString, kindBytes:
-			if size, width := binary.Uvarint(in[at:]); width > 0 && size/2 < uint64(len(in)) {
-				end += width + int(size/2)
-			}
-		}
-		if end == at || end > len(in) {
-			return fields[i:], in[at:]
-		}
-		at = end
-	}
-	return nil, in[at:]
 }

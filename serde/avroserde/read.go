@@ -34,7 +34,7 @@ func bindReader[T any](readerSchema string, b serde.Binding) (serde.Decoder[T], 
 		return nil, fmt.Errorf("%w: it has no field %s; make that a pointer, or give a reader's schema with a default", serde.ErrMismatch, path)
 	}
 	isRaw, options := written.isRaw(b), []library.Opt{library.SkipUnknown()}
-	isUnbounded := hasFreeItems(written.root, map[*node]bool{}, map[*node]bool{})
+	isUnbounded := hasFreeItems(written.root)
 	return func(_ serde.Indexes, payload []byte, into *T) error {
 		if isRaw {
 			payload = append(appendLong(nil, len(payload)), payload...)
@@ -64,22 +64,10 @@ func blame(cause error, root *node, payload []byte) error {
 	return fmt.Errorf("%w: %w", serde.ErrMismatch, cause)
 }
 
-func leftOver(rest []byte) error {
-	if len(rest) > 0 {
-		return fmt.Errorf("%d bytes follow the value", len(rest))
-	}
-	return nil
-}
-
 // hasFreeItems reports whether a schema has an array whose items take no bytes.
-func hasFreeItems(n *node, seen, free map[*node]bool) bool {
-	if n == nil || seen[n] {
-		return false
-	}
-	seen[n] = true
-	return n.kind == kindArray && isFree(n.element, free) || hasFreeItems(n.element, seen, free) ||
-		slices.ContainsFunc(n.branches, func(branch *node) bool { return hasFreeItems(branch, seen, free) }) ||
-		slices.ContainsFunc(n.fields, func(f field) bool { return hasFreeItems(f.node, seen, free) })
+func hasFreeItems(root *node) bool {
+	free := map[*node]bool{}
+	return root.holds(func(n *node) bool { return n.kind == kindArray && isFree(n.element, free) }, map[*node]bool{})
 }
 
 func isFree(n *node, known map[*node]bool) bool {

@@ -1,9 +1,6 @@
 package avroserde
 
 import (
-	"encoding/binary"
-	"errors"
-	"fmt"
 	"math"
 	"strconv"
 	"unicode"
@@ -13,46 +10,10 @@ import (
 	"github.com/stempel-registry/stempel/serde"
 )
 
-const (
-	maxDepth = 1000
-	// Nulls and records take no bytes, so the values in a message need a bound
-	// of their own. An item without bytes counts as a byte's worth.
-	spareValues   = 1 << 19
-	valuesPerByte = 64
-)
-
-var (
-	errTruncated = errors.New("truncated")
-	errTooMany   = errors.New("it claims far more values than it has bytes")
-	errTooDeep   = fmt.Errorf("nested more than %d levels", maxDepth)
-)
-
-// fieldError says in which field a fault lies.
-type fieldError struct {
-	path  string
-	cause error
-}
-
-func (e *fieldError) Error() string { return fmt.Sprintf("field %s: %v", e.path, e.cause) }
-func (e *fieldError) Unwrap() error { return e.cause }
-
-func inField(name string, err error) error {
-	const longestPath = 200
-	inner, ok := errors.AsType[*fieldError](err)
-	if !ok {
-		return &fieldError{name, err}
-	}
-	if len(inner.path) < longestPath {
-		inner.path = join(name, inner.path)
-	}
-	return inner
-}
-
 // printer turns binary into JSON in one pass, with no values in between.
 type printer struct {
-	in, out []byte
-	// values is how many more may follow.
-	values  int
+	cursor
+	out     []byte
 	mostOut int
 }
 
@@ -61,120 +22,59 @@ func appendJSON(dst []byte, root *node, payload []byte) ([]byte, error) {
 }
 
 func appendJSONUpTo(mostBytes int, dst []byte, root *node, payload []byte) ([]byte, error) {
-	p := printer{in: payload, out: dst, values: spareValues + valuesPerByte*len(payload), mostOut: mostBytes}
+	p := printer{cursor: cursorOf(payload), out: dst, mostOut: mostBytes}
 	if err := p.value(root, 0); err != nil {
 		return dst, err
 	}
 	return p.out, leftOver(p.in)
 }
 
-func (p *printer) long() (int64, error) {
-	value, size := binary.Varint(p.in)
-	if size == 0 {
-		return 0, errTruncated
-	} else if size < 0 {
-		return 0, errors.New("a number has more than 64 bits")
-	}
-	p.in = p.in[size:]
-	return value, nil
-}
-
-func (p *printer) take(size int64) ([]byte, error) {
-	if size < 0 || size > int64(len(p.in)) {
-		return nil, fmt.Errorf("%w: a value of %d bytes, with %d left", errTruncated, size, len(p.in))
-	}
-	taken := p.in[:size]
-	p.in = p.in[size:]
-	return taken, nil
-}
-
-func (p *printer) sized() ([]byte, error) {
-	size, err := p.long()
-	if err != nil {
-		return nil, err
-	}
-	return p.take(size)
-}
-
-func (p *printer) choice(count int, what string) (int, error) {
-	i, err := p.long()
-	if err == nil && (i < 0 || i >= int64(count)) {
-		err = fmt.Errorf("%s %d of %d does not exist", what, i, count)
-	}
-	return int(i), err
-}
-
 func (p *printer) value(n *node, depth int) error {
-	if p.values--; p.values < 0 {
-		return errTooMany
-	}
-	if depth > maxDepth {
-		return errTooDeep
+	if err := p.enter(depth); err != nil {
+		return err
 	}
 	if len(p.out) > p.mostOut {
 		return serde.ErrTooLarge
 	}
 	switch n.kind {
-	case kindNull:
-		p.out = append(p.out, "null"...)
-		return nil
-	case kindInt, kindLong:
-		value, err := p.long()
-		if n.kind == kindInt && value != int64(int32(value)) {
-			return fmt.Errorf("%d is too large for an int", value)
-		}
-		p.out = strconv.AppendInt(p.out, value, 10)
-		return err
-	case kindString:
-		return p.text()
-	case kindBytes:
-		data, err := p.sized()
-		p.out = appendByteString(p.out, data)
-		return err
-	case kindEnum:
-		i, err := p.choice(len(n.symbols), "symbol")
-		if err == nil {
-			p.out, err = jsontext.AppendQuote(p.out, n.symbols[i])
-		}
-		return err
 	case kindUnion:
 		return p.union(n, depth)
 	case kindRecord:
 		return p.record(n, depth)
 	case kindArray, kindMap:
-		return p.blocks(n, depth)
-	default:
-		return p.fixedSize(n)
+		return p.collection(n, depth)
+	case kindString:
+		return p.quoted()
 	}
-}
-
-func (p *printer) fixedSize(n *node) error {
-	sizes := [...]int{kindBoolean: 1, kindFloat: 4, kindDouble: 8, kindFixed: n.size}
-	data, err := p.take(int64(sizes[n.kind]))
-	switch {
-	case err != nil:
+	number, data, err := p.scalar(n)
+	if err != nil {
 		return err
-	case n.kind == kindFloat:
-		p.out = appendFloat(p.out, float64(math.Float32frombits(binary.LittleEndian.Uint32(data))), 32)
-	case n.kind == kindDouble:
-		p.out = appendFloat(p.out, math.Float64frombits(binary.LittleEndian.Uint64(data)), 64)
-	case n.kind == kindFixed:
-		p.out = appendByteString(p.out, data)
-	case data[0] > 1:
-		return fmt.Errorf("%d is not a boolean", data[0])
-	default:
-		p.out = strconv.AppendBool(p.out, data[0] == 1)
 	}
-	return nil
+	switch n.kind {
+	case kindNull:
+		p.out = append(p.out, "null"...)
+	case kindBoolean:
+		p.out = strconv.AppendBool(p.out, data[0] == 1)
+	case kindInt, kindLong:
+		p.out = strconv.AppendInt(p.out, number, 10)
+	case kindFloat, kindDouble:
+		p.out = appendFloat(p.out, floatOf(data), 8*len(data))
+	case kindEnum:
+		p.out, err = jsontext.AppendQuote(p.out, n.symbols[number])
+	default:
+		p.out = appendByteString(p.out, data)
+	}
+	return err
 }
 
-func (p *printer) text() error {
+// quoted leaves it to the quoting to look at a string's bytes.
+func (p *printer) quoted() error {
 	data, err := p.sized()
 	if err != nil {
 		return err
 	}
 	if p.out, err = jsontext.AppendQuote(p.out, data); err != nil {
-		return errors.New("a string is not UTF-8")
+		return errNotText
 	}
 	return nil
 }
@@ -210,50 +110,24 @@ func (p *printer) record(n *node, depth int) error {
 	return nil
 }
 
-func (p *printer) blocks(n *node, depth int) error {
+func (p *printer) collection(n *node, depth int) error {
 	brackets := "[]"
 	if n.kind == kindMap {
 		brackets = "{}"
 	}
 	p.out = append(p.out, brackets[0])
-	for isFirst := true; ; {
-		count, err := p.blockCount()
-		if err != nil || count == 0 {
-			p.out = append(p.out, brackets[1])
-			return err
+	start := len(p.out)
+	err := p.each(n, nil, func(key []byte) error {
+		if len(p.out) > start {
+			p.out = append(p.out, ',')
 		}
-		for range count {
-			if !isFirst {
-				p.out = append(p.out, ',')
-			}
-			if isFirst = false; n.kind == kindMap {
-				if err := p.text(); err != nil {
-					return err
-				}
-				p.out = append(p.out, ':')
-			}
-			left := len(p.in)
-			if err := p.value(n.element, depth+1); err != nil {
-				return err
-			}
-			if len(p.in) == left && n.kind == kindArray {
-				p.values -= valuesPerByte
-			}
+		if n.kind == kindMap {
+			p.out = appendKey(p.out, key)
 		}
-	}
-}
-
-func (p *printer) blockCount() (int64, error) {
-	count, err := p.long()
-	if count < 0 {
-		// A negative count is followed by the block's size in bytes.
-		count = -count
-		_, err = p.long()
-	}
-	if count < 0 || count > int64(p.values) {
-		return 0, fmt.Errorf("it claims %d items, with %d bytes left", uint64(count), len(p.in))
-	}
-	return count, err
+		return p.value(n.element, depth+1)
+	})
+	p.out = append(p.out, brackets[1])
+	return err
 }
 
 func appendFloat(dst []byte, value float64, bits int) []byte {
@@ -282,8 +156,8 @@ func appendByteString(dst, data []byte) []byte {
 	return append(dst, '"')
 }
 
-func jsonKey(name string) string {
-	// A name comes from JSON, so it is UTF-8.
-	quoted, _ := jsontext.AppendQuote(nil, name)
-	return string(quoted) + ":"
+// appendKey takes a name that is UTF-8.
+func appendKey[Text string | []byte](dst []byte, name Text) []byte {
+	dst, _ = jsontext.AppendQuote(dst, name)
+	return append(dst, ':')
 }

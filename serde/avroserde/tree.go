@@ -1,6 +1,7 @@
 package avroserde
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -32,14 +33,16 @@ var kinds = map[string]kind{
 	"array": kindArray, "map": kindMap, "record": kindRecord, "error": kindRecord, "union": kindUnion,
 }
 
-// node is a type with its names resolved, to walk without reflection.
+// node is a type as the codec has it, with its names resolved and its members
+// indexed, to walk a payload without reflection.
 type node struct {
 	kind kind
 	// name is the one that a union knows the type by, and key its form in JSON.
 	name, key string
-	size      int
-	symbols   []string
-	fields    []field
+	// size is the number of bytes in a fixed, a float or a double.
+	size    int
+	symbols []string
+	fields  []field
 	// index finds a field, a symbol or a branch by its name.
 	index    map[string]int
 	element  *node
@@ -77,17 +80,26 @@ func (named namedTypes) build(s *library.SchemaNode, namespace string) *node {
 		}
 		return named[s.Type]
 	}
-	n := &node{kind: k, name: s.Type, size: s.Size, symbols: s.Symbols, index: map[string]int{}}
+	n := &node{kind: k, name: s.Type, symbols: s.Symbols}
+	if members := len(s.Symbols) + len(s.Branches) + len(s.Fields); members > 0 {
+		n.index = make(map[string]int, members)
+	}
 	if k == kindRecord || k == kindEnum || k == kindFixed {
 		n.name = qualify(s.Namespace, s.Name)
 		namespace = n.name[:max(strings.LastIndexByte(n.name, '.'), 0)]
 		named[n.name] = n
 	}
-	n.key = jsonKey(n.name)
+	n.key = string(appendKey(nil, n.name))
 	if s.LogicalType != "" {
 		n.logical, n.logicalType = codecOf(s), s.LogicalType
 	}
 	switch k {
+	case kindFixed:
+		n.size = s.Size
+	case kindFloat:
+		n.size = 4
+	case kindDouble:
+		n.size = 8
 	case kindArray:
 		n.element = named.build(s.Items, namespace)
 	case kindMap:
@@ -111,7 +123,7 @@ func (named namedTypes) build(s *library.SchemaNode, namespace string) *node {
 }
 
 func (named namedTypes) buildField(s *library.SchemaField, namespace string) field {
-	f := field{node: named.build(&s.Type, namespace), fieldName: s.Name, fieldKey: jsonKey(s.Name), aliases: s.Aliases}
+	f := field{node: named.build(&s.Type, namespace), fieldName: s.Name, fieldKey: string(appendKey(nil, s.Name)), aliases: s.Aliases}
 	if s.HasDefault {
 		// A record of this field alone, encoded from nothing, is its default.
 		holder := codecOf(&library.SchemaNode{Type: "record", Name: "stempel.DefaultHolder", Fields: []library.SchemaField{*s}})
@@ -131,6 +143,17 @@ func (named namedTypes) buildField(s *library.SchemaField, namespace string) fie
 
 func codecOf(s *library.SchemaNode) func() (*library.Schema, error) {
 	return sync.OnceValues(func() (*library.Schema, error) { return s.Schema(library.WithLaxNames(nil)) })
+}
+
+// holds reports whether the type is, or leads to, one that is sought.
+func (n *node) holds(isSought func(*node) bool, seen map[*node]bool) bool {
+	if n == nil || seen[n] {
+		return false
+	}
+	seen[n] = true
+	return isSought(n) || n.element.holds(isSought, seen) ||
+		slices.ContainsFunc(n.branches, func(branch *node) bool { return branch.holds(isSought, seen) }) ||
+		slices.ContainsFunc(n.fields, func(f field) bool { return f.holds(isSought, seen) })
 }
 
 // only returns the one branch of the given kind, the type itself if it is of

@@ -60,12 +60,18 @@ func (w writer[T]) appenderFor(registered compiled, b serde.Binding) (appender[T
 }
 
 func direct[T any](c compiled) appender[T] {
-	codec := c.codec
-	if _, isStruct := structOf[T](); isStruct {
-		return func(dst []byte, value T) ([]byte, error) { return codec.AppendEncode(dst, value) }
+	if isStruct[T]() {
+		isSound := screenOf(reflect.TypeFor[T](), c.root)
+		return func(dst []byte, typed T) ([]byte, error) {
+			value := any(typed)
+			if isSound != nil && isSound(reflect.ValueOf(value)) {
+				return c.codec.AppendEncode(dst, value)
+			}
+			return c.encode(dst, value)
+		}
 	}
 	return func(dst []byte, value T) ([]byte, error) {
-		dst, err := codec.AppendEncode(dst, value)
+		dst, err := c.encode(dst, value)
 		if err != nil {
 			return nil, err
 		}
@@ -98,7 +104,7 @@ func converting[T any](own, registered compiled) (appender[T], error) {
 		if _, err := resolved.Decode(scratch[len(dst):], &converted, library.TaggedUnions()); err != nil {
 			return nil, err
 		}
-		return registered.codec.AppendEncode(scratch[:len(dst)], converted)
+		return registered.encode(scratch[:len(dst)], converted)
 	}, nil
 }
 
@@ -112,4 +118,12 @@ func withoutLength[T any](encode appender[T]) appender[T] {
 		_, size := binary.Varint(dst[start:])
 		return slices.Delete(dst, start, start+size), nil
 	}
+}
+
+func isStruct[T any]() bool {
+	t := reflect.TypeFor[T]()
+	for t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	return t.Kind() == reflect.Struct
 }

@@ -5,14 +5,15 @@ import (
 	standard "encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"reflect"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	legacy "github.com/go-json-experiment/json/v1"
 
-	"github.com/stempel-registry/stempel/schema"
 	"github.com/stempel-registry/stempel/serde"
 )
 
@@ -39,9 +40,15 @@ func appendValue(dst []byte, value any) ([]byte, error) {
 	a := appenders.Get().(*appender)
 	a.dst = dst
 	err := a.encoder.Encode(value)
-	dst, a.dst = a.dst, nil
+	message := a.dst
+	a.dst = nil
 	appenders.Put(a)
-	return dst, err
+	// The encoder puts this escape in the place of a byte that is not UTF-8, and passes
+	// on what a type writes for itself. Only the slower one tells them from sound text.
+	if payload := message[len(dst):]; err == nil && (bytes.Contains(payload, []byte(`\ufffd`)) || !utf8.Valid(payload)) {
+		err = json.MarshalWrite(io.Discard, value, legacy.DefaultOptionsV1(), jsontext.AllowInvalidUTF8(false))
+	}
+	return message, err
 }
 
 // unmarshalOptions give tags and types the meaning that they have in encoding/json.
@@ -93,35 +100,4 @@ func blame(err error) error {
 		return err
 	}
 	return fmt.Errorf("%w: %w", serde.ErrMismatch, err)
-}
-
-// Transcoder passes JSON through, without its white space. It validates what it
-// writes and reads, unless [serde.SkipValidation] is given.
-type Transcoder struct{}
-
-// Format returns [schema.JSON].
-func (Transcoder) Format() schema.Format { return schema.JSON }
-
-func (v validator) appendCompact(dst []byte, text serde.JSON) ([]byte, error) {
-	compact, err := jsontext.AppendFormat(dst, text, jsontext.PreserveRawStrings(true))
-	if err != nil {
-		return dst, err
-	}
-	return compact, v.check(text)
-}
-
-// FromJSON implements [serde.Transcoder].
-func (Transcoder) FromJSON(b serde.Binding) (serde.Encoder[serde.JSON], error) {
-	valid, err := validatorOf(b)
-	valid, later := valid.around(b)
-	return serde.Encoder[serde.JSON]{Append: valid.appendCompact, Check: later}, err
-}
-
-// ToJSON implements [serde.Transcoder].
-func (Transcoder) ToJSON(b serde.Binding) (serde.Decoder[serde.JSON], error) {
-	valid, err := validatorOf(b)
-	return func(_ serde.Indexes, payload []byte, into *serde.JSON) (err error) {
-		*into, err = valid.appendCompact((*into)[:0], payload)
-		return err
-	}, err
 }

@@ -1,5 +1,8 @@
 // Package jsonserde writes and reads JSON messages with a schema registry.
 //
+// Make a serializer with [NewSerializer] and a deserializer with [NewDeserializer],
+// once, and share them. Package serde has their methods and options.
+//
 // Values map to JSON by their `json` tags, as in encoding/json, except that a
 // number read into an interface is a json.Number. Each message is validated
 // against the registered schema, unless [serde.SkipValidation] is given.

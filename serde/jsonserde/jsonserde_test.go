@@ -36,6 +36,19 @@ func encode(t testing.TB, c *client.Client, text string, id int64, options ...se
 	return st.Must(jsonserde.NewSerializer[*order](c, text, append(options, withID)...)).Append(t.Context(), nil, "t", &order{ID: id})
 }
 
+func TestInvalidUTF8IsRefusedAndNotReplaced(t *testing.T) {
+	s := st.Must(jsonserde.NewSerializer[any](start(t), `{}`, serde.SkipValidation()))
+	for _, bad := range []any{order{State: "caf\xe9"}, map[string]int{"\xff": 1}, json.RawMessage("\"\xff\"")} {
+		_, err := s.Append(t.Context(), nil, "t", bad)
+		st.WantError(t, err, serde.ErrMismatch, "UTF-8")
+	}
+	for _, good := range []any{"café \ufffd", `\ufffd`, json.RawMessage(`"\ufffd"`)} {
+		if _, err := s.Append(t.Context(), []byte{0xff}, "t", good); err != nil {
+			t.Errorf("%q: %v", good, err)
+		}
+	}
+}
+
 func TestReadersFillDefaultsAndKeepDigits(t *testing.T) {
 	c, ctx := start(t), t.Context()
 	message := st.Must(encode(t, c, orderSchema, 1<<53+1, serde.WithNaming(serde.RecordName)))

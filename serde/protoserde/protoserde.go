@@ -1,5 +1,8 @@
 // Package protoserde writes and reads Protobuf messages with a schema registry.
 //
+// Make a serializer with [NewSerializer] and a deserializer with [NewDeserializer],
+// once, and share them. Package serde has their methods and options.
+//
 // The type is a pointer to a generated message, or proto.Message for topics that
 // hold several types.
 package protoserde

@@ -1,6 +1,9 @@
 // Package encrypt runs the rules ENCRYPT and ENCRYPT_PAYLOAD, in the format of
 // Confluent's clients. A subject's data key (DEK) lies in the registry, wrapped
 // by a key (KEK) in a [KMS] that only producers and consumers can call.
+//
+// Give [With] to rules.New, and that engine to serializers and deserializers by
+// serde.WithRules. [Local] is a KMS that needs only a secret.
 package encrypt
 
 import (

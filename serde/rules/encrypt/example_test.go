@@ -4,12 +4,9 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"log/slog"
-	"os"
-	"path/filepath"
 
 	"github.com/stempel-registry/stempel/client"
-	"github.com/stempel-registry/stempel/internal/server"
+	"github.com/stempel-registry/stempel/internal/server/sandbox"
 	"github.com/stempel-registry/stempel/schema"
 	"github.com/stempel-registry/stempel/serde"
 	"github.com/stempel-registry/stempel/serde/avroserde"
@@ -17,32 +14,11 @@ import (
 	"github.com/stempel-registry/stempel/serde/rules/encrypt"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-// startRegistry runs an empty registry. A real program needs only client.New.
-func startRegistry() (c *client.Client, stop func()) {
-	directory, config := must(os.MkdirTemp("", "stempel")), server.DefaultConfig()
-	config.Listen, config.Store = "127.0.0.1:0", filepath.Join(directory, "stempel.db")
-	ctx, cancel := context.WithCancel(context.Background())
-	registry, ended := must(server.Open(ctx, config, slog.New(slog.DiscardHandler))), make(chan error)
-	go func() { ended <- registry.Run(ctx) }()
-	c = must(client.New(client.Options{URLs: []string{registry.URL()}}))
-	return c, func() {
-		c.Close()
-		cancel()
-		must(0, <-ended)
-		_ = os.RemoveAll(directory)
-	}
-}
-
 func Example() {
-	c, stop := startRegistry()
+	url, stop := sandbox.Start() // stands in for stempel serve
 	defer stop()
+	c := must(client.New(client.Options{URLs: []string{url}}))
+	defer c.Close()
 	ctx := context.Background()
 
 	type Payment struct {
@@ -73,4 +49,11 @@ func Example() {
 	// id in the clear: true
 	// IBAN in the clear: false
 	// {p-1 DE02120300000000202051}
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
 }
