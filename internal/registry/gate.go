@@ -59,6 +59,7 @@ const AnonymousName = "(anonymous)"
 
 type (
 	pastGateKey struct{}
+	ladenKey    struct{}
 	clientKey   struct{}
 )
 
@@ -82,13 +83,19 @@ func pastGate(ctx context.Context) context.Context {
 	return context.WithValue(ctx, pastGateKey{}, true)
 }
 
+// laden is for a request that holds much memory until it ends. It goes before the
+// caller's others, which would all be parsed before the first of them is judged.
+func laden(ctx context.Context) context.Context {
+	return context.WithValue(ctx, ladenKey{}, true)
+}
+
 // enter waits for a place, and fails only if ctx ends. Work that may come to the
 // gate again before it leaves must go on with [pastGate].
 func (g *gate) enter(ctx context.Context) (leave func(), err error) {
 	if ctx.Value(pastGateKey{}) != nil {
 		return func() {}, nil
 	}
-	p, queued := g.ask(WorkerName(ctx))
+	p, queued := g.ask(WorkerName(ctx), ctx.Value(ladenKey{}) != nil)
 	if queued != nil {
 		select {
 		case <-p.given:
@@ -113,7 +120,7 @@ func (r *Registry) Work(ctx context.Context) (leave func(), err error) {
 }
 
 // ask returns a place, with its spot in the caller's queue unless it is free now.
-func (g *gate) ask(name string) (*place, *list.Element) {
+func (g *gate) ask(name string, goesFirst bool) (*place, *list.Element) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	w := g.workers[name]
@@ -129,6 +136,9 @@ func (g *gate) ask(name string) (*place, *list.Element) {
 		g.line = append(g.line, w)
 	}
 	p.given = make(chan struct{})
+	if goesFirst {
+		return p, w.waiting.PushFront(p)
+	}
 	return p, w.waiting.PushBack(p)
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"runtime"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -58,6 +59,33 @@ func TestAFloodKeepsToTheCostlyPlacesAndQuickWorkPassesIt(t *testing.T) {
 		expectLoad(t, g, 0, 0)
 		if len(g.workers) > 0 {
 			t.Errorf("workers are left: %v", g.workers)
+		}
+	})
+}
+
+func TestLadenRequestsEndBeforeMoreBegin(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := twoCoreGate()
+		var held, most atomic.Int64
+		step := func(ctx context.Context, change int64) {
+			leave, err := g.enter(ctx)
+			if err != nil {
+				t.Error(err)
+				return
+			}
+			defer leave()
+			time.Sleep(time.Second)
+			most.Store(max(most.Load(), held.Add(change)))
+		}
+		for range 32 {
+			go func() {
+				step(t.Context(), +1)
+				step(laden(t.Context()), -1)
+			}()
+		}
+		time.Sleep(2 * time.Minute)
+		if limit := int64(2 * g.placesEach); held.Load() != 0 || most.Load() > limit {
+			t.Errorf("%d requests held a parsed schema at once, and %d still do; want at most %d", most.Load(), held.Load(), limit)
 		}
 	})
 }

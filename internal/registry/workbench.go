@@ -133,6 +133,9 @@ func (w *workbench) analyse(s *Snapshot, sub submission) (*analysis, error) {
 			return nil, a.invalid
 		}
 	}
+	if a.parsed.textBytes >= largeText {
+		w.ctx = laden(w.ctx)
+	}
 	w.analysis = a
 	return a, nil
 }
