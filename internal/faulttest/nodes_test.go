@@ -22,8 +22,8 @@ func startThree(t *testing.T, program, store string) []*node {
 
 func TestThreeNodesAreLinearizable(t *testing.T) {
 	cluster := postgrestest.New(t)
-	link := startProxy(t, cluster.Addr())
-	nodes := startThree(t, stempel, postgrestest.Via(t, cluster.URL(t), link.address))
+	link := startProxy(t, cluster.URL(t))
+	nodes := startThree(t, stempel, link.URL)
 	random := rand.New(rand.NewPCG(seed(t), 0))
 	upTo := func(most time.Duration) { time.Sleep(time.Duration(random.Int64N(int64(most)))) }
 	h, stop := race(nodes, seed(t))

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgproto3"
+
+	"github.com/stempel-registry/stempel/internal/store/postgrestest"
 )
 
 // cut is a moment of a commit at which a connection breaks.
@@ -26,26 +28,15 @@ const (
 
 // proxy carries unencrypted connections to PostgreSQL, and cuts one when told.
 type proxy struct {
-	address string
+	*postgrestest.Proxy
 	// armed is taken by the next connection that writes to a raced subject.
 	armed atomic.Pointer[cut]
 	made  chan struct{}
 }
 
-func startProxy(t *testing.T, database string) *proxy {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	t.Cleanup(func() { listener.Close() })
-	p := &proxy{address: listener.Addr().String(), made: make(chan struct{}, 1)}
-	go func() {
-		for {
-			node, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			go p.carry(node, database)
-		}
-	}()
+func startProxy(t *testing.T, address string) *proxy {
+	p := &proxy{made: make(chan struct{}, 1)}
+	p.Proxy = postgrestest.NewProxy(t, address, p.carry)
 	return p
 }
 
@@ -58,12 +49,8 @@ func (p *proxy) cut(t *testing.T, how cut) {
 	}
 }
 
-func (p *proxy) carry(node net.Conn, database string) {
+func (p *proxy) carry(node, server net.Conn) {
 	defer node.Close()
-	server, err := net.Dial("tcp", database)
-	if err != nil {
-		return
-	}
 	defer server.Close()
 	var losesAnswer atomic.Bool
 	go func() {

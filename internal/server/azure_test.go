@@ -33,7 +33,7 @@ func TestAzuresClientsGetNoFalseNotFound(t *testing.T) {
 	t.Parallel()
 	address := postgrestest.URL(t)
 	link := newProxy(t, address)
-	n, other := startNode(t, link.url), startNode(t, address)
+	n, other := startNode(t, link.URL), startNode(t, address)
 	other.azure("PUT /g {}", 201)
 	known := other.azure(`PUT /g/schemas/s "int"`, 204).Get("Schema-Id")
 	n.azure("GET /$schemas/"+known, 200)

@@ -54,7 +54,7 @@ func TestKeysAreTrustedBrieflyWhileTheDatabaseIsAway(t *testing.T) {
 			other := node{servertest.Start(t, servertest.On(address), servertest.WithAdminKey), t}
 			other.want("POST /subjects/s/versions "+avro("int"), 200, "")
 			keptKey, revokedKey := other.newKey("kept"), other.newKey("revoked")
-			cut := servertest.Start(t, servertest.On(link.url), func(config *server.Config) { config.Registry.KeyTrust = c.trust })
+			cut := servertest.Start(t, servertest.On(link.URL), func(config *server.Config) { config.Registry.KeyTrust = c.trust })
 			kept, revoked := node{cut.As(keptKey), t}, node{cut.As(revokedKey), t}
 
 			link.set(c.fault)

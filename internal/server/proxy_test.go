@@ -3,7 +3,6 @@ package server_test
 import (
 	"bytes"
 	"net"
-	"net/url"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -13,15 +12,13 @@ import (
 
 // proxy stands between a node and its database.
 type proxy struct {
-	// url is the database's address by way of the proxy.
-	url string
+	*postgrestest.Proxy
 	// loseCommit has the proxy refuse all, from just before a commit's answer.
 	loseCommit atomic.Bool
 
 	mu      sync.Mutex
 	changed *sync.Cond
 	state   proxyState
-	conns   []net.Conn
 }
 
 type proxyState int
@@ -33,49 +30,26 @@ const (
 )
 
 func newProxy(t *testing.T, address string) *proxy {
-	target, err := url.Parse(address)
-	if err != nil {
-		t.Fatal(err)
-	}
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	p := &proxy{url: postgrestest.Via(t, address, listener.Addr().String())}
+	p := new(proxy)
 	p.changed = sync.NewCond(&p.mu)
-	t.Cleanup(func() {
-		_ = listener.Close()
-		p.set(refusing)
-	})
-	go func() {
-		for {
-			node, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			database, err := new(net.Dialer).DialContext(t.Context(), "tcp", target.Host)
-			if err != nil {
-				_ = node.Close()
-				continue
-			}
-			p.mu.Lock()
-			p.conns = append(p.conns, node, database)
-			p.mu.Unlock()
-			var wrote atomic.Bool
-			go p.pass(node, database, func(data []byte) {
-				if bytes.Contains(data, []byte(doomedSubject)) {
-					wrote.Store(true)
-				}
-			})
-			go p.pass(database, node, func(data []byte) {
-				const readyAndIdle = "Z\x00\x00\x00\x05I"
-				if wrote.Load() && bytes.HasSuffix(data, []byte(readyAndIdle)) && p.loseCommit.Swap(false) {
-					p.set(refusing)
-				}
-			})
-		}
-	}()
+	p.Proxy = postgrestest.NewProxy(t, address, p.carry)
+	t.Cleanup(func() { p.set(refusing) })
 	return p
+}
+
+func (p *proxy) carry(node, database net.Conn) {
+	var wrote atomic.Bool
+	go p.pass(node, database, func(data []byte) {
+		if bytes.Contains(data, []byte(doomedSubject)) {
+			wrote.Store(true)
+		}
+	})
+	p.pass(database, node, func(data []byte) {
+		const readyAndIdle = "Z\x00\x00\x00\x05I"
+		if wrote.Load() && bytes.HasSuffix(data, []byte(readyAndIdle)) && p.loseCommit.Swap(false) {
+			p.set(refusing)
+		}
+	})
 }
 
 // doomedSubject marks the commit whose answer loseCommit loses.
@@ -85,10 +59,7 @@ func (p *proxy) set(state proxyState) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.state = state; state == refusing {
-		for _, conn := range p.conns {
-			_ = conn.Close()
-		}
-		p.conns = nil
+		p.CutAll()
 	}
 	p.changed.Broadcast()
 }

@@ -30,7 +30,7 @@ var committers = map[string]committer{
 
 func TestRoundTrips(t *testing.T) {
 	p := newProxy(t, postgrestest.URL(t))
-	s := open(t, p.address)
+	s := open(t, p.URL)
 	head := store.Head{}
 	want := func(name string, trips int64, call func() (store.Head, error)) {
 		t.Helper()
@@ -54,7 +54,7 @@ func TestCutCommit(t *testing.T) {
 	for name, commit := range committers {
 		t.Run(name+"/lost answer", func(t *testing.T) {
 			p := newProxy(t, postgrestest.URL(t))
-			s := open(t, p.address)
+			s := open(t, p.URL)
 			p.set(loseAnswer)
 			head, err := commit(t, s, filler(bait, 1))
 			must(t, err)
@@ -64,7 +64,7 @@ func TestCutCommit(t *testing.T) {
 		})
 		t.Run(name+"/lost request", func(t *testing.T) {
 			p := newProxy(t, postgrestest.URL(t))
-			s := open(t, p.address)
+			s := open(t, p.URL)
 			p.set(loseRequest)
 			_, err := commit(t, s, filler(bait, 1))
 			if stored := count(t, s) == 1; stored != (err == nil) || stored != (name == "Commit") || errors.Is(err, store.ErrUnknownOutcome) {
@@ -73,7 +73,7 @@ func TestCutCommit(t *testing.T) {
 		})
 		t.Run(name+"/lost answer and database", func(t *testing.T) {
 			p := newProxy(t, postgrestest.URL(t))
-			s := open(t, p.address)
+			s := open(t, p.URL)
 			p.refusing.Store(true)
 			p.set(loseAnswer)
 			_, err := commit(t, s, filler(bait, 1))
@@ -94,7 +94,7 @@ func TestCutCommitIsOvertaken(t *testing.T) {
 	for arrived, want := range map[bool]error{true: nil, false: store.ErrStale} {
 		address := postgrestest.URL(t)
 		p := newProxy(t, address)
-		s, other := open(t, p.address), open(t, address)
+		s, other := open(t, p.URL), open(t, address)
 		p.set(func(c *proxied, request []byte) {
 			defer c.server.Close()
 			c.mute.Store(true)
@@ -158,7 +158,7 @@ func testPausedWhileDeciding(t *testing.T, address string) {
 
 func testCutOffInRequest(t *testing.T, address string) {
 	p := newProxy(t, address)
-	s, other := open(t, p.address), open(t, address)
+	s, other := open(t, p.URL), open(t, address)
 	wantOvertaken(t, other, func(stall func()) error {
 		p.set(func(c *proxied, request []byte) {
 			part, _, _ := bytes.Cut(request, []byte(bait))
@@ -205,7 +205,7 @@ func testSlowVisitor(t *testing.T, address string) {
 
 func testSilentDatabase(t *testing.T, address string) {
 	p := newProxy(t, address)
-	reader, writer := open(t, p.address), open(t, p.address)
+	reader, writer := open(t, p.URL), open(t, p.URL)
 	count(t, reader)
 	p.deaf.Store(true)
 	var group sync.WaitGroup

@@ -3,8 +3,6 @@ package postgres
 import (
 	"bytes"
 	"net"
-	"net/url"
-	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -13,7 +11,7 @@ import (
 
 // proxy stands between a store and its database, and goes wrong on request.
 type proxy struct {
-	address string
+	*postgrestest.Proxy
 	// trap is sprung by the next request that holds the word bait.
 	trap atomic.Pointer[func(c *proxied, request []byte)]
 	// A deaf proxy passes nothing on, and a refusing one closes new connections.
@@ -31,35 +29,16 @@ type proxied struct {
 }
 
 func newProxy(t *testing.T, address string) *proxy {
-	target, err := url.Parse(address)
-	must(t, err)
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	p := &proxy{address: postgrestest.Via(t, address, listener.Addr().String())}
-	var conns sync.Map
-	t.Cleanup(func() {
-		_ = listener.Close()
-		for conn := range conns.Range {
-			_ = conn.(net.Conn).Close()
+	p := new(proxy)
+	p.Proxy = postgrestest.NewProxy(t, address, func(client, server net.Conn) {
+		if p.refusing.Load() {
+			_, _ = client.Close(), server.Close()
+			return
 		}
+		c := &proxied{client: client, server: server}
+		go c.passAnswers()
+		p.passRequests(c)
 	})
-	go func() {
-		for {
-			client, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			conns.Store(client, true)
-			if p.refusing.Load() {
-				_ = client.Close()
-			} else if server, err := net.Dial("tcp", target.Host); err == nil {
-				conns.Store(server, true)
-				c := &proxied{client: client, server: server}
-				go p.passRequests(c)
-				go c.passAnswers()
-			}
-		}
-	}()
 	return p
 }
 
