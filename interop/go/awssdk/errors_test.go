@@ -10,6 +10,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/glue"
 	"github.com/aws/aws-sdk-go-v2/service/glue/types"
+
+	"github.com/stempel-registry/stempel/interop/go/peertest"
 )
 
 // raises returns a check that a call's error is an E with a message.
@@ -75,10 +77,10 @@ func TestAlreadyExistsAndLimitExceeded(t *testing.T) {
 		pair := &types.MetadataKeyValuePair{MetadataKey: new("k"), MetadataValue: new(strconv.Itoa(value))}
 		return c.PutSchemaVersionMetadata(ctx, &glue.PutSchemaVersionMetadataInput{SchemaVersionId: made.SchemaVersionId, MetadataKeyValue: pair})
 	}
-	must(put(0))
+	peertest.Must(put(0))
 	exists(put(0))
 	for value := 1; value < 10; value++ {
-		must(put(value))
+		peertest.Must(put(value))
 	}
 	raises[*types.ResourceNumberLimitExceededException](t)(put(10))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/aws/smithy-go"
 
 	"github.com/stempel-registry/stempel/internal/server/servertest"
+	"github.com/stempel-registry/stempel/interop/go/peertest"
 )
 
 func TestAnAccessKey(t *testing.T) {
@@ -24,8 +25,8 @@ func TestAnAccessKey(t *testing.T) {
 		return c.CreateSchema(t.Context(), &glue.CreateSchemaInput{SchemaName: &name, DataFormat: types.DataFormatAvro, SchemaDefinition: first})
 	}
 	c, denied := with("shop", secret), raises[*types.AccessDeniedException](t)
-	made := must(create(c, "orders-new"))
-	equal(t, must(c.GetSchemaVersion(t.Context(), &glue.GetSchemaVersionInput{SchemaVersionId: made.SchemaVersionId})).SchemaDefinition, first)
+	made := peertest.Must(create(c, "orders-new"))
+	equal(t, peertest.Must(c.GetSchemaVersion(t.Context(), &glue.GetSchemaVersionInput{SchemaVersionId: made.SchemaVersionId})).SchemaDefinition, first)
 	denied(create(c, "wages"))
 	denied(c.DeleteSchema(t.Context(), &glue.DeleteSchemaInput{SchemaId: &types.SchemaId{SchemaArn: made.SchemaArn}}))
 	for code, stranger := range map[string]*glue.Client{"InvalidSignatureException": with("shop", "wrong"), "UnrecognizedClientException": with("nobody", secret)} {

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/stempel-registry/stempel/interop/go/peertest"
 )
 
 var stopChromium = func() {}
@@ -43,13 +45,6 @@ func needChromium(t *testing.T) context.Context {
 		t.Skip(err)
 	}
 	browser, err := chromium()
-	must(t, err)
+	peertest.Check(t, err)
 	return browser
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

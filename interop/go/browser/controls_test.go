@@ -12,6 +12,8 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+
+	"github.com/stempel-registry/stempel/interop/go/peertest"
 )
 
 // role is what a screen reader calls a control.
@@ -38,7 +40,7 @@ func (b *tab) controls(r role) (found []control) {
 	for _, node := range call(b, accessibility.QueryAXTree, accessibility.QueryAXTreeParams{ObjectID: document.ObjectID, Role: string(r)}).Nodes {
 		if !node.Ignored && node.Name != nil {
 			c := control{node: node.BackendDOMNodeID}
-			must(b.t, json.Unmarshal(node.Name.Value, &c.name))
+			peertest.Check(b.t, json.Unmarshal(node.Name.Value, &c.name))
 			found = append(found, c)
 		}
 	}
@@ -83,7 +85,7 @@ func ask[T any](b *tab, c control, body string) (answer T) {
 	result := call(b, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
 		ObjectID: element.ObjectID, FunctionDeclaration: "function () {" + body + "}", ReturnByValue: new(true),
 	})
-	must(b.t, json.Unmarshal(result.Result.Value, &answer))
+	peertest.Check(b.t, json.Unmarshal(result.Result.Value, &answer))
 	return answer
 }
 

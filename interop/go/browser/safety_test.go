@@ -14,6 +14,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/stempel-registry/stempel/client"
+	"github.com/stempel-registry/stempel/interop/go/peertest"
 	"github.com/stempel-registry/stempel/schema"
 )
 
@@ -187,7 +188,7 @@ func TestCookiesAreOutOfReach(t *testing.T) {
 	b := s.newTab(t)
 	// A notice's cookie is gone by the time its page shows, so the headers are the place to look.
 	set := make(chan string, 100)
-	must(t, chromedp.Listen(b.ctx, func(event any) {
+	peertest.Check(t, chromedp.Listen(b.ctx, func(event any) {
 		if e, ok := event.(*network.EventResponseReceivedExtraInfo); ok && e.Headers["Set-Cookie"] != nil {
 			set <- fmt.Sprint(e.Headers["Set-Cookie"])
 		}
@@ -200,7 +201,7 @@ func TestCookiesAreOutOfReach(t *testing.T) {
 	for len(set) > 0 {
 		for line := range strings.Lines(<-set) {
 			cookie, err := http.ParseSetCookie(strings.TrimSpace(line))
-			must(t, err)
+			peertest.Check(t, err)
 			names[cookie.Name] = true
 			if !cookie.HttpOnly || cookie.SameSite != http.SameSiteLaxMode && cookie.SameSite != http.SameSiteStrictMode || strings.Contains(line, s.adminKey) {
 				t.Errorf("the cookie is %s", line)

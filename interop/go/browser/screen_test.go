@@ -7,6 +7,8 @@ import (
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
+
+	"github.com/stempel-registry/stempel/interop/go/peertest"
 )
 
 type screen struct {
@@ -53,7 +55,7 @@ func (b *tab) seriousFaults() []string {
 	b.t.Helper()
 	if !evaluate[bool](b, `"axe" in window`) {
 		source, err := axeSource()
-		must(b.t, err)
+		peertest.Check(b.t, err)
 		evaluate[bool](b, string(source)+";true")
 	}
 	return evaluate[[]string](b, `axe.run({preload: false, resultTypes: ["violations"]}).then(({violations}) => violations
@@ -68,9 +70,9 @@ func (b *tab) photograph(name string) {
 	if folder == "" {
 		return
 	}
-	must(b.t, os.MkdirAll(folder, 0o750))
+	peertest.Check(b.t, os.MkdirAll(folder, 0o750))
 	for _, s := range []screen{narrowDark, narrowLight, wideDark, wideLight} {
 		b.setScreen(s)
-		must(b.t, os.WriteFile(filepath.Join(folder, name+"-"+s.size+"-"+s.scheme+".png"), run(b, chromedp.FullScreenshot(100)), 0o600))
+		peertest.Check(b.t, os.WriteFile(filepath.Join(folder, name+"-"+s.size+"-"+s.scheme+".png"), run(b, chromedp.FullScreenshot(100)), 0o600))
 	}
 }

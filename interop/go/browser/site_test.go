@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/stempel-registry/stempel/client"
+	"github.com/stempel-registry/stempel/interop/go/peertest"
 )
 
 // site is a run of the binary on a new store, with access control on.
@@ -31,8 +32,8 @@ func startSite(t *testing.T) *site {
 	server := exec.CommandContext(t.Context(), program, "serve", "--listen", "127.0.0.1:0", "--store", filepath.Join(t.TempDir(), "stempel.db"))
 	server.Env = []string{"STEMPEL_ADMIN_KEY=" + s.adminKey}
 	pipe, err := server.StderrPipe()
-	must(t, err)
-	must(t, server.Start())
+	peertest.Check(t, err)
+	peertest.Check(t, server.Start())
 	t.Cleanup(func() { _ = server.Wait() }) // The test's context has killed it.
 
 	log := bufio.NewReader(pipe)
@@ -50,35 +51,35 @@ func startSite(t *testing.T) *site {
 func (s *site) client(secret string) *client.Client {
 	s.t.Helper()
 	c, err := client.New(client.Options{URLs: []string{s.url}, Token: secret})
-	must(s.t, err)
+	peertest.Check(s.t, err)
 	return c
 }
 
 func (s *site) newKey(name string, grants ...string) (secret string) {
 	s.t.Helper()
 	key, err := s.admin.CreateKey(s.t.Context(), client.CreateKeyRequest{Name: name, Grants: grants})
-	must(s.t, err)
+	peertest.Check(s.t, err)
 	return key.Secret
 }
 
 func (s *site) register(by *client.Client, subject string, content client.Content) (id int) {
 	s.t.Helper()
 	version, err := by.Register(s.t.Context(), client.RegisterRequest{Subject: subject, Content: content})
-	must(s.t, err)
+	peertest.Check(s.t, err)
 	return version.ID
 }
 
 func (s *site) delete(subject string) {
 	s.t.Helper()
 	_, err := s.admin.DeleteSubject(s.t.Context(), client.DeleteSubjectRequest{Subject: subject})
-	must(s.t, err)
+	peertest.Check(s.t, err)
 }
 
 // lastChange is the audit log's newest entry. Every change makes one.
 func (s *site) lastChange() client.AuditEntry {
 	s.t.Helper()
 	page, err := s.admin.Audit(s.t.Context(), client.AuditRequest{Limit: 1})
-	must(s.t, err)
+	peertest.Check(s.t, err)
 	return page.Entries[0]
 }
 

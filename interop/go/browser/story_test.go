@@ -12,6 +12,7 @@ import (
 	"github.com/chromedp/cdproto/network"
 
 	"github.com/stempel-registry/stempel/client"
+	"github.com/stempel-registry/stempel/interop/go/peertest"
 	"github.com/stempel-registry/stempel/schema"
 )
 
@@ -160,7 +161,7 @@ func (b *tab) deleteAndUndelete() {
 func (b *tab) post(address string, fields url.Values) *network.Response {
 	b.t.Helper()
 	arguments, err := json.Marshal([]any{address, fields})
-	must(b.t, err)
+	peertest.Check(b.t, err)
 	return b.load(func() {
 		evaluate[bool](b, `((action, fields) => {
 			const form = Object.assign(document.createElement("form"), {method: "post", action});

@@ -16,6 +16,8 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
+
+	"github.com/stempel-registry/stempel/interop/go/peertest"
 )
 
 // patience is how long a page may take to show something, on a busy machine.
@@ -48,7 +50,7 @@ func (s *site) newTab(t *testing.T) *tab {
 			t.Error(complaint)
 		}
 	})
-	must(t, chromedp.Listen(ctx, b.watch))
+	peertest.Check(t, chromedp.Listen(ctx, b.watch))
 	call(b, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	b.setScreen(wideLight)
 	return b
@@ -100,7 +102,7 @@ func run[T any](b *tab, action chromedp.Action[T]) T {
 	ctx, cancel := context.WithTimeout(b.ctx, 2*patience)
 	defer cancel()
 	result, err := chromedp.Run(ctx, action)
-	must(b.t, err)
+	peertest.Check(b.t, err)
 	return result
 }
 

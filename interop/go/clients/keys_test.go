@@ -9,6 +9,7 @@ import (
 	"github.com/twmb/franz-go/pkg/sr"
 
 	"github.com/stempel-registry/stempel/internal/server/servertest"
+	"github.com/stempel-registry/stempel/interop/go/peertest"
 )
 
 func TestConfluentWithAKey(t *testing.T) {
@@ -25,7 +26,7 @@ func TestConfluentWithAKey(t *testing.T) {
 	} {
 		t.Run(way, func(t *testing.T) {
 			with := func(secret string) confluent.Client {
-				c := must(confluent.NewClient(configure(secret)))
+				c := peertest.Must(confluent.NewClient(configure(secret)))
 				t.Cleanup(func() { c.Close() })
 				return c
 			}
@@ -36,8 +37,8 @@ func TestConfluentWithAKey(t *testing.T) {
 				}
 			}
 			subject, schema := "orders-"+way, confluent.SchemaInfo{Schema: first}
-			id := must(with(secret).Register(subject, schema, false))
-			equal(t, must(with(secret).GetLatestSchemaMetadata(subject)).ID, id)
+			id := peertest.Must(with(secret).Register(subject, schema, false))
+			equal(t, peertest.Must(with(secret).GetLatestSchemaMetadata(subject)).ID, id)
 			refused(errorOf(with(secret).Register("wages", schema, false)), 40301)
 			refused(errorOf(with(secret).DeleteSubject(subject, false)), 40301)
 			refused(errorOf(with("wrong").GetAllSubjects()), 401)
@@ -49,11 +50,11 @@ func TestFranzWithAKey(t *testing.T) {
 	server := servertest.Start(t, servertest.WithAdminKey)
 	secret := server.NewKey("shop", "writer:orders-*")
 	register := func(credentials sr.ClientOpt, subject string) (status int) {
-		_, err := must(sr.NewClient(sr.URLs(server.URL), credentials)).CreateSchema(t.Context(), subject, sr.Schema{Schema: first})
+		_, err := peertest.Must(sr.NewClient(sr.URLs(server.URL), credentials)).CreateSchema(t.Context(), subject, sr.Schema{Schema: first})
 		if typed, ok := errors.AsType[*sr.ResponseError](err); ok {
 			return typed.StatusCode
 		}
-		return must(200, err)
+		return peertest.Must(200, err)
 	}
 	equal(t, register(sr.BasicAuth("shop", secret), "orders-basic"), 200)
 	equal(t, register(sr.BearerToken(secret), "orders-bearer"), 200)

@@ -15,14 +15,6 @@ const (
 	reordered  = `{"title":"T","type":"string"}`
 )
 
-// must takes a call's results directly, which leaves no room for a testing.T.
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func equal[T any](t *testing.T, got, want T) {
 	t.Helper()
 	if !reflect.DeepEqual(got, want) {

@@ -16,6 +16,7 @@ import (
 	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/internal/server/servertest"
 	"github.com/stempel-registry/stempel/interop/go/kafkatest"
+	"github.com/stempel-registry/stempel/interop/go/peertest"
 	"github.com/stempel-registry/stempel/schema"
 	"github.com/stempel-registry/stempel/serde"
 )
@@ -66,11 +67,11 @@ type planted struct {
 func plant(t testing.TB, messages int, rules ...schema.DataRule) *planted {
 	p := &planted{broker: kafkatest.Broker(t), topic: kafkatest.NewTopic(t).Name, url: servertest.Start(t).URL}
 	registry, err := client.New(client.Options{URLs: []string{p.url}})
-	must(t, err)
+	peertest.Check(t, err)
 	defer registry.Close()
 	register := func(subject string, content client.Content) []byte {
 		registered, err := registry.Register(t.Context(), client.RegisterRequest{Subject: subject, Content: content})
-		must(t, err)
+		peertest.Check(t, err)
 		return serde.ID(int32(registered.ID)).Append(nil)
 	}
 	first := register(p.topic+"-value", client.Content{
@@ -84,7 +85,7 @@ func plant(t testing.TB, messages int, rules ...schema.DataRule) *planted {
 
 	producer, err := kgo.NewClient(kgo.SeedBrokers(p.broker), kgo.DefaultProduceTopic(p.topic), kgo.UnknownTopicRetries(-1),
 		kgo.MetadataMinAge(20*time.Millisecond), kgo.MaxBufferedRecords(50_000), kgo.ProducerBatchCompression(kgo.NoCompression()))
-	must(t, err)
+	peertest.Check(t, err)
 	defer producer.Close()
 	failed := make(chan error, 1)
 	noteFailure := func(_ *kgo.Record, err error) {
@@ -107,7 +108,7 @@ func plant(t testing.TB, messages int, rules ...schema.DataRule) *planted {
 		_, _ = source.Read(ciphertext)
 		producer.Produce(context.Background(), &kgo.Record{Value: invoice(k, prefix, offset, ciphertext), Timestamp: written}, noteFailure)
 	}
-	must(t, producer.Flush(t.Context()))
+	peertest.Check(t, producer.Flush(t.Context()))
 	if len(failed) > 0 {
 		t.Fatal(<-failed)
 	}
@@ -150,11 +151,4 @@ func (p *planted) verify(t testing.TB, more ...string) *exec.Cmd {
 		t.Fatal("INTEROP_STEMPEL names no program: use interop/run")
 	}
 	return exec.CommandContext(t.Context(), program, append([]string{"verify", p.topic, "--url", p.url, "--brokers", p.broker, "--format", "json"}, more...)...)
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

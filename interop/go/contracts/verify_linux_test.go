@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stempel-registry/stempel/interop/go/peertest"
 	"github.com/stempel-registry/stempel/schema"
 )
 
@@ -28,7 +29,7 @@ func BenchmarkVerify(b *testing.B) {
 			peak := 0
 			for b.Loop() {
 				command := p.verify(b)
-				must(b, command.Start())
+				peertest.Check(b, command.Start())
 				watched := make(chan int)
 				go func() { watched <- peakKiB(command.Process.Pid) }()
 				if err := command.Wait(); command.ProcessState.ExitCode() != 1 {

@@ -11,6 +11,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"github.com/stempel-registry/stempel/interop/go/peertest"
 )
 
 // These follow the documented JSON, not the command's own types.
@@ -45,7 +47,7 @@ func (p *planted) report(t *testing.T, more ...string) (r report) {
 	if command.ProcessState.ExitCode() != 1 || bytes.Contains(output, []byte(secret)) {
 		t.Fatalf("%v: %s", command.ProcessState, output)
 	}
-	must(t, json.Unmarshal(output, &r, json.MatchCaseInsensitiveNames(true)))
+	peertest.Check(t, json.Unmarshal(output, &r, json.MatchCaseInsensitiveNames(true)))
 	return r
 }
 
@@ -83,7 +85,7 @@ func TestEachKindOfBreachAmongAMillionMessages(t *testing.T) {
 
 	const until = 50_000
 	candidate := filepath.Join(t.TempDir(), "invoice.avsc")
-	must(t, os.WriteFile(candidate, []byte(invoiceWith(strings.Replace(invoiceFields, `["null","string"]`, `"null"`, 1))), 0o600))
+	peertest.Check(t, os.WriteFile(candidate, []byte(invoiceWith(strings.Replace(invoiceFields, `["null","string"]`, `"null"`, 1))), 0o600))
 	end, _ := slices.BinarySearch(p.offsets[withNote], until)
 	expectTally(t, "candidate", p.report(t, "--candidate", candidate, "--until", "50000").Candidate.Unreadable, p.offsets[withNote][:end])
 
@@ -93,15 +95,15 @@ func TestEachKindOfBreachAmongAMillionMessages(t *testing.T) {
 // expectNoCommits asks every group, since other tests share the broker.
 func (p *planted) expectNoCommits(t *testing.T) {
 	broker, err := kgo.NewClient(kgo.SeedBrokers(p.broker))
-	must(t, err)
+	peertest.Check(t, err)
 	defer broker.Close()
 	groups, err := kmsg.NewPtrListGroupsRequest().RequestWith(t.Context(), broker)
-	must(t, err)
+	peertest.Check(t, err)
 	for _, group := range groups.Groups {
 		request := kmsg.NewPtrOffsetFetchRequest()
 		request.Group = group.Group
 		committed, err := request.RequestWith(t.Context(), broker)
-		must(t, err)
+		peertest.Check(t, err)
 		if slices.ContainsFunc(committed.Topics, func(topic kmsg.OffsetFetchResponseTopic) bool { return topic.Topic == p.topic }) {
 			t.Errorf("group %q has offsets of the topic", group.Group)
 		}

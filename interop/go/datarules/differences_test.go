@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"testing"
 
+	"github.com/stempel-registry/stempel/interop/go/peertest"
 	"github.com/stempel-registry/stempel/schema"
 )
 
@@ -15,7 +16,7 @@ func TestKnownDifferences(t *testing.T) {
 		rules := eachHolds("name == 'phones' ; value != 'b-phone'")
 		r := s.register(t, format, schema.RuleSet{DomainRules: rules}, nil)
 		_, err := theirs.write(t, r, sample())
-		check(t, err)
+		peertest.Check(t, err)
 		_, err = ours.write(t, r, sample())
 		wantError(t, ours, err, ours.breach(rules[0]))
 	})
@@ -31,14 +32,14 @@ func TestKnownDifferences(t *testing.T) {
 			wantError(t, ours, err, "it would stay in the clear")
 			return
 		}
-		check(t, err)
+		peertest.Check(t, err)
 		wantHidden(t, [][]byte{message}, "-label")
 		wantRead(t, ours, r, message, sample(), "its own")
 	})
 	for _, row := range variants {
 		eachFormat(t, "variants", nil, func(t *testing.T, format schema.Format) {
 			r := s.register(t, format, schema.RuleSet{DomainRules: row.rules}, nil)
-			wantRead(t, ours, r, must(theirs.write(t, r, sample(row.given))), sample(row.given, row.want), "from Python")
+			wantRead(t, ours, r, peertest.Must(theirs.write(t, r, sample(row.given))), sample(row.given, row.want), "from Python")
 			if row.refused != "" {
 				_, err := theirs.write(t, r, sample(row.refused))
 				wantError(t, theirs, err, theirs.breach(row.rules[0]))

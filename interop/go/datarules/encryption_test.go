@@ -8,6 +8,7 @@ import (
 
 	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/internal/server/servertest"
+	"github.com/stempel-registry/stempel/interop/go/peertest"
 	"github.com/stempel-registry/stempel/schema"
 )
 
@@ -99,13 +100,13 @@ func TestEncryptionInAContract(t *testing.T) {
 		later := r
 		later.DaysAhead = 2
 		// Its clock stays ahead, so Python makes a new key for each field.
-		rotated := must(s.peers[1].write(t, later, sample()))
+		rotated := peertest.Must(s.peers[1].write(t, later, sample()))
 		request := client.DEKVersionsRequest{KEKName: "billing", Subject: r.Topic + "-value"}
-		if versions := must(connect(t, r.Registry, "").DEKVersions(t.Context(), request)); len(versions) < 2 {
+		if versions := peertest.Must(connect(t, r.Registry, "").DEKVersions(t.Context(), request)); len(versions) < 2 {
 			t.Errorf("the key has the versions %v", versions)
 		}
 		for _, p := range s.peers {
-			for _, message := range append(old, rotated, must(stempel{}.write(t, r, sample()))) {
+			for _, message := range append(old, rotated, peertest.Must(stempel{}.write(t, r, sample()))) {
 				wantRead(t, p, r, message, sample(), "after a rotation")
 			}
 		}
@@ -137,7 +138,7 @@ func TestEncryptionWithNarrowKeys(t *testing.T) {
 				}
 			}
 			request := client.DEKRequest{KEKName: s.peers[0].String(), Subject: r.Topic + "-value"}
-			must(connect(t, r.Registry, reader.Key).DEK(t.Context(), request))
+			peertest.Must(connect(t, r.Registry, reader.Key).DEK(t.Context(), request))
 			if _, err := connect(t, r.Registry, stranger.Key).DEK(t.Context(), request); err == nil {
 				t.Error("a key for another subject can fetch the wrapped key")
 			}

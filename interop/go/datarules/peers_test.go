@@ -2,9 +2,7 @@ package datarules
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"testing"
 
@@ -12,6 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/stempel-registry/stempel/client"
+	"github.com/stempel-registry/stempel/interop/go/peertest"
 	"github.com/stempel-registry/stempel/schema"
 	"github.com/stempel-registry/stempel/serde"
 	"github.com/stempel-registry/stempel/serde/avroserde"
@@ -47,34 +46,34 @@ func (stempel) String() string { return "Stempel" }
 func (stempel) breach(rule schema.DataRule) string { return rule.Name }
 
 func connect(t *testing.T, url, key string) *client.Client {
-	c := must(client.New(client.Options{URLs: []string{url}, Token: key}))
+	c := peertest.Must(client.New(client.Options{URLs: []string{url}, Token: key}))
 	t.Cleanup(c.Close)
 	return c
 }
 
 func (r route) rules() serde.Option {
-	return serde.WithRules(rules.New(encrypt.With(must(encrypt.Local(r.Secret)))))
+	return serde.WithRules(rules.New(encrypt.With(peertest.Must(encrypt.Local(r.Secret)))))
 }
 
 func (stempel) write(t *testing.T, r route, value invoice) ([]byte, error) {
 	c, options := connect(t, r.Registry, r.Key), []serde.Option{serde.UseLatest(), r.rules()}
 	if r.Format == schema.Protobuf {
-		serializer := must(serde.NewJSONSerializer(c, []serde.Transcoder{protoserde.Transcoder{}}, options...))
-		return serializer.Append(t.Context(), nil, r.Topic, must(json.Marshal(value)))
+		serializer := peertest.Must(serde.NewJSONSerializer(c, []serde.Transcoder{protoserde.Transcoder{}}, options...))
+		return serializer.Append(t.Context(), nil, r.Topic, peertest.Must(json.Marshal(value)))
 	}
 	create := avroserde.NewSerializer[*invoice]
 	if r.Format == schema.JSON {
 		create = jsonserde.NewSerializer[*invoice]
 	}
-	return must(create(c, schemaText(r.Format), options...)).Append(t.Context(), nil, r.Topic, &value)
+	return peertest.Must(create(c, schemaText(r.Format), options...)).Append(t.Context(), nil, r.Topic, &value)
 }
 
 func (stempel) read(t *testing.T, r route, message []byte) (value invoice, err error) {
 	c := connect(t, r.Registry, r.Key)
 	if r.Format == schema.Protobuf {
-		decoded, err := must(protoserde.NewDeserializer[proto.Message](c, r.rules())).Decode(t.Context(), r.Topic, message)
+		decoded, err := peertest.Must(protoserde.NewDeserializer[proto.Message](c, r.rules())).Decode(t.Context(), r.Topic, message)
 		if err == nil {
-			check(t, json.Unmarshal(must(protojson.Marshal(decoded)), &value))
+			peertest.Check(t, json.Unmarshal(peertest.Must(protojson.Marshal(decoded)), &value))
 		}
 		return value, err
 	}
@@ -82,14 +81,11 @@ func (stempel) read(t *testing.T, r route, message []byte) (value invoice, err e
 	if r.Format == schema.JSON {
 		create = jsonserde.NewDeserializer[invoice]
 	}
-	return must(create(c, schemaText(r.Format), r.rules())).Decode(t.Context(), r.Topic, message)
+	return peertest.Must(create(c, schemaText(r.Format), r.rules())).Decode(t.Context(), r.Topic, message)
 }
 
 // python is a running ../../python/rules_peer.py.
-type python struct {
-	requests *json.Encoder
-	answers  *json.Decoder
-}
+type python struct{ peertest.Process }
 
 type pythonRequest struct {
 	route
@@ -100,39 +96,28 @@ type pythonRequest struct {
 type pythonAnswer struct {
 	Invoice invoice
 	Message []byte
-	Error   string
 }
 
 func startPython(t *testing.T) python {
 	t.Helper()
-	process := exec.Command("python3", "../../python/rules_peer.py")
-	process.Stderr = os.Stderr
-	in, out := must(process.StdinPipe()), must(process.StdoutPipe())
-	check(t, process.Start())
-	t.Cleanup(func() { check(t, errors.Join(in.Close(), process.Wait())) })
-	return python{json.NewEncoder(in), json.NewDecoder(out)}
+	return python{peertest.Start(t, exec.Command("python3", "../../python/rules_peer.py"))}
 }
 
 func (python) String() string { return "Python" }
 
 func (python) breach(schema.DataRule) string { return "RuleConditionError" }
 
-func (p python) call(t *testing.T, request pythonRequest) (answer pythonAnswer, err error) {
-	t.Helper()
-	check(t, p.requests.Encode(request))
-	check(t, p.answers.Decode(&answer))
-	if answer.Error != "" {
-		err = errors.New(answer.Error)
-	}
+func (p python) call(request pythonRequest) (answer pythonAnswer, err error) {
+	err = p.Call(request, &answer)
 	return answer, err
 }
 
-func (p python) write(t *testing.T, r route, value invoice) ([]byte, error) {
-	answer, err := p.call(t, pythonRequest{route: r, Invoice: &value})
+func (p python) write(_ *testing.T, r route, value invoice) ([]byte, error) {
+	answer, err := p.call(pythonRequest{route: r, Invoice: &value})
 	return answer.Message, err
 }
 
-func (p python) read(t *testing.T, r route, message []byte) (invoice, error) {
-	answer, err := p.call(t, pythonRequest{route: r, Message: message})
+func (p python) read(_ *testing.T, r route, message []byte) (invoice, error) {
+	answer, err := p.call(pythonRequest{route: r, Message: message})
 	return answer.Invoice, err
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/stempel-registry/stempel/interop/go/peertest"
 	"github.com/stempel-registry/stempel/schema"
 )
 
@@ -22,7 +23,7 @@ func TestRulesAgree(t *testing.T) {
 			for _, p := range s.peers {
 				message, err := p.write(t, r, sample(row.refused))
 				if last.Mode == "READ" {
-					check(t, err)
+					peertest.Check(t, err)
 					_, err = p.read(t, r, message)
 				}
 				wantError(t, p, err, cmp.Or(row.cause, p.breach(last)))

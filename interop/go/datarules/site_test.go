@@ -11,6 +11,7 @@ import (
 	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/internal/server"
 	"github.com/stempel-registry/stempel/internal/server/servertest"
+	"github.com/stempel-registry/stempel/interop/go/peertest"
 	"github.com/stempel-registry/stempel/schema"
 )
 
@@ -50,7 +51,7 @@ func sample(edits ...edit) invoice {
 		Buyer: buyer{"ada-name", "ada@example.com"}, Lines: []line{{"nut-item", 2}, {"bolt-item", 3}},
 	}
 	for _, e := range edits {
-		must(0, json.Unmarshal([]byte(cmp.Or(e, "{}")), &value))
+		peertest.Must(0, json.Unmarshal([]byte(cmp.Or(e, "{}")), &value))
 	}
 	return value
 }
@@ -58,7 +59,7 @@ func sample(edits ...edit) invoice {
 // String tells null from empty only in the note, as Protobuf does.
 func (i invoice) String() string {
 	type plain invoice
-	note := must(json.Marshal(i.Note))
+	note := peertest.Must(json.Marshal(i.Note))
 	i.Note = nil
 	return fmt.Sprintf("%+v note:%s", plain(i), note)
 }
@@ -73,7 +74,7 @@ var (
 
 func schemaText(format schema.Format) string {
 	extension := map[schema.Format]string{schema.Avro: "avsc", schema.Protobuf: "proto", schema.JSON: "json"}[format]
-	return string(must(os.ReadFile("../../schemas/billing/invoice." + extension)))
+	return string(peertest.Must(os.ReadFile("../../schemas/billing/invoice." + extension)))
 }
 
 type site struct {
@@ -94,7 +95,7 @@ func (s *site) register(t *testing.T, format schema.Format, set schema.RuleSet, 
 	r := route{Registry: s.server.URL, Secret: "the secret of a test: ü", Format: format, Topic: fmt.Sprint("invoices-", s.topics)}
 	content := client.Content{Format: format, Text: schemaText(format), RuleSet: &set, Metadata: metadata}
 	_, err := connect(t, r.Registry, s.server.Token).Register(t.Context(), client.RegisterRequest{Subject: r.Topic + "-value", Content: content})
-	check(t, err)
+	peertest.Check(t, err)
 	return r
 }
 
@@ -136,19 +137,5 @@ func eachFormat(t *testing.T, name string, only []schema.Format, test func(*test
 	}
 	for _, format := range only {
 		t.Run(string(format)+"/"+name, func(t *testing.T) { test(t, format) })
-	}
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }

@@ -1,24 +1,23 @@
 // Command serdebench times Stempel's serializers beside confluent-kafka-go's and
-// the bare codecs, with warm caches, against a Stempel that it starts.
+// the bare codecs, with warm caches, against a Stempel that it starts. It prints
+// Markdown, for the section serializers of the main benchmark.
 //
 //	cd interop/go && go run ./serdebench
 package main
 
 import (
-	"context"
 	"flag"
 	"fmt"
+	"io"
 	"log"
-	"log/slog"
 	"os"
-	"path/filepath"
-	"text/tabwriter"
+	"strings"
 	"time"
 
 	"github.com/confluentinc/confluent-kafka-go/v2/schemaregistry"
 
 	"github.com/stempel-registry/stempel/client"
-	"github.com/stempel-registry/stempel/internal/server"
+	"github.com/stempel-registry/stempel/internal/server/sandbox"
 	"github.com/stempel-registry/stempel/interop/go/serdebench/records"
 )
 
@@ -30,7 +29,7 @@ func main() {
 	if t.rounds < 1 {
 		log.Fatal("-rounds must be at least 1")
 	}
-	run(t)
+	run(t, os.Stdout)
 }
 
 // must ends the run: a figure for a call that fails would mean nothing.
@@ -45,44 +44,52 @@ func check(err error) {
 	}
 }
 
-func run(t timer) {
-	directory := must(os.MkdirTemp("", "serdebench"))
-	defer os.RemoveAll(directory)
-	config := server.DefaultConfig()
-	config.Listen, config.Store = "127.0.0.1:0", filepath.Join(directory, "stempel.db")
-	ctx, cancel := context.WithCancel(context.Background())
-	registry := must(server.Open(ctx, config, slog.New(slog.DiscardHandler)))
-	ended := make(chan error)
-	go func() { ended <- registry.Run(ctx) }()
-	defer func() {
-		cancel()
-		check(<-ended)
-	}()
-
+func run(t timer, out io.Writer) {
+	url, stop := sandbox.Start()
+	defer stop()
 	c := clients{
-		ours:   must(client.New(client.Options{URLs: []string{registry.URL()}})),
-		theirs: must(schemaregistry.NewClient(schemaregistry.NewConfig(registry.URL()))),
+		ours:   must(client.New(client.Options{URLs: []string{url}})),
+		theirs: must(schemaregistry.NewClient(schemaregistry.NewConfig(url))),
 	}
-	fmt.Println("CPU time in ns for one message, and how many times faster Stempel is than Confluent's client.")
-	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', tabwriter.AlignRight)
-	fmt.Fprintln(out, "\t\t\tStempel\tConfluent\ttimes\twith UseLatestVersion\ttimes\tbare codec\tStempel/bare\tallocations\tbare's\t")
-	for _, f := range []struct {
-		name         string
-		small, large contest
+	defer c.ours.Close()
+	defer c.theirs.Close()
+	row := func(cells ...string) { must(fmt.Fprintf(out, "| %s |\n", strings.Join(cells, " | "))) }
+	must(fmt.Fprintf(out, "CPU time for one message, as the median of %d interleaved rounds, and how many times as fast that is as confluent-kafka-go. "+
+		"The small record has 10 fields, the large one 200, and a batch lists ten large ones.\n\n", t.rounds))
+	row("Case", "Stempel, ns", "Against Confluent's", "With its `UseLatestVersion`", "Time over the bare codec's", "Allocations", "The codec's")
+	must(fmt.Fprintln(out, "|---|"+strings.Repeat("--:|", 6)))
+	sizes := [...]string{"small", "large", "batch"}
+	jsonContests := func(topic string, validate bool) [3]contest {
+		return [...]contest{
+			jsonContest[records.Small](c, topic+"-small", validate), jsonContest[records.Large](c, topic+"-large", validate),
+			jsonContest[records.Batch](c, topic+"-batch", validate),
+		}
+	}
+	for _, format := range []struct {
+		name   string
+		bySize [3]contest
 	}{
-		{"Avro", avroContest[records.Small](c, "avro-small"), avroContest[records.Large](c, "avro-large")},
-		{"Protobuf", protoContest[records.SmallMessage](c, "proto-small"), protoContest[records.LargeMessage](c, "proto-large")},
-		{"JSON", jsonContest[records.Small](c, "json-small", false), jsonContest[records.Large](c, "json-large", false)},
-		{"JSON, validated", jsonContest[records.Small](c, "valid-small", true), jsonContest[records.Large](c, "valid-large", true)},
+		{"Avro", [...]contest{
+			avroContest[records.Small](c, "avro-small"), avroContest[records.Large](c, "avro-large"), avroContest[records.Batch](c, "avro-batch"),
+		}},
+		{"Protobuf", [...]contest{
+			protoContest[records.SmallMessage](c, "proto-small"), protoContest[records.LargeMessage](c, "proto-large"),
+			protoContest[records.BatchMessage](c, "proto-batch"),
+		}},
+		{"JSON", jsonContests("json", false)},
+		{"Validated JSON", jsonContests("valid", true)},
 	} {
-		fmt.Fprintf(out, "%s\tencode\tsmall\t%s\n", f.name, t.row(f.small.encode))
-		fmt.Fprintf(out, "%s\tencode\tlarge\t%s\n", f.name, t.row(f.large.encode))
-		fmt.Fprintf(out, "%s\tdecode\tsmall\t%s\n", f.name, t.row(f.small.decode))
-		fmt.Fprintf(out, "%s\tdecode\tlarge\t%s\n", f.name, t.row(f.large.decode))
+		for i, size := range sizes {
+			row(format.name+", encode "+size, t.row(format.bySize[i].encode))
+		}
+		for i, size := range sizes {
+			row(format.name+", decode "+size, t.row(format.bySize[i].decode))
+		}
 	}
-	fmt.Fprintf(out, "Avro, condition on field 2\tencode\tsmall\t%s\n", conditionRow[records.Small](t, c, "avro-small", condition{"Name1", "size(%s) > 0"}))
-	fmt.Fprintf(out, "Avro, condition on field 2\tencode\tlarge\t%s\n", conditionRow[records.Large](t, c, "avro-large", condition{"Name1", "size(%s) > 0"}))
-	fmt.Fprintf(out, "Avro, condition on the last field\tencode\tsmall\t%s\n", conditionRow[records.Small](t, c, "avro-small", condition{"Active9", "%s == true"}))
-	fmt.Fprintf(out, "Avro, condition on the last field\tencode\tlarge\t%s\n", conditionRow[records.Large](t, c, "avro-large", condition{"Active199", "%s == true"}))
-	check(out.Flush())
+	const second, last = "Avro with a condition on field 2, encode ", "Avro with one on the last field, encode "
+	row(second+"small", conditionRow[records.Small](t, c, "avro-small", condition{"Name1", "size(%s) > 0"}))
+	row(second+"large", conditionRow[records.Large](t, c, "avro-large", condition{"Name1", "size(%s) > 0"}))
+	row(last+"small", conditionRow[records.Small](t, c, "avro-small", condition{"Active9", "%s == true"}))
+	row(last+"large", conditionRow[records.Large](t, c, "avro-large", condition{"Active199", "%s == true"}))
+	must(fmt.Fprintln(out))
 }

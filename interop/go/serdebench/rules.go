@@ -54,5 +54,5 @@ func conditionRow[R any](t timer, c clients, plainTopic string, tried condition)
 		log.Panicf("%s: the serializers disagree: %v, %v", topic, ourRefusal, theirRefusal)
 	}
 	ns := t.medians(func() { must(ours.Append(ctx, buffer[:0], topic, record)) }, func() { must(theirs.Serialize(theirTopic, record)) })
-	return fmt.Sprintf("%.0f\t\t\t%.0f\t%.1f\t\t\t\t\t", ns[0], ns[1], ns[1]/ns[0])
+	return fmt.Sprintf("%.0f | – | %.1f | – | – | –", ns[0], ns[1]/ns[0])
 }

@@ -56,10 +56,9 @@ func (t timer) medians(jobs ...func()) []float64 {
 }
 
 func (t timer) row(r race) string {
-	const runs = 200
+	const runs = 50
 	ns := t.medians(r.ours, r.theirs, r.theirsLatest, r.bare)
 	ours, theirs, latest, bare := ns[0], ns[1], ns[2], ns[3]
-	return fmt.Sprintf("%.0f\t%.0f\t%.1f\t%.0f\t%.1f\t%.0f\t%.2f\t%.0f\t%.0f\t",
-		ours, theirs, theirs/ours, latest, latest/ours, bare, ours/bare,
+	return fmt.Sprintf("%.0f | %.1f | %.1f | %.2f | %.0f | %.0f", ours, theirs/ours, latest/ours, ours/bare,
 		testing.AllocsPerRun(runs, r.ours), testing.AllocsPerRun(runs, r.bare))
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/internal/server/servertest"
 	"github.com/stempel-registry/stempel/interop/go/kafkatest"
+	"github.com/stempel-registry/stempel/interop/go/peertest"
 	"github.com/stempel-registry/stempel/serde"
 	"github.com/stempel-registry/stempel/serde/avroserde"
 )
@@ -37,7 +38,7 @@ const (
 )
 
 func envelopeSchema(columns ...string) string {
-	return strings.Replace(string(must(os.ReadFile("testdata/envelope.avsc.tmpl"))), "COLUMNS", strings.Join(columns, ","), 1)
+	return strings.Replace(string(peertest.Must(os.ReadFile("testdata/envelope.avsc.tmpl"))), "COLUMNS", strings.Join(columns, ","), 1)
 }
 
 type customerKey struct {
@@ -107,8 +108,8 @@ func TestChangeDataCapture(t *testing.T) {
 
 func testCapture(t *testing.T, p python, write connector) {
 	r := route{registry: servertest.Start(t).URL, topic: kafkatest.NewTopic(t)}
-	must(confluentClient(t, r.registry).UpdateDefaultCompatibility(schemaregistry.FullTransitive))
-	keySchema, firstSchema := string(must(os.ReadFile("testdata/key.avsc"))), envelopeSchema(idColumn, nameColumn, faxColumn)
+	peertest.Must(confluentClient(t, r.registry).UpdateDefaultCompatibility(schemaregistry.FullTransitive))
+	keySchema, firstSchema := string(peertest.Must(os.ReadFile("testdata/key.avsc"))), envelopeSchema(idColumn, nameColumn, faxColumn)
 	consumers := map[string]consumer{
 		"Stempel":          stempelConsumer(r, keySchema, firstSchema),
 		"Confluent Go":     confluentConsumer(t, r),
@@ -158,19 +159,19 @@ func testCapture(t *testing.T, p python, write connector) {
 		want := lifeOf(inserted.ID, inserted, updated)
 		for name, read := range consumers {
 			if got := read(t, offset, len(want)); !reflect.DeepEqual(got, want) {
-				t.Errorf("%s: %s read %s, want %s", step.change, name, must(json.Marshal(got)), must(json.Marshal(want)))
+				t.Errorf("%s: %s read %s, want %s", step.change, name, peertest.Must(json.Marshal(got)), peertest.Must(json.Marshal(want)))
 			}
 		}
 		offset += len(want)
 	}
 
 	for suffix, want := range map[string]int{"-key": 1, "-value": 5} {
-		if got := must(confluentClient(t, r.registry).GetAllVersions(r.topic.Name + suffix)); len(got) != want {
+		if got := peertest.Must(confluentClient(t, r.registry).GetAllVersions(r.topic.Name + suffix)); len(got) != want {
 			t.Errorf("%s has versions %v, want %d", suffix, got, want)
 		}
 	}
 	// Sink connectors choose column types by these properties.
-	stored := must(confluentClient(t, r.registry).GetSchemaMetadata(r.topic.Name+"-value", 3)).Schema
+	stored := peertest.Must(confluentClient(t, r.registry).GetSchemaMetadata(r.topic.Name+"-value", 3)).Schema
 	for _, property := range []string{`"connect.type":"int16"`, `"connect.name":"io.debezium.time.MicroTimestamp"`, `"connect.parameters":{"allowed":`} {
 		if !strings.Contains(stored, property) {
 			t.Errorf("%s is gone from %s", property, stored)
@@ -180,8 +181,8 @@ func testCapture(t *testing.T, p python, write connector) {
 
 func stempelCapture(t *testing.T, r route, keySchema, valueSchema string, events []event[anyRow]) error {
 	c := stempelClient(r.registry)
-	keys := must(avroserde.NewSerializer[customerKey](c, keySchema, serde.ForKeys()))
-	values := must(avroserde.NewSerializer[*envelope[anyRow]](c, valueSchema))
+	keys := peertest.Must(avroserde.NewSerializer[customerKey](c, keySchema, serde.ForKeys()))
+	values := peertest.Must(avroserde.NewSerializer[*envelope[anyRow]](c, valueSchema))
 	var records []*kgo.Record
 	for _, e := range events {
 		key, keyErr := keys.Append(t.Context(), nil, r.topic.Name, e.Key)
@@ -201,7 +202,7 @@ func stempelCapture(t *testing.T, r route, keySchema, valueSchema string, events
 func (p python) capture(t *testing.T, r route, keySchema, valueSchema string, events []event[anyRow]) error {
 	request := pythonRequest{Action: "produce", Registry: r.registry, Topic: r.topic.Name, Format: "AVRO", KeySchema: keySchema, ValueSchema: valueSchema}
 	for _, e := range events {
-		request.Records = append(request.Records, pythonRecord{must(json.Marshal(e.Key)), must(json.Marshal(e.Value))})
+		request.Records = append(request.Records, pythonRecord{peertest.Must(json.Marshal(e.Key)), peertest.Must(json.Marshal(e.Value))})
 	}
 	_, err := p.call(t, request)
 	return err
@@ -209,12 +210,12 @@ func (p python) capture(t *testing.T, r route, keySchema, valueSchema string, ev
 
 func stempelConsumer(r route, keySchema, valueSchema string) consumer {
 	c := stempelClient(r.registry)
-	keys := must(avroserde.NewDeserializer[customerKey](c, keySchema, serde.ForKeys()))
-	values := must(avroserde.NewDeserializer[*envelope[firstRow]](c, valueSchema))
+	keys := peertest.Must(avroserde.NewDeserializer[customerKey](c, keySchema, serde.ForKeys()))
+	values := peertest.Must(avroserde.NewDeserializer[*envelope[firstRow]](c, valueSchema))
 	return func(t *testing.T, offset, count int) (events []event[firstRow]) {
 		for _, record := range r.topic.Consume(t, offset, count) {
 			key, err := keys.Decode(t.Context(), record.Topic, record.Key)
-			check(t, err)
+			peertest.Check(t, err)
 			events = append(events, event[firstRow]{key, decode(t, values, record)})
 		}
 		return events
@@ -223,15 +224,15 @@ func stempelConsumer(r route, keySchema, valueSchema string) consumer {
 
 func confluentConsumer(t *testing.T, r route) consumer {
 	c := confluentClient(t, r.registry)
-	keys := must(avrov2.NewDeserializer(c, confluentserde.KeySerde, avrov2.NewDeserializerConfig()))
-	values := must(avrov2.NewDeserializer(c, confluentserde.ValueSerde, avrov2.NewDeserializerConfig()))
+	keys := peertest.Must(avrov2.NewDeserializer(c, confluentserde.KeySerde, avrov2.NewDeserializerConfig()))
+	values := peertest.Must(avrov2.NewDeserializer(c, confluentserde.ValueSerde, avrov2.NewDeserializerConfig()))
 	return func(t *testing.T, offset, count int) (events []event[firstRow]) {
 		for _, record := range r.topic.Consume(t, offset, count) {
 			var e event[firstRow]
-			check(t, keys.DeserializeInto(record.Topic, record.Key, &e.Key))
+			peertest.Check(t, keys.DeserializeInto(record.Topic, record.Key, &e.Key))
 			if record.Value != nil {
 				e.Value = new(envelope[firstRow])
-				check(t, values.DeserializeInto(record.Topic, record.Value, e.Value))
+				peertest.Check(t, values.DeserializeInto(record.Topic, record.Value, e.Value))
 			}
 			events = append(events, e)
 		}
@@ -245,8 +246,8 @@ func (p python) consumer(r route, keySchema, valueSchema string) consumer {
 			Action: "consume", Registry: r.registry, Topic: r.topic.Name, Format: "AVRO",
 			KeySchema: keySchema, ValueSchema: valueSchema, Offset: offset, Count: count,
 		})
-		check(t, err)
-		check(t, json.Unmarshal(must(json.Marshal(records)), &events))
+		peertest.Check(t, err)
+		peertest.Check(t, json.Unmarshal(peertest.Must(json.Marshal(records)), &events))
 		return events
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoregistry"
 
+	"github.com/stempel-registry/stempel/interop/go/peertest"
 	"github.com/stempel-registry/stempel/schema"
 )
 
@@ -21,7 +22,7 @@ import (
 type confluentGo struct{}
 
 func confluentClient(t *testing.T, url string) schemaregistry.Client {
-	c := must(schemaregistry.NewClient(schemaregistry.NewConfig(url)))
+	c := peertest.Must(schemaregistry.NewClient(schemaregistry.NewConfig(url)))
 	t.Cleanup(func() { c.Close() })
 	return c
 }
@@ -33,10 +34,12 @@ func orderSchema(t *testing.T, url string, format schema.Format) schemaregistry.
 		extension, names = ".avsc", []string{"shop.Money", "shop.Customer"}
 	}
 	info := schemaregistry.SchemaInfo{SchemaType: string(format)}
-	text := func(part string) string { return string(must(os.ReadFile("../../schemas/" + part + extension))) }
+	text := func(part string) string {
+		return string(peertest.Must(os.ReadFile("../../schemas/" + part + extension)))
+	}
 	for i, part := range []string{"money", "customer"} {
 		info.Schema = text(part)
-		must(confluentClient(t, url).Register(part+extension, info, false))
+		peertest.Must(confluentClient(t, url).Register(part+extension, info, false))
 		info.References = []schemaregistry.Reference{{Name: names[i], Subject: part + extension, Version: 1}}
 	}
 	info.Schema = text("order")
@@ -52,26 +55,26 @@ func (confluentGo) write(t *testing.T, r route, s sample) {
 	)
 	if s.message == nil {
 		// A schema derived from a struct has no references, so the registered one is used.
-		must(c.Register(r.topic.Name+"-value", orderSchema(t, r.registry, s.format), false))
+		peertest.Must(c.Register(r.topic.Name+"-value", orderSchema(t, r.registry, s.format), false))
 		value = &s.order
 	}
 	latest := serde.SerializerConfig{UseSchemaID: -1, UseLatestVersion: true}
 	switch s.format {
 	case schema.Avro:
-		made := must(avrov2.NewSerializer(c, serde.ValueSerde, &avrov2.SerializerConfig{SerializerConfig: latest}))
+		made := peertest.Must(avrov2.NewSerializer(c, serde.ValueSerde, &avrov2.SerializerConfig{SerializerConfig: latest}))
 		base, serialize = &made.BaseSerializer, made.SerializeWithHeaders
 	case schema.JSON:
-		made := must(jsonschema.NewSerializer(c, serde.ValueSerde, &jsonschema.SerializerConfig{SerializerConfig: latest, EnableValidation: true}))
+		made := peertest.Must(jsonschema.NewSerializer(c, serde.ValueSerde, &jsonschema.SerializerConfig{SerializerConfig: latest, EnableValidation: true}))
 		base, serialize = &made.BaseSerializer, made.SerializeWithHeaders
 	case schema.Protobuf:
-		made := must(protobuf.NewSerializer(c, serde.ValueSerde, protobuf.NewSerializerConfig()))
+		made := peertest.Must(protobuf.NewSerializer(c, serde.ValueSerde, protobuf.NewSerializerConfig()))
 		base, serialize = &made.BaseSerializer, made.SerializeWithHeaders
 	}
 	if r.inHeader {
 		base.SchemaIDSerializer = serde.HeaderSchemaIDSerializer
 	}
 	headers, data, err := serialize(r.topic.Name, value)
-	check(t, err)
+	peertest.Check(t, err)
 	record := &kgo.Record{Value: data}
 	for _, header := range headers {
 		record.Headers = append(record.Headers, kgo.RecordHeader(header))
@@ -89,17 +92,17 @@ func (confluentGo) read(t *testing.T, r route, like sample) sample {
 	got := sample{format: like.format}
 	switch like.format {
 	case schema.Avro:
-		d := must(avrov2.NewDeserializer(c, serde.ValueSerde, avrov2.NewDeserializerConfig()))
-		check(t, d.DeserializeWithHeadersInto(record.Topic, headers, record.Value, &got.order))
+		d := peertest.Must(avrov2.NewDeserializer(c, serde.ValueSerde, avrov2.NewDeserializerConfig()))
+		peertest.Check(t, d.DeserializeWithHeadersInto(record.Topic, headers, record.Value, &got.order))
 	case schema.JSON:
-		d := must(jsonschema.NewDeserializer(c, serde.ValueSerde, &jsonschema.DeserializerConfig{EnableValidation: true}))
-		check(t, d.DeserializeWithHeadersInto(record.Topic, headers, record.Value, &got.order))
+		d := peertest.Must(jsonschema.NewDeserializer(c, serde.ValueSerde, &jsonschema.DeserializerConfig{EnableValidation: true}))
+		peertest.Check(t, d.DeserializeWithHeadersInto(record.Topic, headers, record.Value, &got.order))
 	case schema.Protobuf:
 		// It is not told the type, so the message indexes must lead it there.
-		d := must(protobuf.NewDeserializer(c, serde.ValueSerde, protobuf.NewDeserializerConfig()))
+		d := peertest.Must(protobuf.NewDeserializer(c, serde.ValueSerde, protobuf.NewDeserializerConfig()))
 		d.ProtoRegistry = protoregistry.GlobalTypes
 		message, err := d.DeserializeWithHeaders(record.Topic, headers, record.Value)
-		check(t, err)
+		peertest.Check(t, err)
 		got.message = message.(proto.Message)
 	}
 	return got

@@ -12,6 +12,7 @@ import (
 
 	"github.com/stempel-registry/stempel/internal/server/servertest"
 	"github.com/stempel-registry/stempel/interop/go/kafkatest"
+	"github.com/stempel-registry/stempel/interop/go/peertest"
 	"github.com/stempel-registry/stempel/interop/go/shoppb"
 	"github.com/stempel-registry/stempel/schema"
 )
@@ -139,32 +140,17 @@ func TestAllWritersRegisterTheSameSchemas(t *testing.T) {
 			r := route{registry: servertest.Start(t).URL, topic: kafkatest.NewTopic(t)}
 			c := confluentClient(t, r.registry)
 			// Confluent's own clients spell Protobuf types differently from each other.
-			must(c.UpdateDefaultConfig(schemaregistry.ServerConfig{Normalize: true}))
+			peertest.Must(c.UpdateDefaultConfig(schemaregistry.ServerConfig{Normalize: true}))
 			for _, writer := range all {
 				writer.write(t, r, sent.sample)
 			}
-			for _, subject := range must(c.GetAllSubjects()) {
-				if versions := must(c.GetAllVersions(subject)); len(versions) > 1 {
+			for _, subject := range peertest.Must(c.GetAllSubjects()) {
+				if versions := peertest.Must(c.GetAllVersions(subject)); len(versions) > 1 {
 					for _, version := range versions {
-						t.Errorf("%s has version %d: %+v", subject, version, must(c.GetSchemaMetadata(subject, version)))
+						t.Errorf("%s has version %d: %+v", subject, version, peertest.Must(c.GetSchemaMetadata(subject, version)))
 					}
 				}
 			}
 		})
-	}
-}
-
-// must takes a call's results directly, which leaves no room for a testing.T.
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }

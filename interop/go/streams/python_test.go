@@ -2,8 +2,6 @@ package streams
 
 import (
 	"encoding/json"
-	"errors"
-	"os"
 	"os/exec"
 	"testing"
 
@@ -11,12 +9,12 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/stempel-registry/stempel/interop/go/kafkatest"
+	"github.com/stempel-registry/stempel/interop/go/peertest"
 )
 
 // python is a running ../../python/peer.py, which describes the requests.
 type python struct {
-	requests  *json.Encoder
-	answers   *json.Decoder
+	peertest.Process
 	normalize bool
 }
 
@@ -43,25 +41,15 @@ type pythonRecord struct {
 func startPython(t *testing.T) python {
 	t.Helper()
 	kafkatest.Broker(t)
-	peer := exec.Command("python3", "../../python/peer.py")
-	peer.Stderr = os.Stderr
-	in, out := must(peer.StdinPipe()), must(peer.StdoutPipe())
-	check(t, peer.Start())
-	t.Cleanup(func() { check(t, errors.Join(in.Close(), peer.Wait())) })
-	return python{requests: json.NewEncoder(in), answers: json.NewDecoder(out)}
+	return python{Process: peertest.Start(t, exec.Command("python3", "../../python/peer.py"))}
 }
 
 // call returns a Python traceback as an error.
 func (p python) call(t *testing.T, request pythonRequest) ([]pythonRecord, error) {
 	t.Helper()
-	var answer struct {
-		Records []pythonRecord
-		Error   string
-	}
-	check(t, p.requests.Encode(request))
-	check(t, p.answers.Decode(&answer))
-	if answer.Error != "" {
-		return nil, errors.New(answer.Error)
+	var answer struct{ Records []pythonRecord }
+	if err := p.Call(request, &answer); err != nil {
+		return nil, err
 	}
 	if len(answer.Records) != request.Count {
 		t.Fatalf("Python read %d records, want %d", len(answer.Records), request.Count)
@@ -74,12 +62,12 @@ func (p python) write(t *testing.T, r route, s sample) {
 	if s.message != nil {
 		request.Message = string(proto.MessageName(s.message))
 		request.Normalize = p.normalize
-		request.Records = []pythonRecord{{Value: must(protojson.Marshal(s.message))}}
+		request.Records = []pythonRecord{{Value: peertest.Must(protojson.Marshal(s.message))}}
 	} else {
-		request.Records = []pythonRecord{{Value: must(json.Marshal(s.order))}}
+		request.Records = []pythonRecord{{Value: peertest.Must(json.Marshal(s.order))}}
 	}
 	_, err := p.call(t, request)
-	check(t, err)
+	peertest.Check(t, err)
 }
 
 func (p python) read(t *testing.T, r route, like sample) sample {
@@ -87,13 +75,13 @@ func (p python) read(t *testing.T, r route, like sample) sample {
 		Action: "consume", Registry: r.registry, Topic: r.topic.Name, Format: string(like.format),
 		Message: string(proto.MessageName(like.message)), Count: 1,
 	})
-	check(t, err)
+	peertest.Check(t, err)
 	got := sample{format: like.format}
 	if like.message != nil {
 		got.message = like.message.ProtoReflect().New().Interface()
-		check(t, protojson.Unmarshal(records[0].Value, got.message))
+		peertest.Check(t, protojson.Unmarshal(records[0].Value, got.message))
 	} else {
-		check(t, json.Unmarshal(records[0].Value, &got.order))
+		peertest.Check(t, json.Unmarshal(records[0].Value, &got.order))
 	}
 	return got
 }

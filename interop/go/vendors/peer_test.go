@@ -2,13 +2,13 @@ package vendors
 
 import (
 	"encoding/json"
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/stempel-registry/stempel/interop/go/peertest"
 	"github.com/stempel-registry/stempel/schema"
 )
 
@@ -41,8 +41,7 @@ func (at topic) subject() string { return ":." + at.Group + ":" + at.Name }
 // peer is a vendor's serializer in a process of its own: a JSON line in, a JSON
 // line out. Each request starts with empty caches, and a write auto-registers.
 type peer struct {
-	requests         *json.Encoder
-	answers          *json.Decoder
+	peertest.Process
 	url, certificate string
 	// jsonType is the only content type that the peer takes for JSON, if that is not the usual one.
 	jsonType string
@@ -56,11 +55,7 @@ func startPeer(t *testing.T, url, certificate string, command ...string) peer {
 	}
 	process := exec.Command(command[0], command[1:]...)
 	process.Env = append(os.Environ(), "NODE_PATH="+filepath.Join(cache, "node", "node_modules"), "CLASSPATH="+filepath.Join(cache, "java", "*"))
-	process.Stderr = os.Stderr
-	in, out := must(process.StdinPipe()), must(process.StdoutPipe())
-	check(t, process.Start())
-	t.Cleanup(func() { check(t, errors.Join(in.Close(), process.Wait())) })
-	return peer{requests: json.NewEncoder(in), answers: json.NewDecoder(out), url: url, certificate: certificate}
+	return peer{Process: peertest.Start(t, process), url: url, certificate: certificate}
 }
 
 func gluePeers(t *testing.T, url string) map[string]peer {
@@ -100,18 +95,7 @@ func (p peer) call(action string, at topic, m message) (message, error) {
 		topic
 		message
 	}{action, p.url, p.certificate, at, m}
-	var answer struct {
-		message
-		Error string
-	}
-	if err := p.requests.Encode(request); err != nil {
-		return message{}, err
-	}
-	if err := p.answers.Decode(&answer); err != nil {
-		return message{}, err
-	}
-	if answer.Error != "" {
-		return message{}, errors.New(answer.Error)
-	}
-	return answer.message, nil
+	var answer message
+	err := p.Call(request, &answer)
+	return answer, err
 }

@@ -17,6 +17,7 @@ import (
 
 	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/internal/server/servertest"
+	"github.com/stempel-registry/stempel/interop/go/peertest"
 )
 
 // site is one server and everybody's clients.
@@ -30,7 +31,7 @@ type site struct {
 func newSite(t *testing.T) *site {
 	t.Helper()
 	s := &site{server: servertest.Start(t, servertest.WithTLS(t))}
-	proxy := httputil.NewSingleHostReverseProxy(must(url.Parse(s.server.URL)))
+	proxy := httputil.NewSingleHostReverseProxy(peertest.Must(url.Parse(s.server.URL)))
 	proxy.Transport = s.server.Client.Transport
 	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("X-Amz-Target") == "AWSGlue.CreateSchema" {
@@ -46,13 +47,13 @@ func newSite(t *testing.T) *site {
 }
 
 func (s *site) ours() *client.Client {
-	return must(client.New(client.Options{URLs: []string{s.server.URL}, Transport: s.server.Client.Transport}))
+	return peertest.Must(client.New(client.Options{URLs: []string{s.server.URL}, Transport: s.server.Client.Transport}))
 }
 
 func (s *site) confluent(t *testing.T) schemaregistry.Client {
 	config := schemaregistry.NewConfig(s.server.URL)
 	config.SslCaLocation = s.server.CertFile
-	c := must(schemaregistry.NewClient(config))
+	c := peertest.Must(schemaregistry.NewClient(config))
 	t.Cleanup(func() { c.Close() })
 	return c
 }
@@ -67,11 +68,11 @@ func (s *site) send(t *testing.T, method, path, body string) {
 // callGlue is for what no serializer does.
 func (s *site) callGlue(t *testing.T, operation, body string) []byte {
 	t.Helper()
-	request := must(http.NewRequestWithContext(t.Context(), http.MethodPost, s.server.URL, strings.NewReader(body)))
+	request := peertest.Must(http.NewRequestWithContext(t.Context(), http.MethodPost, s.server.URL, strings.NewReader(body)))
 	request.Header = http.Header{"X-Amz-Target": {"AWSGlue." + operation}, "Content-Type": {"application/x-amz-json-1.1"}}
-	response := must(s.server.Client.Do(request))
+	response := peertest.Must(s.server.Client.Do(request))
 	defer response.Body.Close()
-	answer := must(io.ReadAll(response.Body))
+	answer := peertest.Must(io.ReadAll(response.Body))
 	if response.StatusCode != http.StatusOK {
 		t.Fatalf("%s: %s", operation, answer)
 	}
@@ -90,7 +91,7 @@ func (s *site) newGroup(t *testing.T) string {
 func expect(t *testing.T, want message) func(message, error) {
 	return func(got message, err error) {
 		t.Helper()
-		check(t, err)
+		peertest.Check(t, err)
 		if !reflect.DeepEqual(parsed(got.Value), parsed(want.Value)) || got.Type != want.Type || !bytes.Equal(got.Protobuf, want.Protobuf) {
 			t.Errorf("got %s%s %x, want %s%s %x", got.Value, got.Type, got.Protobuf, want.Value, want.Type, want.Protobuf)
 		}
@@ -99,7 +100,7 @@ func expect(t *testing.T, want message) func(message, error) {
 
 func parsed(text json.RawMessage) (value any) {
 	if text != nil {
-		must(0, json.Unmarshal(text, &value))
+		peertest.Must(0, json.Unmarshal(text, &value))
 	}
 	return value
 }
@@ -108,20 +109,5 @@ func refused(t *testing.T, who string, err error, words string) {
 	t.Helper()
 	if err == nil || !strings.Contains(err.Error(), words) {
 		t.Errorf("%s: got %v, want a refusal with %q", who, err, words)
-	}
-}
-
-// must takes a call's results directly, which leaves no room for a testing.T.
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/dynamicpb"
 
+	"github.com/stempel-registry/stempel/interop/go/peertest"
 	"github.com/stempel-registry/stempel/schema"
 	"github.com/stempel-registry/stempel/serde"
 	"github.com/stempel-registry/stempel/serde/avroserde"
@@ -32,21 +33,21 @@ func (s *site) write(t *testing.T, at topic, m message, framing serde.Framing) m
 	options := []serde.Option{serde.WithFraming(framing), at.naming()}
 	if at.Format == schema.Protobuf {
 		value := dynamicpb.NewMessage(compile(t, at.Schema).FindDescriptorByName(protoreflect.FullName(m.Type)).(protoreflect.MessageDescriptor))
-		check(t, proto.Unmarshal(m.Protobuf, value))
-		return message{Data: must(must(protoserde.NewSerializer[proto.Message](s.ours(), options...)).Append(t.Context(), nil, at.Name, value))}
+		peertest.Check(t, proto.Unmarshal(m.Protobuf, value))
+		return message{Data: peertest.Must(peertest.Must(protoserde.NewSerializer[proto.Message](s.ours(), options...)).Append(t.Context(), nil, at.Name, value))}
 	}
 	newSerializer := avroserde.NewSerializer[visit]
 	if at.Format == schema.JSON {
 		newSerializer = jsonserde.NewSerializer[visit]
 	}
-	serializer := must(newSerializer(s.ours(), at.Schema, options...))
+	serializer := peertest.Must(newSerializer(s.ours(), at.Schema, options...))
 	var value visit
-	check(t, json.Unmarshal(m.Value, &value))
+	peertest.Check(t, json.Unmarshal(m.Value, &value))
 	if framing != serde.Azure {
-		return message{Data: must(serializer.Append(t.Context(), nil, at.Name, value))}
+		return message{Data: peertest.Must(serializer.Append(t.Context(), nil, at.Name, value))}
 	}
 	data, contentType, err := serializer.AppendWithContentType(t.Context(), nil, at.Name, value)
-	check(t, err)
+	peertest.Check(t, err)
 	return message{Data: data, ContentType: contentType}
 }
 
@@ -57,19 +58,19 @@ func (s *site) read(t *testing.T, at topic, m message, options ...serde.Option) 
 		headers = []serde.Header{serde.ContentType(m.ContentType)}
 	}
 	if at.Format == schema.Protobuf {
-		value, err := must(protoserde.NewDeserializer[proto.Message](s.ours(), options...)).Decode(t.Context(), at.Name, m.Data, headers...)
-		return message{Type: string(proto.MessageName(value)), Protobuf: must(proto.Marshal(value))}, err
+		value, err := peertest.Must(protoserde.NewDeserializer[proto.Message](s.ours(), options...)).Decode(t.Context(), at.Name, m.Data, headers...)
+		return message{Type: string(proto.MessageName(value)), Protobuf: peertest.Must(proto.Marshal(value))}, err
 	}
 	newDeserializer := avroserde.NewDeserializer[visit]
 	if at.Format == schema.JSON {
 		newDeserializer = jsonserde.NewDeserializer[visit]
 	}
-	value, err := must(newDeserializer(s.ours(), "", options...)).Decode(t.Context(), at.Name, m.Data, headers...)
-	return message{Value: must(json.Marshal(value))}, err
+	value, err := peertest.Must(newDeserializer(s.ours(), "", options...)).Decode(t.Context(), at.Name, m.Data, headers...)
+	return message{Value: peertest.Must(json.Marshal(value))}, err
 }
 
 func compile(t *testing.T, text string) linker.File {
 	source := protocompile.SourceAccessorFromMap(map[string]string{"visit.proto": text})
 	compiler := protocompile.Compiler{Resolver: &protocompile.SourceResolver{Accessor: source}}
-	return must(compiler.Compile(t.Context(), "visit.proto"))[0]
+	return peertest.Must(compiler.Compile(t.Context(), "visit.proto"))[0]
 }

@@ -17,6 +17,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protodesc"
 
+	"github.com/stempel-registry/stempel/interop/go/peertest"
 	"github.com/stempel-registry/stempel/schema"
 	"github.com/stempel-registry/stempel/serde"
 )
@@ -74,17 +75,17 @@ func (s *site) walkOneSchema(t *testing.T) {
 		_, err := s.confluent(t).Register(at.subject(), schemaregistry.SchemaInfo{Schema: at.Schema}, false)
 		return err
 	}
-	check(t, register(first))
+	peertest.Check(t, register(first))
 	s.exchangeWithConfluent(t, first)
 
 	// Whichever Glue serializer comes first adds version 2, and everyone else finds it.
 	for _, writer := range s.glue {
-		written := must(writer.write(second, withCity))
+		written := peertest.Must(writer.write(second, withCity))
 		const glueHeaderSize = 18
 		forAzure := message{Data: written.Data[glueHeaderSize:], ContentType: "avro/binary+" + hex.EncodeToString(written.Data[2:glueHeaderSize])}
 		for name, p := range s.azure {
 			expect(t, withCity)(p.read(second, forAzure))
-			if got := must(p.write(second, withCity)).ContentType; got != forAzure.ContentType {
+			if got := peertest.Must(p.write(second, withCity)).ContentType; got != forAzure.ContentType {
 				t.Errorf("%s wrote %s, want %s", name, got, forAzure.ContentType)
 			}
 		}
@@ -115,20 +116,20 @@ func (s *site) walkOneSchema(t *testing.T) {
 		refused(t, name, err, "read-only")
 	}
 	for _, p := range s.glue {
-		expect(t, withCity)(p.read(second, must(p.write(second, withCity))))
+		expect(t, withCity)(p.read(second, peertest.Must(p.write(second, withCity))))
 	}
 	s.expectVersions(t, first, 1, 2)
 
 	s.send(t, http.MethodPut, "/mode/:.__GLOBAL:", `{"mode":"READWRITE"}`)
 	for _, p := range everyone {
-		expect(t, vip)(p.read(third, must(p.write(third, vip))))
+		expect(t, vip)(p.read(third, peertest.Must(p.write(third, vip))))
 	}
 	s.expectVersions(t, first, 1, 2, 3)
 }
 
 func (s *site) expectVersions(t *testing.T, at topic, want ...int) {
 	t.Helper()
-	if got := must(s.confluent(t).GetAllVersions(at.subject())); !slices.Equal(got, want) {
+	if got := peertest.Must(s.confluent(t).GetAllVersions(at.subject())); !slices.Equal(got, want) {
 		t.Errorf("%s has versions %v, want %v", at.subject(), got, want)
 	}
 }
@@ -136,15 +137,15 @@ func (s *site) expectVersions(t *testing.T, at topic, want ...int) {
 func (s *site) exchangeWithConfluent(t *testing.T, at topic) {
 	naming := func(string, confluentserde.Type, schemaregistry.SchemaInfo) (string, error) { return at.subject(), nil }
 	latest := confluentserde.SerializerConfig{UseSchemaID: -1, UseLatestVersion: true}
-	serializer := must(avrov2.NewSerializer(s.confluent(t), confluentserde.ValueSerde, &avrov2.SerializerConfig{SerializerConfig: latest}))
-	deserializer := must(avrov2.NewDeserializer(s.confluent(t), confluentserde.ValueSerde, avrov2.NewDeserializerConfig()))
+	serializer := peertest.Must(avrov2.NewSerializer(s.confluent(t), confluentserde.ValueSerde, &avrov2.SerializerConfig{SerializerConfig: latest}))
+	deserializer := peertest.Must(avrov2.NewDeserializer(s.confluent(t), confluentserde.ValueSerde, avrov2.NewDeserializerConfig()))
 	serializer.SubjectNameStrategy, deserializer.SubjectNameStrategy = naming, naming
 
 	var value visit
-	check(t, deserializer.DeserializeInto(at.Name, s.write(t, at, plain, serde.Confluent).Data, &value))
-	expect(t, plain)(message{Value: must(json.Marshal(value))}, nil)
+	peertest.Check(t, deserializer.DeserializeInto(at.Name, s.write(t, at, plain, serde.Confluent).Data, &value))
+	expect(t, plain)(message{Value: peertest.Must(json.Marshal(value))}, nil)
 	// Confluent's ids are looked up by context, so this reader needs the subject.
-	expect(t, plain)(s.read(t, at, message{Data: must(serializer.Serialize(at.Name, &value))}, at.naming()))
+	expect(t, plain)(s.read(t, at, message{Data: peertest.Must(serializer.Serialize(at.Name, &value))}, at.naming()))
 }
 
 // loseRace has another producer create the schema between p's lookup and its own attempt.
@@ -159,11 +160,11 @@ func (s *site) loseRace(t *testing.T, p peer) {
 			_, err := rival.write(theirs, withCity)
 			won <- err
 		}))
-		written := must(p.write(own, withCity))
+		written := peertest.Must(p.write(own, withCity))
 		if len(won) == 0 {
 			t.Fatal("there was no race")
 		}
-		check(t, <-won)
+		peertest.Check(t, <-won)
 		expect(t, withCity)(rival.read(own, written))
 	}
 	s.expectVersions(t, topic{Group: group, Name: "same"}, 1)
@@ -182,7 +183,7 @@ func (s *site) exchangeRecords(t *testing.T, p peer, framing serde.Framing) {
 
 func (s *site) exchangeProtobuf(t *testing.T, p peer, framing serde.Framing) {
 	at := topic{Group: s.newGroup(t), Name: visitName, Format: schema.Protobuf, Schema: protobufSchema}
-	at.Descriptor = must(proto.Marshal(protodesc.ToFileDescriptorProto(compile(t, protobufSchema))))
+	at.Descriptor = peertest.Must(proto.Marshal(protodesc.ToFileDescriptorProto(compile(t, protobufSchema))))
 	for _, name := range []string{"shop.Visit", "shop.Visit.Guest", "shop.Arrival"} {
 		t.Run(name, func(t *testing.T) {
 			s.exchange(t, p, at, message{Type: name, Protobuf: []byte("\x0a\x04Zoë")}, framing)
@@ -195,7 +196,7 @@ func (s *site) exchange(t *testing.T, p peer, at topic, m message, framing serde
 	t.Helper()
 	at.Compress = framing == serde.GlueZlib
 	theirs, err := p.write(at, m)
-	check(t, err)
+	peertest.Check(t, err)
 	expect(t, m)(s.read(t, at, theirs))
 	ours := s.write(t, at, m, framing)
 	expect(t, m)(p.read(at, ours))

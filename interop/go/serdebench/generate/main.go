@@ -1,5 +1,5 @@
 // Command generate writes the benchmark's records: a struct and a Protobuf
-// message of each size, with the same fields.
+// message of each size, with the same fields, and a message that lists large ones.
 package main
 
 import (
@@ -25,7 +25,7 @@ var kinds = []struct{ name, goType, protoType string }{
 }
 
 func main() {
-	if err := errors.Join(write("Small", 10), write("Large", 200)); err != nil {
+	if err := errors.Join(write("Small", 10), write("Large", 200), writeMessage("batch", `import "large.proto"; message BatchMessage { repeated LargeMessage records = 1; }`)); err != nil {
 		log.Fatal(err)
 	}
 }
@@ -44,25 +44,34 @@ func write(name string, fields int) error {
 		return err
 	}
 	base := strings.ToLower(name)
-	message, err := compile(base+".proto", fmt.Sprintf(
-		`syntax = "proto3"; package bench; option go_package = "./;records"; message %sMessage {%s}`, name, &protoFields))
+	return errors.Join(os.WriteFile(base+".go", source, 0o644), writeMessage(base, fmt.Sprintf("message %sMessage {%s}", name, &protoFields)))
+}
+
+// The texts so far, for the next to import, and their descriptors in the same order.
+var (
+	texts       = map[string]string{}
+	descriptors []*descriptorpb.FileDescriptorProto
+)
+
+func writeMessage(base, body string) error {
+	texts[base+".proto"] = `syntax = "proto3"; package bench; option go_package = "./;records"; ` + body
+	code, err := compile(base + ".proto")
 	if err != nil {
 		return err
 	}
-	return errors.Join(os.WriteFile(base+".go", source, 0o644), os.WriteFile(base+".pb.go", message, 0o644))
+	return os.WriteFile(base+".pb.go", code, 0o644)
 }
 
-func compile(path, text string) ([]byte, error) {
-	compiler := protocompile.Compiler{Resolver: &protocompile.SourceResolver{Accessor: protocompile.SourceAccessorFromMap(map[string]string{path: text})}}
+func compile(path string) ([]byte, error) {
+	compiler := protocompile.Compiler{Resolver: &protocompile.SourceResolver{Accessor: protocompile.SourceAccessorFromMap(texts)}}
 	files, err := compiler.Compile(context.Background(), path)
 	if err != nil {
 		return nil, err
 	}
-	plugin, err := protogen.Options{}.New(&pluginpb.CodeGeneratorRequest{
-		FileToGenerate: []string{path}, ProtoFile: []*descriptorpb.FileDescriptorProto{protodesc.ToFileDescriptorProto(files[0])},
-	})
+	descriptors = append(descriptors, protodesc.ToFileDescriptorProto(files[0]))
+	plugin, err := protogen.Options{}.New(&pluginpb.CodeGeneratorRequest{FileToGenerate: []string{path}, ProtoFile: descriptors})
 	if err != nil {
 		return nil, err
 	}
-	return gengo.GenerateFile(plugin, plugin.Files[0]).Content()
+	return gengo.GenerateFile(plugin, plugin.FilesByPath[path]).Content()
 }
