@@ -16,7 +16,7 @@ func TestTheExamplesInTheMigrationGuide(t *testing.T) {
 	stock(t, source, 2, 2)
 	old, stempel := plainly(t, source, nil), against(t, target.URL)
 	here := strings.NewReplacer("https://old.example.com", old, "http://127.0.0.1:8081", target.URL, "--from OLD", "--from "+old, "--url OLD", "--url "+source.URL)
-	commands := regexp.MustCompile("(?m)^stempel (.*)$|`stempel (mode [^`]*|migrate --from OLD [^`]*)`").FindAllStringSubmatch(doc, -1)
+	commands := regexp.MustCompile("(?m)^stempel (migrate --from https.*)$|`stempel (mode [^`]*|migrate --from OLD [^`]*)`").FindAllStringSubmatch(doc, -1)
 	if len(commands) != 6 {
 		t.Fatalf("found %q", commands)
 	}
