@@ -28,6 +28,9 @@ func TestSections(t *testing.T) {
 	}
 	for _, s := range sections {
 		t.Run(s.name, func(t *testing.T) {
+			if s.name == "serializers" {
+				t.Skip("it needs cgo and Confluent's client, so the tests of interop/go run its contests")
+			}
 			var results strings.Builder
 			err := run(t.Context(), []string{"-stempel", stempel, s.name, "-scale", "0.001"}, &results, io.Discard)
 			if err != nil || !strings.Contains(results.String(), "--:|\n| ") {

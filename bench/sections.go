@@ -1,11 +1,13 @@
 package main
 
 import (
+	"github.com/stempel-registry/stempel/bench/internal/checks"
 	"github.com/stempel-registry/stempel/bench/internal/commands"
 	"github.com/stempel-registry/stempel/bench/internal/growth"
 	"github.com/stempel-registry/stempel/bench/internal/keys"
 	"github.com/stempel-registry/stempel/bench/internal/lab"
 	"github.com/stempel-registry/stempel/bench/internal/rates"
+	"github.com/stempel-registry/stempel/bench/internal/serializers"
 	"github.com/stempel-registry/stempel/bench/internal/sizes"
 	"github.com/stempel-registry/stempel/bench/internal/soak"
 )
@@ -23,5 +25,7 @@ var sections = []section{
 	{"growth", "The server at ten times the size", growth.Run},
 	{"pages", "Web pages", growth.Pages},
 	{"commands", "Commands and the Go client", commands.Run},
+	{"checks", "Checks", checks.Run},
+	{"serializers", "Serializers", serializers.Run},
 	{"soak", "Soak", soak.Run},
 }
