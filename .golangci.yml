@@ -87,6 +87,7 @@ linters:
             - github.com/stempel-registry/stempel/internal/backup
             - github.com/stempel-registry/stempel/internal/cli
             - github.com/stempel-registry/stempel/internal/linediff
+            - github.com/stempel-registry/stempel/internal/pemfile
             - github.com/stempel-registry/stempel/internal/registry
             - github.com/stempel-registry/stempel/internal/server
             - github.com/stempel-registry/stempel/schema

@@ -50,12 +50,13 @@ type Restored struct {
 }
 
 // Restore streams a backup into an empty Stempel registry, which takes all of
-// it or nothing. Once any of the file has been read, no other node is tried.
+// it or nothing. Size is -1 if it is not known. Once any of the file has been read,
+// no other node is tried.
 //
 // [Options.Timeout] bounds each pause in the stream, not the whole. The registry
 // gets ten times as long to store the file.
-func (c *Client) Restore(ctx context.Context, file io.Reader) (Restored, error) {
-	request := call{method: http.MethodPost, path: []string{"stempel", "v1", "restore"}, transfer: &transfer{upload: file}}
+func (c *Client) Restore(ctx context.Context, file io.Reader, size int64) (Restored, error) {
+	request := call{method: http.MethodPost, path: []string{"stempel", "v1", "restore"}, transfer: &transfer{upload: file, size: size}}
 	var restored Restored
 	err := c.do(ctx, request, func(response *http.Response) error {
 		body, err := c.readBounded(response)
@@ -73,6 +74,7 @@ const preparing = 10
 // transfer is the state of a call that may take any time while it moves.
 type transfer struct {
 	upload io.Reader
+	size   int64
 	begun  atomic.Bool
 	// watch ends the attempt in hand when it fires.
 	watch *time.Timer

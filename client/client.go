@@ -62,7 +62,9 @@ type Client struct {
 	http    *http.Client
 	nodes   []node
 	// preferred is the index of the node to try first.
-	preferred atomic.Int32
+	preferred *atomic.Int32
+	// within is the start of each path.
+	within []string
 }
 
 // New checks the options. It makes no request.
@@ -70,7 +72,7 @@ func New(options Options) (*Client, error) {
 	if err := options.check(); err != nil {
 		return nil, err
 	}
-	c := &Client{options: options.withDefaults()}
+	c := &Client{options: options.withDefaults(), preferred: new(atomic.Int32)}
 	for i, address := range options.URLs {
 		parsed, err := parseNode(address)
 		if err != nil {
@@ -81,6 +83,15 @@ func New(options Options) (*Client, error) {
 	}
 	c.http = &http.Client{Transport: c.options.Transport, CheckRedirect: checkRedirect}
 	return c, nil
+}
+
+// InContext returns a client that asks under /contexts/NAME, and shares this one's
+// connections. Every make of registry that has contexts understands that path; some
+// then name the context's subjects without it. The name is one such as ".dev".
+func (c *Client) InContext(name string) *Client {
+	inside := *c
+	inside.within = []string{"contexts", name}
+	return &inside
 }
 
 // Close closes idle connections. The client can still be used.

@@ -44,9 +44,6 @@ type SchemasRequest struct {
 	// Prefix may name a context, or start with [AllContexts]. Without either,
 	// only the default context is listed.
 	Prefix string
-	// Context, such as ".dev", asks under /contexts/NAME, for registries that find no
-	// context in a prefix. Those give its subjects without the context.
-	Context string
 	// Deleted adds soft-deleted versions.
 	Deleted    bool
 	LatestOnly bool
@@ -57,9 +54,6 @@ type SchemasRequest struct {
 func (c *Client) Schemas(ctx context.Context, r SchemasRequest) iter.Seq2[Schema, error] {
 	const pageSize = 1000
 	request := get(query(flags{"deleted": r.Deleted, "latestOnly": r.LatestOnly}, texts{"subjectPrefix": r.Prefix}), "schemas")
-	if r.Context != "" {
-		request.path = []string{"contexts", r.Context, "schemas"}
-	}
 	rows := paged(ctx, c, request, pageSize, func(s Schema) SubjectVersion { return SubjectVersion{s.Subject, s.Version} })
 	return func(yield func(Schema, error) bool) {
 		for row, err := range rows {

@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"time"
 )
@@ -21,6 +22,9 @@ const mediaType = "application/vnd.schemaregistry.v1+json"
 // a successful answer or another try is useless or unsafe. It knows nothing of
 // the answer's form, so read may stream it.
 func (c *Client) do(ctx context.Context, request call, read func(*http.Response) error) error {
+	if c.within != nil {
+		request.path = slices.Concat(c.within, request.path)
+	}
 	target, err := request.target()
 	if err != nil {
 		return err
@@ -88,6 +92,7 @@ func (c *Client) send(ctx context.Context, to node, call call, target string, co
 		request.Header.Set("Content-Type", mediaType)
 	} else if call.transfer != nil && content != nil {
 		request.Header.Set("Content-Type", "application/octet-stream")
+		request.ContentLength = call.transfer.size
 	}
 	for name, values := range c.options.Header {
 		request.Header[http.CanonicalHeaderKey(name)] = values

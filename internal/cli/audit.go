@@ -62,7 +62,7 @@ func (e *everyday) printAudit(ctx context.Context, request client.AuditRequest, 
 			return err
 		}
 		if shown, request.Before = shown+len(page.Entries), page.Next; limit > 0 && shown >= limit {
-			_, _ = fmt.Fprintf(e.Stderr, "Go on with --before %d\n", page.Next)
+			e.note("Go on with --before %d", page.Next)
 			return nil
 		}
 	}

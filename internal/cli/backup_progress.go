@@ -2,10 +2,8 @@ package cli
 
 import (
 	"io"
-	"os"
 	"time"
 
-	"github.com/mattn/go-isatty"
 	"github.com/schollz/progressbar/v3"
 )
 
@@ -52,15 +50,8 @@ func (tell onReach) Read([]byte) (int, error) {
 func (p progress) clear() { p.replaceWith("") }
 
 func (p progress) replaceWith(text string) {
-	const eraseLine = "\r\x1b[K"
 	if p.bar != nil {
 		_ = p.bar.Exit()
 		_, _ = io.WriteString(p.screen, eraseLine+text)
 	}
-}
-
-// isTerminal takes a reader or a writer.
-func isTerminal[Stream any](stream Stream) bool {
-	file, isFile := any(stream).(*os.File)
-	return isFile && isatty.IsTerminal(file.Fd())
 }

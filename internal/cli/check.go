@@ -15,14 +15,6 @@ import (
 	"github.com/stempel-registry/stempel/schema"
 )
 
-type outputFormat string
-
-const (
-	textOutput   outputFormat = "text"
-	jsonOutput   outputFormat = "json"
-	githubOutput outputFormat = "github"
-)
-
 // checker holds what the flags of stempel check say.
 type checker struct {
 	Environment
@@ -118,18 +110,6 @@ func (c *checker) run(ctx context.Context, oldPath, newPath string) error {
 	return nil
 }
 
-// untilInterrupted lets a signal end work that cannot watch a context, such as reading a pipe.
-func untilInterrupted(ctx context.Context, work func() error) error {
-	done := make(chan error, 1)
-	go func() { done <- work() }()
-	select {
-	case err := <-done:
-		return err
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
-}
-
 func (c *checker) compare(ctx context.Context, oldPath, newPath string) (*schemafile.Loaded, report.Check, error) {
 	// As in the registry, a schema that is already in use need only be understood.
 	old, err := c.files.load(ctx, oldPath, schemafile.FormatOf(newPath), schema.Stored)
@@ -146,18 +126,18 @@ func (c *checker) compare(ctx context.Context, oldPath, newPath string) (*schema
 }
 
 func (c *checker) mend(candidate *schemafile.Loaded, result schema.Result) error {
-	path := report.Plain(candidate.Path, "")
+	path := candidate.Path
 	switch {
 	case result.Compatible:
-		_, _ = fmt.Fprintf(c.Stderr, "%s needs no fix, and is unchanged.\n", path)
+		c.note("%s needs no fix, and is unchanged.", path)
 		return nil
 	case result.Suggestion == "":
-		_, _ = fmt.Fprintf(c.Stderr, "There is no fix to suggest, so %s is unchanged.\n", path)
+		c.note("There is no fix to suggest, so %s is unchanged.", path)
 		return errIncompatible
 	}
 	if err := candidate.Rewrite(result.Suggestion); err != nil {
 		return fmt.Errorf("the fix was not written: %w", err)
 	}
-	_, _ = fmt.Fprintf(c.Stderr, "Wrote the fix to %s, which now passes the check.\n", path)
+	c.note("Wrote the fix to %s, which now passes the check.", path)
 	return nil
 }

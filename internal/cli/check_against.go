@@ -41,7 +41,7 @@ func (c *checker) runAgainst(command *cobra.Command, paths []string) error {
 	case !strings.Contains(c.against, "://"):
 		return errors.New("--against takes a registry's URL, or git:REF")
 	case command.Flags().Changed("level"):
-		printer.note("The level is that of the registry or of " + folder.ManifestName + ": --level is for git refs and pairs of files.")
+		c.note("The level is that of the registry or of %s: --level is for git refs and pairs of files.", folder.ManifestName)
 	}
 	c.remote.urls = c.against
 	return printer.connected(run)(command, paths)
@@ -53,7 +53,7 @@ func (c *checker) checkTree(ctx context.Context, printer planPrinter, tree plan.
 	options := tree.Options(settings.Limits)
 	files, err := loadFolder(ctx, options)
 	if _, faulty := errors.AsType[folder.Faults](err); faulty && tree.Narrower != "" {
-		printer.note(fmt.Sprintf("Not all of %s reads as schemas, so only %s is searched for imports and users.", tree.Root, tree.Narrower))
+		c.note("Not all of %s reads as schemas, so only %s is searched for imports and users.", tree.Root, tree.Narrower)
 		tree.Root = tree.Narrower
 		options = tree.Options(settings.Limits)
 		files, err = loadFolder(ctx, options)

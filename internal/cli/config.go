@@ -88,14 +88,6 @@ the default context. With flags, change them first.`,
 	return command
 }
 
-// unlessAbsent drops the error for a subject, or its config or mode, that is not there.
-func unlessAbsent(err error) error {
-	if errors.Is(err, client.ErrSubjectNotFound) {
-		return nil
-	}
-	return err
-}
-
 // updateConfig keeps the level in force unless it is meant to change. Confluent's
 // registry drops an inherited level as soon as a subject has any other setting.
 func (e *everyday) updateConfig(ctx context.Context, update client.UpdateConfigRequest) error {

@@ -13,7 +13,6 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/stempel-registry/stempel/internal/cli/kafka"
@@ -83,10 +82,6 @@ time such as 2026-01-31T09:00:00Z. It counts for each partition.`,
 	c.declareSkipRules(flags)
 	command.MarkFlagsMutuallyExclusive("until", "follow")
 	return command
-}
-
-func positionValue(into *kafka.Position) pflag.Value {
-	return parsedValue[kafka.Position]{into, "position", kafka.ParsePosition, func(kafka.Position) string { return "" }}
 }
 
 func (c *consumer) run(ctx context.Context) error {

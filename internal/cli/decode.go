@@ -1,10 +1,7 @@
 package cli
 
 import (
-	"bytes"
 	"context"
-	"encoding/base64"
-	"encoding/hex"
 	"fmt"
 	"io"
 
@@ -89,16 +86,6 @@ func (d *decoder) run(ctx context.Context, args []string) error {
 		}
 		return show(message)
 	})
-}
-
-func (f binaryForm) appendBytes(dst, line []byte) ([]byte, error) {
-	switch {
-	case string(line) == emptyMessage:
-		return dst, nil
-	case f == hexLines:
-		return hex.AppendDecode(dst, bytes.ReplaceAll(line, []byte(" "), nil))
-	}
-	return base64.RawStdEncoding.AppendDecode(dst, bytes.TrimRight(line, "="))
 }
 
 func (d *decoder) prepare(ctx context.Context) (decodeFunc, error) {

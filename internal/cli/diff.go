@@ -12,6 +12,7 @@ import (
 
 	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/internal/cli/report"
+	"github.com/stempel-registry/stempel/internal/cli/schemafile"
 	"github.com/stempel-registry/stempel/internal/linediff"
 	"github.com/stempel-registry/stempel/schema"
 	"github.com/stempel-registry/stempel/schema/formats"
@@ -115,7 +116,7 @@ func (d *differ) side(ctx context.Context, subject, name string, likely schema.F
 		if err != nil {
 			return diffSide{}, err
 		}
-		return diffSide{label: name, format: loaded.Schema.Format(), source: sourceOf(loaded)}, nil
+		return diffSide{label: name, format: loaded.Schema.Format(), source: loaded.Source}, nil
 	}
 	number, err := parseVersion(name)
 	if err != nil {
@@ -173,9 +174,9 @@ func (d *differ) mainText(side diffSide) string {
 }
 
 func (d *differ) importTexts(side diffSide) map[string]string {
-	texts, graph := map[string]string{}, linkImports(side.format, side.source.Imports, d.files.loader.Limits.Depth)
+	texts, graph := map[string]string{}, schemafile.NewGraph(side.format, side.source.Imports, d.files.loader.Limits.Depth)
 	for i, imported := range side.source.Imports {
-		if parsed, err := graph.parse(i); err == nil {
+		if parsed, err := graph.Parse(i); err == nil {
 			texts[imported.Name] = d.comparable(parsed)
 		} else {
 			texts[imported.Name] = plainSchema(side.format, imported.Text)

@@ -2,36 +2,13 @@ package cli
 
 import (
 	"context"
-	"encoding/base64"
-	"encoding/hex"
 	"errors"
-	"fmt"
-	"os"
 
-	"github.com/mattn/go-isatty"
 	"github.com/spf13/cobra"
 
 	"github.com/stempel-registry/stempel/schema"
 	"github.com/stempel-registry/stempel/serde"
 )
-
-// binaryForm is how binary messages are told apart in a stream.
-type binaryForm string
-
-const (
-	base64Lines binaryForm = "base64"
-	hexLines    binaryForm = "hex"
-	rawMessage  binaryForm = "raw"
-)
-
-func (f *binaryForm) declare(command *cobra.Command) {
-	*f = base64Lines
-	command.Flags().Var(choiceValue(f, base64Lines, hexLines, rawMessage), "binary", "a line for each message, or the bytes of one message")
-	completeChoices(command, "binary", base64Lines, hexLines, rawMessage)
-}
-
-// emptyMessage stands for a message of no bytes, since blank lines are passed over.
-const emptyMessage = "-"
 
 // encoder holds what the flags of stempel encode say.
 type encoder struct {
@@ -71,7 +48,7 @@ With --framing azure the messages are bare, and their content type goes to stand
 }
 
 func (e *encoder) run(ctx context.Context, args []string) error {
-	if file, ok := e.Stdout.(*os.File); ok && e.form == rawMessage && isatty.IsTerminal(file.Fd()) {
+	if e.form == rawMessage && isTerminal(e.Stdout) {
 		return errors.New("raw bytes are not written to a terminal: redirect the output, or use --binary hex")
 	}
 	encode, err := e.prepare(ctx)
@@ -82,20 +59,12 @@ func (e *encoder) run(ctx context.Context, args []string) error {
 	if e.form == rawMessage {
 		return e.encodeOne(ctx, args, encode)
 	}
-	appendText := base64.StdEncoding.AppendEncode
-	if e.form == hexLines {
-		appendText = hex.AppendEncode
-	}
 	return e.eachJSONLine(ctx, args, func(_ int, line []byte) (err error) {
 		if message, err = encode(message[:0], line); err != nil {
 			return err
 		}
-		text := appendText(e.out.AvailableBuffer(), message)
-		if len(message) == 0 {
-			text = append(text, emptyMessage...)
-		}
 		// An error shows at the next flush.
-		_, _ = e.out.Write(append(text, '\n'))
+		_, _ = e.out.Write(e.form.appendLine(e.out.AvailableBuffer(), message))
 		return nil
 	})
 }
@@ -150,7 +119,7 @@ func (e *encoder) prepare(ctx context.Context) (encodeFunc, error) {
 func (e *encoder) announce(contentType string) {
 	if contentType != "" && contentType != e.contentType {
 		e.contentType = contentType
-		_, _ = fmt.Fprintln(e.Stderr, "Content type:", contentType)
+		e.note("Content type: %s", contentType)
 	}
 }
 

@@ -150,3 +150,14 @@ func (e envelope) recordHeaders() (headers []kgo.RecordHeader) {
 	}
 	return headers
 }
+
+func appendPositions(dst []byte, member string, positions []int) []byte {
+	if len(positions) == 0 {
+		return dst
+	}
+	dst = append(append(append(dst, `,"`...), member...), `":[`...)
+	for _, position := range positions {
+		dst = append(strconv.AppendInt(dst, int64(position), 10), ',')
+	}
+	return append(dst[:len(dst)-1], ']')
+}

@@ -4,9 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -56,39 +53,18 @@ func (e *everyday) connected(run func(ctx context.Context, args []string) error)
 	}
 }
 
-// takes refuses an empty argument too: it is likely an unset shell variable,
-// and to leave an argument out means the whole subject or registry.
-func takes(least, most int) cobra.PositionalArgs {
-	return func(command *cobra.Command, args []string) error {
-		if len(args) < least || len(args) > most {
-			return fmt.Errorf("wrong number of arguments: use stempel %s", command.Use)
-		}
-		if slices.Contains(args, "") {
-			return fmt.Errorf("an argument is empty: use stempel %s", command.Use)
-		}
+// explainNoStempel adds the likely cause to a 404 that is about the path itself.
+func explainNoStempel(err error) error {
+	if refusal, ok := errors.AsType[*client.Error](err); ok && refusal.Is(client.ErrNotFound) && refusal.Code <= client.ErrNotFound {
+		return fmt.Errorf("%w\nThis command needs a Stempel registry: check --url", err)
+	}
+	return err
+}
+
+// unlessAbsent drops the error for a subject, or its config or mode, that is not there.
+func unlessAbsent(err error) error {
+	if errors.Is(err, client.ErrSubjectNotFound) {
 		return nil
 	}
-}
-
-// argument returns "" for one that was left out.
-func argument(args []string, at int) string {
-	if at < len(args) {
-		return args[at]
-	}
-	return ""
-}
-
-func parseVersion(text string) (int, error) {
-	if strings.EqualFold(text, "latest") {
-		return client.Latest, nil
-	}
-	number, err := strconv.ParseUint(text, 10, 31)
-	if err != nil || number == 0 {
-		return 0, fmt.Errorf("%q is not a version: give a number from 1, or latest", text)
-	}
-	return int(number), nil
-}
-
-func versionLabel(subject string, version int) string {
-	return fmt.Sprintf("version %d of %s", version, subject)
+	return err
 }

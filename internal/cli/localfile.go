@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/stempel-registry/stempel/internal/cli/folder"
 	"github.com/stempel-registry/stempel/internal/cli/schemafile"
 	"github.com/stempel-registry/stempel/internal/registry"
 	"github.com/stempel-registry/stempel/schema"
@@ -50,10 +51,30 @@ func (l *localFiles) load(ctx context.Context, path string, likely schema.Format
 	return loaded, nil
 }
 
-func sourceOf(loaded *schemafile.Loaded) schema.Source {
-	source := schema.Source{Text: loaded.Text}
-	for _, imported := range loaded.Imports {
-		source.Imports = append(source.Imports, schema.Import{Name: imported.Name, Text: imported.Text})
+// untilInterrupted lets a signal end work that cannot watch a context, such as reading a pipe.
+func untilInterrupted(ctx context.Context, work func() error) error {
+	done := make(chan error, 1)
+	go func() { done <- work() }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return context.Cause(ctx)
 	}
-	return source
+}
+
+func loadFolder(ctx context.Context, options folder.Options) (*folder.Folder, error) {
+	if info, err := os.Stat(options.Dir); err != nil {
+		return nil, err
+	} else if !info.IsDir() {
+		return nil, fmt.Errorf("%s is not a folder", options.Dir)
+	}
+	var files *folder.Folder
+	if err := untilInterrupted(ctx, func() (err error) {
+		files, err = folder.Load(os.DirFS(options.Dir), options)
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	return files, nil
 }

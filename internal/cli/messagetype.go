@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/stempel-registry/stempel/serde"
 	"github.com/stempel-registry/stempel/serde/protoserde"
@@ -51,15 +50,4 @@ func (w *typeWatcher) expect(positions []int, flag string) error {
 		return nil
 	}
 	return badMessage{fmt.Errorf("it was read as the Protobuf type at %v in its file, but would be written as the one at %v: name its type with %s", positions, w.positions, flag)}
-}
-
-func appendPositions(dst []byte, member string, positions []int) []byte {
-	if len(positions) == 0 {
-		return dst
-	}
-	dst = append(append(append(dst, `,"`...), member...), `":[`...)
-	for _, position := range positions {
-		dst = append(strconv.AppendInt(dst, int64(position), 10), ',')
-	}
-	return append(dst[:len(dst)-1], ']')
 }

@@ -132,7 +132,7 @@ func (m *mover) compare(ctx context.Context) error {
 
 func (m *mover) keepCopying(ctx context.Context) error {
 	var told map[string]bool
-	warn := func(err error) { _, _ = io.WriteString(m.Stderr, plainLine("stempel: %v", err)) }
+	warn := func(err error) { m.note("stempel: %v", err) }
 	err := m.migration.Follow(ctx, m.interval, func(outcome migrate.Outcome) {
 		var err error
 		if told == nil {

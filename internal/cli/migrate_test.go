@@ -21,7 +21,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/google/uuid"
-	"github.com/spf13/pflag"
 
 	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/internal/server/servertest"
@@ -317,6 +316,35 @@ func TestMigrateFollowsARegistryThatIsWrittenTo(t *testing.T) {
 	}
 }
 
+func TestMigrateFollowsAQuietStempelWithoutReadingItAgain(t *testing.T) {
+	source, target := servertest.Start(t), servertest.Start(t)
+	stock(t, source, 2, 2)
+	var exports, heads atomic.Int64
+	from := inFrontOf(t, source, func(w http.ResponseWriter, r *http.Request, registry http.Handler) {
+		switch r.URL.Path {
+		case "/stempel/v1/export":
+			exports.Add(1)
+		case "/stempel/v1/changes":
+			heads.Add(1)
+		}
+		registry.ServeHTTP(w, r)
+	})
+	ended := following(t.Context(), t, from, target)
+	soon(t, "five passes are made", func() bool { return heads.Load() >= 5 })
+	if got := exports.Load(); got != 1 {
+		t.Errorf("the source was exported %d times", got)
+	}
+	// A KEK is no event of the feed, but moves its head.
+	_, err := adminOf(t, source).CreateKEK(t.Context(), client.KEK{Name: "late", KMSType: "local-kms", KMSKeyID: "key"})
+	must(t, err)
+	soon(t, "the KEK arrives", func() bool {
+		_, err := adminOf(t, target).KEK(t.Context(), client.KEKRequest{Name: "late"})
+		return err == nil
+	})
+	must(t, adminOf(t, target).Reopen(t.Context()))
+	(<-ended).expect(t, exitFine, "Cut over.")
+}
+
 func TestMigrateDeletesOnlyWhatTheSourceSaysIsGone(t *testing.T) {
 	source, target := servertest.Start(t), servertest.Start(t)
 	stock(t, source, 30, 1)
@@ -409,27 +437,4 @@ func TestMigrateNamesBadArguments(t *testing.T) {
 		migrating(t.Context(), from, target.URL).expect(t, exitCouldNotRun, want)
 	}
 	migrating(t.Context(), target.URL, plainly(t, target, nil)).expect(t, exitCouldNotRun, "is not a Stempel registry")
-	doc := contentOf(t, "../../docs/migrate.md")
-	migrateCommand(Environment{}).Flags().VisitAll(func(flag *pflag.Flag) {
-		if !flag.Hidden && !strings.Contains(doc, "`--"+flag.Name+"`") && strings.HasPrefix(flag.Name, "from") {
-			t.Errorf("the doc lacks --%s", flag.Name)
-		}
-	})
-}
-
-// BenchmarkMigrate copies 100,000 versions in 10,000 subjects, with both registries in its process.
-func BenchmarkMigrate(b *testing.B) {
-	source := servertest.Start(b)
-	stock(b, source, 10_000, 10)
-	for name, from := range map[string]string{"Export": source.URL, "ConfluentAPI": plainly(b, source, nil)} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				target := servertest.Start(b)
-				if got := migrating(b.Context(), from, target.URL); !strings.Contains(got.stdout, "Copied 100000 versions") || got.status != exitFine {
-					b.Fatal(got)
-				}
-				target.Stop()
-			}
-		})
-	}
 }

@@ -75,7 +75,7 @@ func (a *applier) run(ctx context.Context, args []string) error {
 	}
 	if len(files.Entries) == 0 {
 		for _, skipped := range files.Skipped {
-			a.note("Skipped " + skipped.Path + ": " + skipped.Reason)
+			a.note("Skipped %s: %s", skipped.Path, skipped.Reason)
 		}
 		return fmt.Errorf("%s holds no schemas", args[0])
 	}

@@ -1,11 +1,8 @@
 package cli
 
 import (
-	"context"
 	"errors"
-	"fmt"
 	"io"
-	"os"
 	"slices"
 
 	"github.com/stempel-registry/stempel/client"
@@ -17,24 +14,6 @@ import (
 
 // planPrinter is the output that check --against, plan and apply share.
 type planPrinter struct{ *everyday }
-
-func loadFolder(ctx context.Context, options folder.Options) (*folder.Folder, error) {
-	if info, err := os.Stat(options.Dir); err != nil {
-		return nil, err
-	} else if !info.IsDir() {
-		return nil, fmt.Errorf("%s is not a folder", options.Dir)
-	}
-	var files *folder.Folder
-	if err := untilInterrupted(ctx, func() (err error) {
-		files, err = folder.Load(os.DirFS(options.Dir), options)
-		return err
-	}); err != nil {
-		return nil, err
-	}
-	return files, nil
-}
-
-func (p planPrinter) note(text string) { _, _ = io.WriteString(p.Stderr, plainLine("%s", text)) }
 
 func (p planPrinter) github() report.GitHub {
 	return report.GitHub{Workspace: p.Getenv("GITHUB_WORKSPACE")}

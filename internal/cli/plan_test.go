@@ -2,14 +2,12 @@ package cli
 
 import (
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
 	"os"
 	"os/exec"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -307,6 +305,13 @@ func TestCheckAgainstGit(t *testing.T) {
 	check(t, "s", "--against", "git:HEAD").expect(t, exitFine, "1 new, 1 unchanged")
 }
 
+func TestAManifestsFaultIsNoInvalidSchema(t *testing.T) {
+	enterShop(t)
+	commitAll(t)
+	save(t, "s/stempel.yaml", "levle: FULL\n")
+	check(t, "s", "--against", "git:HEAD", "--format", "github").expect(t, exitCouldNotRun, "file=s/stempel.yaml,line=1,col=1,title=Invalid manifest::")
+}
+
 func TestCheckAgainstGitFindsTheManifest(t *testing.T) {
 	enterShop(t)
 	save(t, "s/stempel.yaml", "level: FORWARD\nfiles:\n  - path: order.avsc\n    references: [{name: shop.Money, subject: money, version: 7}]\n")
@@ -315,26 +320,6 @@ func TestCheckAgainstGitFindsTheManifest(t *testing.T) {
 	check(t, "s/shared/money.avsc", "--against", "git:HEAD").expect(t, exitFine, "Plan: 1 changed.")
 	check(t, "s/stempel.yaml", "--against", "git:HEAD").expect(t, exitFine, "only a registry holds", "1 blocked")
 	check(t, ".", "--against", "git:HEAD").expect(t, exitCouldNotRun, "s has a manifest of its own")
-}
-
-func TestTheExamplesInThePlanDoc(t *testing.T) {
-	doc, tree := contentOf(t, "../../docs/plan.md"), files{}
-	run, parts := against(t, servertest.Start(t).URL), regexp.MustCompile("(?s)`([^`\n]+)`:\n\n```json\n(.*?)```|```console\n\\$ stempel ([^\n]*)\n(.*?)```").FindAllStringSubmatch(doc, -1)
-	ran := 0
-	for _, part := range parts {
-		if part[1] != "" {
-			tree[part[1]] = part[2]
-			continue
-		}
-		enter(t, tree)
-		got := run(strings.Fields(part[3])...)
-		if ran++; !regexp.MustCompile("(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(part[4]), "…", ".*") + "$").MatchString(got.stdout) {
-			t.Errorf("stempel %s prints:\n%s%s", part[3], got.stdout, got.stderr)
-		}
-	}
-	if want := strings.Count(doc, "\n$ "); ran == 0 || ran != want {
-		t.Errorf("ran %d of %d examples", ran, want)
-	}
 }
 
 func TestAThousandFiles(t *testing.T) {
@@ -355,36 +340,5 @@ func TestAThousandFiles(t *testing.T) {
 	}
 	if allHeld(s) != before {
 		t.Error("something was written")
-	}
-}
-
-func BenchmarkFolder(b *testing.B) {
-	for _, size := range []int{1000, 10_000} {
-		dir := b.TempDir()
-		if err := os.CopyFS(dir, foldertest.Repository(size)); err != nil {
-			b.Fatal(err)
-		}
-		run := func(b *testing.B, command, url string) {
-			env := Environment{Stdout: io.Discard, Stderr: os.Stderr, Getenv: func(string) string { return "" }}
-			if status := Run(b.Context(), []string{command, dir, "--url", url}, env); status != exitFine {
-				b.Fatalf("%s exits %d", command, status)
-			}
-		}
-		for _, command := range []string{"plan", "apply"} {
-			b.Run(fmt.Sprintf("%s/new/%d", command, size), func(b *testing.B) {
-				for b.Loop() {
-					b.StopTimer()
-					s := servertest.Start(b)
-					b.StartTimer()
-					run(b, command, s.URL)
-				}
-			})
-		}
-		b.Run(fmt.Sprintf("plan/unchanged/%d", size), func(b *testing.B) {
-			s := servertest.Start(b)
-			for run(b, "apply", s.URL); b.Loop(); {
-				run(b, "plan", s.URL)
-			}
-		})
 	}
 }

@@ -3,11 +3,13 @@ package cli
 import (
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/mattn/go-isatty"
 
 	"github.com/stempel-registry/stempel/internal/cli/report"
 	"github.com/stempel-registry/stempel/schema"
@@ -69,3 +71,28 @@ func plainSchema(format schema.Format, text string) string {
 	}
 	return report.Plain(strings.TrimSuffix(strings.ReplaceAll(text, "\r\n", "\n"), "\n"), "\n\t") + "\n"
 }
+
+type outputFormat string
+
+const (
+	textOutput   outputFormat = "text"
+	jsonOutput   outputFormat = "json"
+	githubOutput outputFormat = "github"
+)
+
+func versionLabel(subject string, version int) string {
+	return fmt.Sprintf("version %d of %s", version, subject)
+}
+
+// isTerminal takes a reader or a writer.
+func isTerminal[Stream any](stream Stream) bool {
+	file, isFile := any(stream).(*os.File)
+	return isFile && isatty.IsTerminal(file.Fd())
+}
+
+// note tells the user something that is no part of the result.
+func (e Environment) note(format string, args ...any) {
+	_, _ = io.WriteString(e.Stderr, plainLine(format, args...))
+}
+
+const eraseLine = "\r\x1b[K"

@@ -125,7 +125,7 @@ func (p *producer) run(ctx context.Context, args []string) (err error) {
 		return nil
 	})
 	err = errors.Join(err, cluster.Flush(sending))
-	_, _ = fmt.Fprintf(p.Stderr, "Records written: %d.\n", written.Load())
+	p.note("Records written: %d.", written.Load())
 	if err == nil && !p.keepGoing && p.failures() > 0 {
 		return fmt.Errorf("records that failed: %d", p.failures())
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 
@@ -68,7 +67,7 @@ func (p *puller) run(ctx context.Context, args []string) error {
 	}
 	for _, entry := range loaded.Entries {
 		if files[entry.Name] == nil {
-			_, _ = io.WriteString(p.Stderr, plainLine("%s is not from this pull, and was left alone.", entry.Path))
+			p.note("%s is not from this pull, and was left alone.", entry.Path)
 		}
 	}
 	return printResult(p.everyday, pulled{len(subjects), written},

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"io"
 	"os"
 	"strings"
 	"testing"
@@ -72,22 +71,5 @@ func TestAPulledRepositoryPlansAsTheOriginal(t *testing.T) {
 	stempel("pull", "out").expect(t, exitFine, "90 subjects")
 	if before, after := stempel("plan", "in"), stempel("plan", "out"); before != after || !strings.Contains(after.stdout, "90 unchanged") {
 		t.Errorf("the plans are\n%v\n%v", before, after)
-	}
-}
-
-func BenchmarkPull(b *testing.B) {
-	url, dir := servertest.Start(b).URL, b.TempDir()
-	stempel := func(args ...string) {
-		var stderr strings.Builder
-		if Run(b.Context(), append(args, "--url", url), Environment{Stdout: io.Discard, Stderr: &stderr, Getenv: func(string) string { return "" }}) != exitFine {
-			b.Fatal(&stderr)
-		}
-	}
-	if err := os.CopyFS(dir, foldertest.Repository(1000)); err != nil {
-		b.Fatal(err)
-	}
-	stempel("apply", dir)
-	for b.Loop() {
-		stempel("pull", b.TempDir())
 	}
 }

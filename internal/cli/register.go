@@ -69,18 +69,18 @@ func (r *registrar) run(ctx context.Context, args []string) error {
 		}
 	}
 	format := loaded.Schema.Format()
-	graph := linkImports(format, sourceOf(loaded).Imports, r.files.loader.Limits.Depth)
-	if err := graph.refuseClashes(loaded.Imports); err != nil {
+	graph := schemafile.NewGraph(format, loaded.Source.Imports, r.files.loader.Limits.Depth)
+	if err := graph.RefuseClashes(loaded.Imports); err != nil {
 		return err
 	}
 	versions := make([]int, len(loaded.Imports))
 	var direct []schema.Reference
 	for i, imported := range loaded.Imports {
 		content := client.Content{Format: format, Text: imported.Text}
-		for _, link := range graph.links[i] {
-			content.References = append(content.References, schema.Reference{Name: link.name, Subject: loaded.Imports[link.to].Name, Version: versions[link.to]})
+		for _, edge := range graph.Edges[i] {
+			content.References = append(content.References, schema.Reference{Name: edge.Name, Subject: loaded.Imports[edge.To].Name, Version: versions[edge.To]})
 		}
-		parse := func() (schema.Schema, error) { return graph.parse(i) }
+		parse := func() (schema.Schema, error) { return graph.Parse(i) }
 		registered, err := r.send(ctx, upload{client.ContextOf(subject) + imported.Name, imported.File, content, parse})
 		if err != nil {
 			return err

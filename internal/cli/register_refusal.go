@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -26,12 +25,12 @@ func (r *registrar) refused(ctx context.Context, u upload, refusal *client.Error
 	switch {
 	case !r.fix:
 	case refusal.SuggestedSchema == "":
-		_, _ = io.WriteString(r.Stderr, plainLine("There is no fix to suggest, so %s is unchanged.", u.file.Path))
+		r.note("There is no fix to suggest, so %s is unchanged.", u.file.Path)
 	default:
 		if err := u.file.Rewrite(refusal.SuggestedSchema); err != nil {
 			return fmt.Errorf("the fix was not written: %w", err)
 		}
-		_, _ = io.WriteString(r.Stderr, plainLine("Wrote the fix to %s. Read it, then register it again.", u.file.Path))
+		r.note("Wrote the fix to %s. Read it, then register it again.", u.file.Path)
 	}
 	return errIncompatible
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"strings"
@@ -13,7 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/stempel-registry/stempel/client"
-	"github.com/stempel-registry/stempel/internal/cli/textfile"
+	"github.com/stempel-registry/stempel/internal/pemfile"
 )
 
 // remote holds the settings of a command that talks to a registry.
@@ -57,12 +56,9 @@ func (r *remote) client() (*client.Client, error) {
 func loadTLS(caFile, certFile, keyFile string) (*tls.Config, error) {
 	config := &tls.Config{MinVersion: tls.VersionTLS12}
 	if caFile != "" {
-		authorities, err := readPEM(caFile)
-		if err != nil {
+		var err error
+		if config.RootCAs, err = pemfile.Authorities(caFile); err != nil {
 			return nil, err
-		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(authorities) {
-			return nil, fmt.Errorf("%s holds no PEM certificate", caFile)
 		}
 	}
 	if certFile == "" {
@@ -71,8 +67,8 @@ func loadTLS(caFile, certFile, keyFile string) (*tls.Config, error) {
 		}
 		return config, nil
 	}
-	certificate, certErr := readPEM(certFile)
-	key, keyErr := readPEM(cmp.Or(keyFile, certFile))
+	certificate, certErr := pemfile.Read(certFile)
+	key, keyErr := pemfile.Read(cmp.Or(keyFile, certFile))
 	if err := cmp.Or(certErr, keyErr); err != nil {
 		return nil, err
 	}
@@ -82,13 +78,4 @@ func loadTLS(caFile, certFile, keyFile string) (*tls.Config, error) {
 	}
 	config.Certificates = []tls.Certificate{pair}
 	return config, nil
-}
-
-func readPEM(path string) ([]byte, error) {
-	const mostBytes = 16 << 20
-	file, err := textfile.Read(path, mostBytes)
-	if err != nil {
-		return nil, err
-	}
-	return []byte(file.Text), nil
 }

@@ -55,7 +55,7 @@ func (e *everyday) restoreFile(ctx context.Context, path string) error {
 
 func (e *everyday) restore(ctx context.Context, file io.Reader, size int64) error {
 	progress := newProgress(e.Stderr, "Restoring", size)
-	restored, err := e.registry.Restore(ctx, progress.reading(file, "Checking and storing the backup..."))
+	restored, err := e.registry.Restore(ctx, progress.reading(file, "Checking and storing the backup..."), size)
 	progress.clear()
 	if err != nil {
 		return err

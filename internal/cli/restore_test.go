@@ -33,6 +33,18 @@ func TestABadFileChangesNothing(t *testing.T) {
 	restoreInto(t, s.URL, whole).expect(t, exitFine)
 }
 
+func TestARestorePastItsLimitIsRefused(t *testing.T) {
+	whole := contentOf(t, format1Backup)
+	limited := func(size int) string {
+		return servertest.Start(t, func(config *server.Config) { config.Registry.RestoreBytes = size }).URL
+	}
+	url := limited(len(whole) - 1)
+	// A file's size is known ahead, and that of standard input is not.
+	against(t, url)("restore", format1Backup).expect(t, exitCouldNotRun, "Nothing was restored", "max-restore-size")
+	restoreInto(t, url, whole).expect(t, exitCouldNotRun, "Nothing was restored", "max-restore-size")
+	against(t, limited(len(whole)))("restore", format1Backup).expect(t, exitFine)
+}
+
 func TestWhatCountsAsEmpty(t *testing.T) {
 	const register, gone = `POST /subjects/s/versions {"schema":"\"long\""}`, "\nDELETE /subjects/s \nDELETE /subjects/s?permanent=true "
 	imported := func(id, schema string) string {

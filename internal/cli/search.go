@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"strconv"
 	"strings"
 
@@ -66,7 +65,7 @@ func (e *everyday) findHits(ctx context.Context, request client.FindRequest, lim
 			continue
 		}
 		if len(hits) == 0 {
-			_, _ = io.WriteString(e.Stderr, "Nothing was found.\n")
+			e.note("Nothing was found.")
 		}
 		return hits, nil
 	}

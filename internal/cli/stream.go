@@ -11,7 +11,6 @@ import (
 	"syscall"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/stempel-registry/stempel/client"
@@ -42,16 +41,6 @@ func newMessageStream(env Environment, flags *pflag.FlagSet) *messageStream {
 	s := &messageStream{Environment: env, out: bufio.NewWriterSize(env.Stdout, streamBufferBytes)}
 	flags.BoolVar(&s.keepGoing, "keep-going", false, "report a bad message and go on, instead of stopping")
 	return s
-}
-
-// refuseEmptyFlags keeps an unset shell variable from choosing the default schema, or no group.
-func refuseEmptyFlags(command *cobra.Command, _ []string) (err error) {
-	command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
-		if flag.Changed && !isSetting(flag) && flag.Value.Type() == "string" && flag.Value.String() == "" {
-			err = fmt.Errorf("--%s is empty: give it a value, or leave it out", flag.Name)
-		}
-	})
-	return err
 }
 
 // badMessage marks an error that says nothing of the next message.
@@ -88,7 +77,7 @@ func (s *messageStream) report(err error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.failed++
-	_, _ = fmt.Fprintln(s.Stderr, "stempel:", report.Plain(err.Error(), ""))
+	s.note("stempel: %v", err)
 }
 
 func (s *messageStream) failures() int {
@@ -105,7 +94,7 @@ func (s *messageStream) finish(err error) error {
 		err = flushed
 	}
 	if err == nil && s.failures() > 0 {
-		_, _ = fmt.Fprintf(s.Stderr, "Messages left out: %d.\n", s.failures())
+		s.note("Messages left out: %d.", s.failures())
 		return errIncompatible
 	}
 	return err

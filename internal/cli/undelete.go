@@ -71,11 +71,3 @@ func (e *everyday) undeleteRefused(refusal *client.Error) error {
 	}
 	return errIncompatible
 }
-
-// explainNoStempel adds the likely cause to a 404 that is about the path itself.
-func explainNoStempel(err error) error {
-	if refusal, ok := errors.AsType[*client.Error](err); ok && refusal.Is(client.ErrNotFound) && refusal.Code <= client.ErrNotFound {
-		return fmt.Errorf("%w\nThis command needs a Stempel registry: check --url", err)
-	}
-	return err
-}

@@ -62,7 +62,7 @@ func (v *verifier) proposeFile(ctx context.Context, c *verify.Candidate) error {
 	}
 	loaded, err := v.files.load(ctx, v.candidate, "", schema.New)
 	if err == nil {
-		c.Format, c.Source = loaded.Schema.Format(), sourceOf(loaded)
+		c.Format, c.Source = loaded.Schema.Format(), loaded.Source
 	}
 	return err
 }

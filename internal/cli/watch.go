@@ -90,10 +90,6 @@ func (w *watcher) stopped() error {
 	return nil
 }
 
-func (w *watcher) note(format string, args ...any) {
-	_, _ = io.WriteString(w.Stderr, plainLine(format, args...))
-}
-
 func (w *watcher) print(events []client.Event) error {
 	var lines strings.Builder
 	for _, event := range events {

@@ -141,6 +141,6 @@ func (w *writerSchema) offline(ctx context.Context) (serde.Transcoder, serde.Bin
 	if err != nil {
 		return nil, serde.Binding{}, err
 	}
-	binding := serde.Binding{Format: file.Schema.Format(), Registered: sourceOf(file), Framing: w.framing.vendor(), Validate: true, MessageType: w.messageType}
+	binding := serde.Binding{Format: file.Schema.Format(), Registered: file.Source, Framing: w.framing.vendor(), Validate: true, MessageType: w.messageType}
 	return transcoders[slices.IndexFunc(transcoders, func(t serde.Transcoder) bool { return t.Format() == binding.Format })], binding, nil
 }

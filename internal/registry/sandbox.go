@@ -34,6 +34,20 @@ func (b *Sandbox) Hold(ctx context.Context, name Name, number int, content Conte
 	return b.state.takeVersion(sub, number, work)
 }
 
+// HoldUnread adds a subject's first version without parsing it, for others to refer to.
+func (b *Sandbox) HoldUnread(ctx context.Context, name Name, content Content) error {
+	work := &workbench{ctx: ctx, parser: b.parser}
+	sub, err := work.submit(b.state, name, content, false, schema.Stored)
+	if err != nil {
+		return err
+	}
+	text := digestOf(content.Text)
+	stored, changes := b.state.addSchema(sub, b.state.counters.lastID+1, fingerprints{text, text}, work)
+	_, changes, err = b.state.addVersion(sub, stored, 1, Registration{}, work, changes)
+	b.state.take(changes)
+	return err
+}
+
 // Retire soft-deletes a subject, whatever refers to it.
 func (b *Sandbox) Retire(name Name) { b.state.take(b.state.subject(name).softDeletes()) }
 

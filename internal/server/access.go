@@ -3,10 +3,11 @@ package server
 import (
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
+
+	"github.com/stempel-registry/stempel/internal/pemfile"
 )
 
 // acceptClientCertificates leaves them optional, so that keys and probes work without one.
@@ -18,14 +19,11 @@ func (c Config) acceptClientCertificates(secure *tls.Config) error {
 	case c.ClientCA == "" || !hasRules || secure == nil:
 		return errors.New("client certificates need all of tls-client-ca, tls-client-grant, tls-cert and tls-key")
 	}
-	authorities, err := readPEM("tls-client-ca", c.ClientCA)
+	authorities, err := pemfile.Authorities(c.ClientCA)
 	if err != nil {
-		return err
+		return fmt.Errorf("tls-client-ca: %w", err)
 	}
-	secure.ClientAuth, secure.ClientCAs = tls.VerifyClientCertIfGiven, x509.NewCertPool()
-	if !secure.ClientCAs.AppendCertsFromPEM(authorities) {
-		return fmt.Errorf("tls-client-ca %q holds no PEM certificate", c.ClientCA)
-	}
+	secure.ClientAuth, secure.ClientCAs = tls.VerifyClientCertIfGiven, authorities
 	return nil
 }
 

@@ -4,12 +4,13 @@ import (
 	"bytes"
 	"context"
 	"crypto/tls"
-	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
 	"sync/atomic"
 	"time"
+
+	"github.com/stempel-registry/stempel/internal/pemfile"
 )
 
 const reloadInterval = time.Second
@@ -25,10 +26,13 @@ type certificate struct {
 }
 
 func (c *certificate) load() (changed bool, err error) {
-	chain, chainErr := readPEM("tls-cert", c.certFile)
-	key, keyErr := readPEM("tls-key", c.keyFile)
-	if err := errors.Join(chainErr, keyErr); err != nil {
-		return false, err
+	chain, err := pemfile.Read(c.certFile)
+	if err != nil {
+		return false, fmt.Errorf("tls-cert: %w", err)
+	}
+	key, err := pemfile.Read(c.keyFile)
+	if err != nil {
+		return false, fmt.Errorf("tls-key: %w", err)
 	}
 	text := slices.Concat(chain, key)
 	if c.loaded != nil && bytes.Equal(text, c.loaded) {

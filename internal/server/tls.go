@@ -3,12 +3,7 @@ package server
 import (
 	"crypto/tls"
 	"errors"
-	"fmt"
 	"log/slog"
-	"os"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // loadTLS returns nil for a server that speaks plain HTTP.
@@ -26,15 +21,4 @@ func (c Config) loadTLS(log *slog.Logger) (*tls.Config, *certificate, error) {
 		return nil, nil, err
 	}
 	return &tls.Config{GetCertificate: own.get}, own, nil
-}
-
-func readPEM(setting, path string) ([]byte, error) {
-	raw, err := os.ReadFile(path)
-	if err == nil {
-		raw, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", setting, err)
-	}
-	return raw, nil
 }

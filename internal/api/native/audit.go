@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/internal/api/confluent"
 	"github.com/stempel-registry/stempel/internal/registry"
 )
@@ -15,25 +16,6 @@ const (
 	usualAuditEntries = 100
 	mostAuditEntries  = 1000
 )
-
-type auditBody struct {
-	Entries []auditEntryBody `json:"entries"`
-	Next    int64            `json:"next,omitzero"`
-}
-
-type auditEntryBody struct {
-	Number  int64              `json:"number"`
-	Time    time.Time          `json:"time"`
-	Actor   string             `json:"actor,omitzero"`
-	API     string             `json:"api,omitzero"`
-	Action  registry.EventType `json:"action"`
-	Forced  bool               `json:"forced,omitzero"`
-	Subject string             `json:"subject,omitzero"`
-	Version int                `json:"version,omitzero"`
-	ID      *int               `json:"id,omitzero"`
-	Old     jsontext.Value     `json:"old,omitzero"`
-	New     jsontext.Value     `json:"new,omitzero"`
-}
 
 // orNil lets an empty value be left out: it is not JSON.
 func orNil(value jsontext.Value) jsontext.Value {
@@ -57,9 +39,12 @@ func (c *call) audit() error {
 	if err != nil {
 		return err
 	}
-	body := auditBody{Entries: make([]auditEntryBody, len(page.Entries)), Next: page.Next}
+	body := client.AuditPage{Entries: make([]client.AuditEntry, len(page.Entries)), Next: page.Next}
 	for i, e := range page.Entries {
-		body.Entries[i] = auditEntryBody{e.Number, time.UnixMilli(e.Time).UTC(), e.Author, e.API, e.Action, e.Forced, e.Subject, e.Version, e.ID, orNil(e.Old), orNil(e.New)}
+		body.Entries[i] = client.AuditEntry{
+			Number: e.Number, Time: time.UnixMilli(e.Time).UTC(), Actor: e.Author, API: e.API, Action: client.EventType(e.Action), Forced: e.Forced,
+			Subject: e.Subject, Version: e.Version, ID: e.ID, Old: orNil(e.Old), New: orNil(e.New),
+		}
 	}
 	c.Writer.Header().Set("Cache-Control", "no-store")
 	return reply(c, body)

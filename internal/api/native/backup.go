@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"strconv"
 	"time"
+
+	"github.com/stempel-registry/stempel/client"
 )
 
 const (
@@ -37,27 +39,23 @@ func (c *call) backup() error {
 	return nil
 }
 
-type restoredBody struct {
-	Taken       time.Time `json:"taken"`
-	Subjects    int       `json:"subjects"`
-	Versions    int       `json:"versions"`
-	Schemas     int       `json:"schemas"`
-	Records     int64     `json:"records"`
-	Keys        []string  `json:"keys,omitempty"`
-	KeysLeftOut []string  `json:"keysLeftOut,omitempty"`
-}
-
 func (c *call) restore() error {
 	peer, err := c.beginTransfer()
 	if err != nil {
 		return err
 	}
 	defer c.transfers.Add(-1)
+	if err := c.Registry.RequireRestorable(c.Request.ContentLength); err != nil {
+		return err
+	}
 	restored, err := c.Registry.Restore(c.Request.Context(), peer)
 	if err != nil {
 		return err
 	}
-	return reply(c, restoredBody{restored.Taken.UTC(), restored.Subjects, restored.Versions, restored.Schemas, restored.Records, restored.Keys, restored.KeysLeftOut})
+	return reply(c, client.Restored{
+		Taken: restored.Taken.UTC(), Subjects: restored.Subjects, Versions: restored.Versions, Schemas: restored.Schemas,
+		Records: restored.Records, Keys: restored.Keys, KeysLeftOut: restored.KeysLeftOut,
+	})
 }
 
 // beginTransfer counts a transfer, which the caller takes off again.

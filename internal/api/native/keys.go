@@ -3,10 +3,10 @@ package native
 import (
 	"bytes"
 	"net/http"
-	"time"
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/internal/registry"
 )
 
@@ -17,12 +17,6 @@ const (
 )
 
 var errKeysInContext = httpError(http.StatusBadRequest, "Keys are for all contexts: leave /contexts/NAME out of the URL, and name the context in the grant.")
-
-type keyRequest struct {
-	Name    string    `json:"name"`
-	Grants  []string  `json:"grants"`
-	Expires time.Time `json:"expires"`
-}
 
 type createdKeyBody struct {
 	registry.ShownKey
@@ -56,7 +50,7 @@ func (c *call) keyRequest() (request registry.KeyRequest, err error) {
 	if text.Len() > largestKeyRequest {
 		return request, httpError(http.StatusRequestEntityTooLarge, "A request for a key may have 256 KiB.")
 	}
-	var body keyRequest
+	var body client.CreateKeyRequest
 	// A misspelt expiry must not make a key that lasts for ever.
 	if err := json.Unmarshal(text.Bytes(), &body, json.RejectUnknownMembers(true)); err != nil {
 		return request, httpError(http.StatusBadRequest, "The body must be a JSON object of name, grants and, if wanted, expires: "+err.Error())

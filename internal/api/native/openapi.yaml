@@ -148,7 +148,7 @@ paths:
     post:
       operationId: restore
       summary: Put a backup into an empty registry, all or nothing
-      description: The request limit does not apply. Refused if the registry is not empty (40990), or if the file is cut, damaged, foreign or newer (42290).
+      description: The request limit does not apply. Refused if the registry is not empty (40990), or if the file is cut, damaged, foreign, newer or past max-restore-size (42290).
       requestBody:
         required: true
         content:

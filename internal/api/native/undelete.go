@@ -4,23 +4,11 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/google/uuid"
-
+	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/internal/registry"
 )
 
 const codeInvalidVersion = 42202
-
-type undeletedBody struct {
-	Subject  string             `json:"subject"`
-	Versions []undeletedVersion `json:"versions"`
-}
-
-type undeletedVersion struct {
-	Version int       `json:"version"`
-	ID      int       `json:"id"`
-	UUID    uuid.UUID `json:"uuid"`
-}
 
 func (c *call) undeleteSubject() error { return c.undelete(0) }
 
@@ -41,9 +29,9 @@ func (c *call) undelete(number int) error {
 	if err != nil {
 		return err
 	}
-	body := undeletedBody{Subject: revived[0].Subject.String()}
+	body := client.Undeleted{Subject: revived[0].Subject.String()}
 	for _, v := range revived {
-		body.Versions = append(body.Versions, undeletedVersion{v.Number, v.Schema.ID, v.UUID})
+		body.Versions = append(body.Versions, client.UndeletedVersion{Version: v.Number, ID: v.Schema.ID, UUID: v.UUID.String()})
 	}
 	return reply(c, body)
 }

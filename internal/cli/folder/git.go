@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os/exec"
 	"path"
 	"strconv"
@@ -21,8 +20,8 @@ import (
 )
 
 // AtRef returns the schema files and manifests that options.Dir had at a git
-// ref, for [Load]. A folder that the ref lacks is empty, as is HEAD before the first commit.
-func AtRef(ctx context.Context, ref string, options Options) (fs.FS, error) {
+// ref. A folder that the ref lacks is empty, as is HEAD before the first commit.
+func AtRef(ctx context.Context, ref string, options Options) (Files, error) {
 	if ref == "" || strings.HasPrefix(ref, "-") || strings.Contains(ref, ":") || strings.ContainsFunc(ref, unicode.IsControl) {
 		return nil, fmt.Errorf("%q is not a git ref: give a branch, a tag or a commit", ref)
 	}
@@ -50,7 +49,7 @@ func AtRef(ctx context.Context, ref string, options Options) (fs.FS, error) {
 		names = append(names, name)
 		requests.WriteString(object + "\n")
 	}
-	files, most := fstest.MapFS{}, textfile.MostRaw(options.limits().SchemaBytes)
+	files, most := Files{}, textfile.MostRaw(options.limits().SchemaBytes)
 	err = git(ctx, dir, requests.String(), func(out *bufio.Reader) error {
 		for _, name := range names {
 			content, isFile, err := readObject(out, most)

@@ -6,8 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/stempel-registry/stempel/internal/cli/folder/foldertest"
 )
 
 func commitAll(t testing.TB, dir string) {
@@ -64,17 +62,5 @@ func TestHeadIsEmptyBeforeTheFirstCommit(t *testing.T) {
 	}
 	if _, err := AtRef(t.Context(), "mian", options); err == nil {
 		t.Error("a mistyped branch passes as empty")
-	}
-}
-
-func BenchmarkLoadAtRef(b *testing.B) {
-	options := Options{Dir: b.TempDir()}
-	must(b, os.CopyFS(options.Dir, foldertest.Repository(1000)))
-	commitAll(b, options.Dir)
-	for b.Loop() {
-		files, err := AtRef(b.Context(), "HEAD", options)
-		must(b, err)
-		_, err = Load(files, options)
-		must(b, err)
 	}
 }

@@ -24,8 +24,8 @@ type Subject struct {
 
 // Layout returns a folder that [Load] reads as the subjects. Its manifest has
 // only what the files alone would not give.
-func Layout(subjects []Subject) (fstest.MapFS, error) {
-	files, namer, latest := fstest.MapFS{}, newNamer(), map[string]int{}
+func Layout(subjects []Subject) (Files, error) {
+	files, namer, latest := Files{}, newNamer(), map[string]int{}
 	rules := make([]fileRule, len(subjects))
 	for i, s := range subjects {
 		name := registry.ParseName(s.Subject)
@@ -85,8 +85,8 @@ func Layout(subjects []Subject) (fstest.MapFS, error) {
 	return files, nil
 }
 
-func trial(files fstest.MapFS, rules []fileRule) (*loading, error) {
-	l := newLoading(files, Options{})
+func trial(files Files, rules []fileRule) (*loading, error) {
+	l := newLoading(Listed(files), Options{})
 	l.manifest.Files = rules
 	if err := l.discover(); err != nil {
 		return nil, err
@@ -99,7 +99,7 @@ func trial(files fstest.MapFS, rules []fileRule) (*loading, error) {
 func referencesFor(s Subject, latest map[string]int) []reference {
 	references := make([]reference, len(s.References))
 	for i, r := range s.References {
-		if r.Version == client.Latest || r.Version == latest[qualified(r.Subject, registry.ParseName(s.Subject).Context)] {
+		if r.Version == client.Latest || r.Version == latest[Qualified(r.Subject, registry.ParseName(s.Subject).Context)] {
 			r.Version = 0
 		}
 		references[i] = reference(r)

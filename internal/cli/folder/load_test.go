@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -233,18 +232,5 @@ func TestARepositoryIsOrdered(t *testing.T) {
 	}
 	if len(seen) != 1000 || references < 1500 {
 		t.Errorf("%d entries with %d references", len(seen), references)
-	}
-}
-
-func BenchmarkLoad(b *testing.B) {
-	for _, size := range []int{1000, 10000} {
-		b.Run(fmt.Sprint(size), func(b *testing.B) {
-			dir := b.TempDir()
-			must(b, os.CopyFS(dir, foldertest.Repository(size)))
-			for b.Loop() {
-				_, err := Load(os.DirFS(dir), Options{Dir: dir})
-				must(b, err)
-			}
-		})
 	}
 }

@@ -53,13 +53,13 @@ func (s *source) subjects() []string {
 	}
 	subjects := make([]string, len(names))
 	for i, name := range names {
-		subjects[i] = qualified(name, "."+strings.TrimPrefix(s.rule.Context, "."))
+		subjects[i] = Qualified(name, "."+strings.TrimPrefix(s.rule.Context, "."))
 	}
 	return subjects
 }
 
-// qualified puts a plain name into a context, such as "." or ".dev".
-func qualified(name, context string) string {
+// Qualified puts a plain name into a context, such as "." or ".dev".
+func Qualified(name, context string) string {
 	if !registry.IsQualified(name) {
 		name = ":" + context + ":" + name
 	}
@@ -72,7 +72,7 @@ func (l *loading) referencesOf(entry *Entry, bySubject map[string]*Entry) (refer
 		for _, given := range *s.rule.References {
 			r := Reference{Reference: schema.Reference(given)}
 			if r.Version == 0 {
-				r.Entry = bySubject[qualified(r.Subject, context)]
+				r.Entry = bySubject[Qualified(r.Subject, context)]
 			}
 			references = append(references, r)
 		}
@@ -80,7 +80,7 @@ func (l *loading) referencesOf(entry *Entry, bySubject map[string]*Entry) (refer
 	for _, link := range s.links {
 		targets := l.byPath[link.Path].entries
 		// Of a file's several subjects, take the one that Confluent's serializers would.
-		target := targets[max(0, slices.IndexFunc(targets, func(e *Entry) bool { return e.Subject == qualified(link.Name, context) }))]
+		target := targets[max(0, slices.IndexFunc(targets, func(e *Entry) bool { return e.Subject == Qualified(link.Name, context) }))]
 		name := registry.ParseName(target.Subject)
 		if name.Context != context || registry.IsQualified(name.Subject) {
 			name.Subject = ":" + name.Context + ":" + name.Subject

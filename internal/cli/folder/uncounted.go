@@ -41,11 +41,16 @@ func isJSON(text string) bool {
 // alone cannot tell a ruined schema from, say, a tsconfig.json with comments.
 func Damaged(files []Uncounted, existing []string) error {
 	var faults Faults
+	existing = slices.Sorted(slices.Values(existing))
+	exists := func(subject string) bool {
+		_, found := slices.BinarySearch(existing, subject)
+		return found
+	}
 	for _, file := range files {
 		if !file.Malformed {
 			continue
 		}
-		if i := slices.IndexFunc(file.Subjects, func(subject string) bool { return slices.Contains(existing, subject) }); i >= 0 {
+		if i := slices.IndexFunc(file.Subjects, exists); i >= 0 {
 			cause := fmt.Sprintf("the file of subject %.200q is empty or is not JSON: mend it, or ignore it in %s", file.Subjects[i], ManifestName)
 			faults = append(faults, &schemafile.Fault{File: &textfile.File{Path: file.Path}, Position: schema.Position{Line: 1, Column: 1}, Cause: cause})
 		}

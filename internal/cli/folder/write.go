@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"testing/fstest"
 
 	"github.com/stempel-registry/stempel/internal/cli/textfile"
 )
@@ -19,7 +18,7 @@ import (
 // Write puts files into a folder, and returns the paths of those that it changed.
 // It writes nothing if a file has other content, unless it may overwrite, and
 // never through a link that leads out of the folder.
-func Write(dir string, files fstest.MapFS, overwrite bool) (written []string, err error) {
+func Write(dir string, files Files, overwrite bool) (written []string, err error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}

@@ -16,18 +16,20 @@ type survey struct {
 	notes, skipped []string
 }
 
-func (m *Migration) survey(ctx context.Context) (survey, error) {
-	// The target comes first, so that one that cannot be used is known at once.
-	held, err := export(ctx, m.Target, m.Progress("Reading the target", unknownTotal))
-	if err != nil {
-		return survey{}, fmt.Errorf("reading the target %s: %w", m.Target, err)
+// read takes the target first, so that one that cannot be used is known at once.
+func (m *Migration) read(ctx context.Context) (source, target State, err error) {
+	if target, err = m.target.read(ctx, m.Target, m.Progress("Reading the target", unknownTotal)); err != nil {
+		return source, target, fmt.Errorf("reading the target %s: %w", m.Target, err)
 	}
-	state, err := m.Source.Read(ctx, m.Progress("Reading the source", unknownTotal))
-	s := survey{hold(slices.Clone(state.Records)), hold(held), slices.Clone(state.Notes), slices.Clone(state.Skipped)}
-	if err == nil {
-		err = m.fetchReferents(ctx, &s)
+	if source, err = m.Source.Read(ctx, m.Progress("Reading the source", unknownTotal)); err != nil {
+		err = fmt.Errorf("reading the source %s: %w", m.Source, err)
 	}
-	if err != nil {
+	return source, target, err
+}
+
+func (m *Migration) survey(ctx context.Context, source, target State) (survey, error) {
+	s := survey{hold(slices.Clone(source.Records)), hold(target.Records), slices.Clone(source.Notes), slices.Clone(source.Skipped)}
+	if err := m.fetchReferents(ctx, &s); err != nil {
 		return survey{}, fmt.Errorf("reading the source %s: %w", m.Source, err)
 	}
 	s.replaceLogical()

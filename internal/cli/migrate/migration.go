@@ -25,7 +25,15 @@ type Migration struct {
 
 	mark string
 	// seen has the records that both sides held after an earlier pass.
-	seen map[client.RecordKey]bool
+	seen   map[client.RecordKey]bool
+	target exporter
+	last   finishedPass
+}
+
+// finishedPass is what came of two revisions. A pass that wrote has moved the target's.
+type finishedPass struct {
+	source, target string
+	outcome        Outcome
 }
 
 // Outcome is what one pass found and did.
@@ -68,7 +76,11 @@ func (m *Migration) outcome(s survey) Outcome {
 
 // Verify lists every difference, and writes nothing.
 func (m *Migration) Verify(ctx context.Context) (Outcome, error) {
-	s, err := m.survey(ctx)
+	source, target, err := m.read(ctx)
+	if err != nil {
+		return Outcome{}, err
+	}
+	s, err := m.survey(ctx, source, target)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -164,7 +176,14 @@ func (m *Migration) gate(ctx context.Context) (client.Migration, error) {
 // pass calls cleared once nothing clashes, before the first write.
 func (m *Migration) pass(ctx context.Context, mirrors bool, cleared func() error) (Outcome, error) {
 	m.mark = authorMark + m.Source.String()
-	s, err := m.survey(ctx)
+	source, target, err := m.read(ctx)
+	if err != nil {
+		return Outcome{}, err
+	}
+	if source.Revision != "" && source.Revision == m.last.source && target.Revision == m.last.target {
+		return m.last.outcome, cleared()
+	}
+	s, err := m.survey(ctx, source, target)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -192,6 +211,7 @@ func (m *Migration) pass(ctx context.Context, mirrors bool, cleared func() error
 		m.seen[record.RecordKey] = true
 	}
 	outcome.Written, outcome.Removed, outcome.Differences = countKinds(p.puts), countKinds(p.removals), p.kept
+	m.last = finishedPass{source.Revision, target.Revision, outcome}
 	return outcome, nil
 }
 

@@ -2,7 +2,6 @@ package migrate
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 
@@ -85,18 +84,6 @@ func (h holdings) subjects() map[string]int {
 		}
 	}
 	return counts
-}
-
-func export(ctx context.Context, registry *client.Client, progress func(versions int)) (records []client.Record, err error) {
-	for record, err := range registry.Export(ctx) {
-		if err != nil {
-			return nil, err
-		}
-		if records = append(records, record); record.Kind == client.VersionKind {
-			progress(1)
-		}
-	}
-	return records, nil
 }
 
 // qualify puts a plain name into a context, and writes the default context as nothing.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -15,12 +14,10 @@ import (
 // Registry is a source that speaks Confluent's API. Another Stempel is read
 // through its export, which also has UUIDs, authors and the texts as submitted.
 type Registry struct {
-	options client.Options
-	name    string
-	root    *client.Client
-	// contexts has a client under /contexts/NAME for each, which all makes understand.
-	contexts map[string]*client.Client
-	// routed has the contexts for which that client has worked.
+	name   string
+	root   *client.Client
+	export exporter
+	// routed has the contexts for which /contexts/NAME has worked.
 	routed map[string]bool
 	// exports is set once an export has worked, and walks once one was refused.
 	exports, walks bool
@@ -38,32 +35,19 @@ func NewRegistry(options client.Options) (*Registry, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Registry{options: options, name: root.String(), root: root, contexts: map[string]*client.Client{"": root}, routed: map[string]bool{}}, nil
+	return &Registry{name: root.String(), root: root, routed: map[string]bool{}}, nil
 }
 
 func (r *Registry) String() string { return r.name }
 
 // Close closes idle connections.
-func (r *Registry) Close() {
-	for _, within := range r.contexts {
-		within.Close()
-	}
-}
+func (r *Registry) Close() { r.root.Close() }
 
-func (r *Registry) within(context string) (*client.Client, error) {
-	if known := r.contexts[context]; known != nil {
-		return known, nil
+func (r *Registry) within(context string) *client.Client {
+	if context == "" {
+		return r.root
 	}
-	options := r.options
-	options.URLs = nil
-	for _, address := range r.options.URLs {
-		options.URLs = append(options.URLs, strings.TrimRight(strings.TrimSpace(address), "/")+"/contexts/"+url.PathEscape(strings.Trim(context, ":")))
-	}
-	within, err := client.New(options)
-	if err == nil {
-		r.contexts[context] = within
-	}
-	return within, err
+	return r.root.InContext(strings.Trim(context, ":"))
 }
 
 // reach returns whom to ask for a subject, and by which name: not every make
@@ -71,7 +55,7 @@ func (r *Registry) within(context string) (*client.Client, error) {
 func (r *Registry) reach(subject string) (*client.Client, string) {
 	context := client.ContextOf(subject)
 	if name := strings.TrimPrefix(subject, context); r.routed[context] && client.ContextOf(name) == "" {
-		return r.contexts[context], name
+		return r.within(context), name
 	}
 	return r.root, subject
 }
@@ -79,13 +63,13 @@ func (r *Registry) reach(subject string) (*client.Client, string) {
 // Read implements [Source].
 func (r *Registry) Read(ctx context.Context, progress func(versions int)) (State, error) {
 	if !r.walks {
-		records, err := export(ctx, r.root, progress)
+		state, err := r.export.read(ctx, r.root, progress)
 		switch {
-		case err == nil && len(records) > 0:
+		case err == nil && len(state.Records) > 0:
 			r.exports = true
-			return r.withDefaultLevel(ctx, records)
+			return r.withDefaultLevel(ctx, state)
 		case r.exports, errors.Is(err, client.ErrUnavailable), ctx.Err() != nil:
-			return State{Records: records}, errors.Join(err, ctx.Err())
+			return state, errors.Join(err, ctx.Err())
 		case errors.Is(err, client.ErrForbidden):
 			r.notes = []string{"The source's credentials are not an admin's, so only what they show was copied."}
 		}
@@ -102,16 +86,17 @@ func (r *Registry) Read(ctx context.Context, progress func(versions int)) (State
 }
 
 // withDefaultLevel adds a level that the source has as a setting of its server.
-func (r *Registry) withDefaultLevel(ctx context.Context, records []client.Record) (State, error) {
+func (r *Registry) withDefaultLevel(ctx context.Context, state State) (State, error) {
 	key := client.RecordKey{Kind: client.ConfigKind, Subject: everyContext}
-	if slices.ContainsFunc(records, func(record client.Record) bool { return record.RecordKey == key }) {
-		return State{Records: records}, nil
+	if slices.ContainsFunc(state.Records, func(record client.Record) bool { return record.RecordKey == key }) {
+		return state, nil
 	}
 	config, err := r.root.Config(ctx, client.ScopeRequest{Subject: everyContext})
 	if err == nil && config.Level != schema.Backward {
-		records = append(records, client.Record{RecordKey: key, Config: &client.ConfigRecord{Config: config}})
+		state.Records = append(state.Records, client.Record{RecordKey: key, Config: &client.ConfigRecord{Config: config}})
+		state.Revision += " " + string(config.Level)
 	}
-	return State{Records: records}, err
+	return state, err
 }
 
 // Gone implements [Source]. Only the registry's own word counts, not a proxy's bare 404.

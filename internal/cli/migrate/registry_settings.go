@@ -52,11 +52,7 @@ func (r *Registry) contextSettings(ctx context.Context, context string) ([]clien
 	config, mode := topConfig, topMode
 	inheritedConfig, inheritedMode := client.Config{Level: schema.Backward}, client.ReadWrite
 	if context != everyContext {
-		within, err := r.within(context)
-		if err != nil {
-			return nil, err
-		}
-		if config, mode, err = ask(ctx, within, client.ScopeRequest{Effective: true}); err != nil {
+		if config, mode, err = ask(ctx, r.within(context), client.ScopeRequest{Effective: true}); err != nil {
 			return nil, err
 		}
 		inheritedConfig, inheritedMode = cmp.Or(topConfig, inheritedConfig), cmp.Or(topMode, inheritedMode)

@@ -98,10 +98,7 @@ func (r *Registry) walk(ctx context.Context, progress func(int)) (State, error) 
 }
 
 func (r *Registry) list(ctx context.Context, context string, l listing, state *State) error {
-	within, err := r.within(context)
-	if err != nil {
-		return err
-	}
+	within := r.within(context)
 	subjects, err := within.Subjects(ctx, client.SubjectsRequest{Deleted: true})
 	if context != "" && missing(err) {
 		// Without /contexts/NAME, the default context's list has the subjects of all.
@@ -148,11 +145,7 @@ func (r *Registry) lastID(ctx context.Context, records []client.Record) (last in
 		if !ok || asked[id.context] {
 			continue
 		}
-		within, err := r.within(id.context)
-		if err != nil {
-			return 0, err
-		}
-		highest, err := within.HighestID(ctx, client.IDRequest{ID: id.id})
+		highest, err := r.within(id.context).HighestID(ctx, client.IDRequest{ID: id.id})
 		if unlessMissing(err) != nil {
 			return 0, err
 		}

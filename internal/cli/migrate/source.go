@@ -32,4 +32,6 @@ type State struct {
 	// Skipped are those of the notes that tell of a schema, a key, a delete or a setting
 	// that counts in the source and is not in Records. They fail a run.
 	Skipped []string
+	// Revision, if the source has one, is the same in two readings only if all else is.
+	Revision string
 }

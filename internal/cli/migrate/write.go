@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/stempel-registry/stempel/client"
 )
 
@@ -107,18 +109,27 @@ func (m *Migration) check(ctx context.Context, p plan) error {
 	d := m.delivery(p, true)
 	progress := m.Progress("Checking for clashes", len(d.records))
 	batches := inBatches(d.records)
-	for i, batch := range append(batches, inBatches(rivals(p.puts))...) {
-		tried, err := d.send(ctx, batch)
-		if err != nil {
-			return fmt.Errorf("checking the target %s: %w", m.Target, err)
-		}
-		for _, clash := range asDifferences(tried.Clashes) {
-			if !listed[clash.RecordKey] {
-				clashes, listed[clash.RecordKey] = append(clashes, clash), true
+	all := slices.Concat(batches, inBatches(rivals(p.puts)))
+	// Dry runs do not rest on each other, so the target can parse several at a time.
+	const atOnce = 4
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(atOnce)
+	found := make([][]client.Clash, len(all))
+	for i, batch := range all {
+		group.Go(func() error {
+			tried, err := d.send(ctx, batch)
+			if found[i] = tried.Clashes; err == nil && i < len(batches) {
+				progress(len(batch))
 			}
-		}
-		if i < len(batches) {
-			progress(len(batch))
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return fmt.Errorf("checking the target %s: %w", m.Target, err)
+	}
+	for _, clash := range asDifferences(slices.Concat(found...)) {
+		if !listed[clash.RecordKey] {
+			clashes, listed[clash.RecordKey] = append(clashes, clash), true
 		}
 	}
 	if len(clashes) > 0 {

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/stempel-registry/stempel/client"
+	"github.com/stempel-registry/stempel/internal/cli/folder"
 	"github.com/stempel-registry/stempel/internal/registry"
 	"github.com/stempel-registry/stempel/schema"
 )
@@ -72,15 +73,15 @@ func (c *copier) list(ctx context.Context, named []string) error {
 	}
 	slices.Sort(contexts)
 	for _, name := range slices.Compact(contexts) {
-		prefix, request := registry.Name{Context: name}.String(), client.SchemasRequest{}
+		within := c.from
 		if name != registry.DefaultContext {
-			request.Context = name
+			within = c.from.InContext(name)
 		}
-		for row, err := range c.from.Schemas(ctx, request) {
+		for row, err := range within.Schemas(ctx, client.SchemasRequest{}) {
 			if err != nil {
 				return err
 			}
-			if subject := targetOf(prefix, row.Subject); registry.ParseName(subject).Context == name {
+			if subject := folder.Qualified(row.Subject, name); registry.ParseName(subject).Context == name {
 				c.versions[subject] = append(c.versions[subject], row)
 			}
 		}

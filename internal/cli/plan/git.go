@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -23,7 +22,7 @@ type Git struct {
 	// Present is the whole folder as it is now.
 	Present  *folder.Folder
 	Settings registry.Settings
-	Note     func(string)
+	Note     func(format string, args ...any)
 }
 
 // Apply only ever plans.
@@ -43,7 +42,13 @@ func (g Git) Apply(ctx context.Context, request client.ApplyRequest) (client.Pla
 	for _, entry := range g.Present.Entries {
 		present[entry.Subject] = entry
 	}
-	for _, entry := range old.Entries {
+	asked := map[string]bool{}
+	for _, desired := range request.Subjects {
+		asked[desired.Subject] = true
+	}
+	// To hold a file is to parse it, so those that have no bearing stay out.
+	tied, _ := Scope(old.Entries, func(entry *folder.Entry) bool { return asked[entry.Subject] })
+	for _, entry := range tied {
 		content := contentOf(entry)
 		content.Metadata = withProperties(content.Metadata, entry.Properties)
 		if err := hold(ctx, sandbox, entry.Subject, 1, content); ctx.Err() != nil {
@@ -55,7 +60,7 @@ func (g Git) Apply(ctx context.Context, request client.ApplyRequest) (client.Pla
 	}
 	for _, entry := range old.Entries {
 		if present[entry.Subject] == nil {
-			g.Note(fmt.Sprintf("Subject %s was in %s at git:%s, and has no file now.", entry.Subject, entry.Path, g.Ref))
+			g.Note("Subject %s was in %s at git:%s, and has no file now.", entry.Subject, entry.Path, g.Ref)
 			sandbox.Retire(registry.ParseName(entry.Subject))
 		}
 	}
@@ -75,22 +80,18 @@ func refersOutside(entry *folder.Entry) bool {
 }
 
 func (g Git) leaveOut(why string) {
-	g.Note(fmt.Sprintf("Left out of git:%s, so it counts as new: %s", g.Ref, why))
+	g.Note("Left out of git:%s, so it counts as new: %s", g.Ref, why)
 }
 
 // load leaves out the files that were broken, or the change that mends them could never pass.
 func (g Git) load(ctx context.Context) (*folder.Folder, error) {
-	atRef, err := folder.AtRef(ctx, g.Ref, g.Options)
+	files, err := folder.AtRef(ctx, g.Ref, g.Options)
 	if err != nil {
 		return nil, err
 	}
-	files, _ := atRef.(fstest.MapFS)
 	for options := g.Options; ; {
-		options.Named = slices.DeleteFunc(slices.Clone(options.Named), func(name string) bool {
-			_, err := fs.Stat(atRef, name)
-			return err != nil
-		})
-		old, err := folder.Load(atRef, options)
+		options.Named = slices.DeleteFunc(slices.Clone(options.Named), func(name string) bool { return files[name] == nil })
+		old, err := folder.Load(folder.Listed(files), options)
 		if err == nil {
 			return old, nil
 		}

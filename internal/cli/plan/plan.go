@@ -62,10 +62,7 @@ func planIn(ctx context.Context, sandbox *registry.Sandbox, request client.Apply
 
 // targetOf qualifies the subject that another refers to.
 func targetOf(referrer, subject string) string {
-	if registry.IsQualified(subject) {
-		return registry.ParseName(subject).String()
-	}
-	return registry.Name{Context: registry.ParseName(referrer).Context, Subject: subject}.String()
+	return folder.Qualified(subject, registry.ParseName(referrer).Context)
 }
 
 // Strays lists the subjects, in the entries' contexts and with a name that starts

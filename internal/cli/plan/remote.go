@@ -16,7 +16,7 @@ type Remote struct {
 	Registry *client.Client
 	// Settings are those of our checker, where the registry is of another make.
 	Settings registry.Settings
-	Note     func(string)
+	Note     func(format string, args ...any)
 }
 
 var noSuchRoute = []int{http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented}
@@ -42,7 +42,7 @@ func (r Remote) Apply(ctx context.Context, request client.ApplyRequest) (client.
 	w := writer{registry: r.Registry, latest: map[string]int{}}
 	if err := w.write(ctx, request, plan.Steps); err != nil {
 		for _, subject := range w.written {
-			r.Note("Already changed: " + subject)
+			r.Note("Already changed: %s", subject)
 		}
 		return client.Plan{}, fmt.Errorf("%w\nThe apply stopped there, and what it changed before stays. Run it again to go on", err)
 	}

@@ -3,6 +3,8 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"iter"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,8 +23,8 @@ type Tree struct {
 	Guessed bool
 
 	here string
-	// folders and files are absolute.
-	folders, files []string
+	// folders and files are absolute, and around has the folders that hold any of them.
+	folders, files, around map[string]bool
 }
 
 // Trees groups paths by the folder whose schemas they belong to: root if it is
@@ -34,12 +36,13 @@ func Trees(paths []string, root string) ([]Tree, error) {
 		return nil, err
 	}
 	var trees []Tree
+	found := manifests{}
 	for _, path := range paths {
 		info, err := os.Stat(path)
 		if err != nil {
 			return nil, err
 		}
-		tree := Tree{here: here}
+		tree := Tree{here: here, folders: map[string]bool{}, files: map[string]bool{}, around: map[string]bool{}}
 		full := tree.absolute(path)
 		isFolder := info.IsDir()
 		if !isFolder && folder.IsManifest(info.Name()) {
@@ -48,7 +51,7 @@ func Trees(paths []string, root string) ([]Tree, error) {
 			return nil, fmt.Errorf("%s does not end in .avsc, .proto or .json", path)
 		}
 		if root == "" {
-			tree.Root = manifestAbove(full)
+			tree.Root = found.above(full)
 		} else if tree.Root = tree.absolute(root); !holds(tree.Root, full) {
 			return nil, fmt.Errorf("%s lies outside --root %s", path, root)
 		}
@@ -57,9 +60,12 @@ func Trees(paths []string, root string) ([]Tree, error) {
 			i, trees = len(trees), append(trees, tree)
 		}
 		if isFolder {
-			trees[i].folders = append(trees[i].folders, full)
+			trees[i].folders[full] = true
 		} else {
-			trees[i].files = append(trees[i].files, full)
+			trees[i].files[full] = true
+		}
+		for outer := range outwards(filepath.Dir(full)) {
+			trees[i].around[outer] = true
 		}
 	}
 	for i := range trees {
@@ -70,8 +76,8 @@ func Trees(paths []string, root string) ([]Tree, error) {
 
 func (t *Tree) settle() {
 	if t.Guessed = t.Root == ""; t.Guessed {
-		all := slices.Clone(t.folders)
-		for _, file := range t.files {
+		all := slices.Collect(maps.Keys(t.folders))
+		for file := range t.files {
 			all = append(all, filepath.Dir(file))
 		}
 		t.Root = all[0]
@@ -95,7 +101,7 @@ func RefusePart(dir string) error {
 	if err != nil {
 		return err
 	}
-	root := manifestAbove(full)
+	root := manifests{}.above(full)
 	if root == "" || root == full {
 		return nil
 	}
@@ -105,15 +111,31 @@ func RefusePart(dir string) error {
 	return fmt.Errorf("%s is part of %s, which has the manifest: name that folder, or give this one a %s of its own", dir, root, folder.ManifestName)
 }
 
-// manifestAbove looks no higher than the top of a git checkout.
-func manifestAbove(path string) string {
-	for ; ; path = filepath.Dir(path) {
-		names, _ := os.ReadDir(path)
-		if slices.ContainsFunc(names, func(entry os.DirEntry) bool { return folder.IsManifest(entry.Name()) }) {
-			return path
-		}
-		if path == filepath.Dir(path) || slices.ContainsFunc(names, func(entry os.DirEntry) bool { return entry.Name() == ".git" }) {
-			return ""
+// manifests remembers the answer for each folder, since many paths share theirs.
+type manifests map[string]string
+
+// above finds the nearest folder with a manifest, no higher than the top of a git checkout.
+func (m manifests) above(path string) string {
+	if root, known := m[path]; known {
+		return root
+	}
+	names, _ := os.ReadDir(path)
+	switch {
+	case slices.ContainsFunc(names, func(entry os.DirEntry) bool { return folder.IsManifest(entry.Name()) }):
+		m[path] = path
+	case path == filepath.Dir(path) || slices.ContainsFunc(names, func(entry os.DirEntry) bool { return entry.Name() == ".git" }):
+		m[path] = ""
+	default:
+		m[path] = m.above(filepath.Dir(path))
+	}
+	return m[path]
+}
+
+// outwards yields a path, and then each folder around it.
+func outwards(path string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for yield(path) && path != filepath.Dir(path) {
+			path = filepath.Dir(path)
 		}
 	}
 }
@@ -141,7 +163,7 @@ func (t Tree) shown(path string) string {
 // Options are those for reading the root.
 func (t Tree) Options(limits registry.Limits) folder.Options {
 	options := folder.Options{Dir: t.Root, Limits: limits}
-	for _, file := range t.files {
+	for file := range t.files {
 		if name, err := filepath.Rel(t.absolute(t.Root), file); err == nil {
 			options.Named = append(options.Named, filepath.ToSlash(name))
 		}
@@ -152,10 +174,13 @@ func (t Tree) Options(limits registry.Limits) folder.Options {
 // Chooses reports whether a file is one of the paths, or lies in one.
 func (t Tree) Chooses(path string) bool {
 	full := t.absolute(path)
-	return slices.Contains(t.files, full) || slices.ContainsFunc(t.folders, func(dir string) bool { return holds(dir, full) })
+	for outer := range outwards(full) {
+		if t.folders[outer] {
+			return true
+		}
+	}
+	return t.files[full]
 }
 
 // Touches also takes in a folder that holds one of the paths.
-func (t Tree) Touches(path string) bool {
-	return t.Chooses(path) || slices.ContainsFunc(slices.Concat(t.files, t.folders), func(chosen string) bool { return holds(t.absolute(path), chosen) })
-}
+func (t Tree) Touches(path string) bool { return t.Chooses(path) || t.around[t.absolute(path)] }

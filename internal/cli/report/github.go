@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/stempel-registry/stempel/internal/cli/folder"
 	"github.com/stempel-registry/stempel/schema"
 )
 
@@ -44,7 +45,11 @@ func (g GitHub) finding(path string, finding schema.Finding) string {
 
 // Fault returns the annotation for a file that could not be parsed.
 func (g GitHub) Fault(path string, at schema.Position, cause string) string {
-	return g.command("error", path, at, "Invalid schema", clipped(cause))
+	title := "Invalid schema"
+	if folder.IsManifest(filepath.Base(path)) {
+		title = "Invalid manifest"
+	}
+	return g.command("error", path, at, title, clipped(cause))
 }
 
 func (g GitHub) command(kind, path string, at schema.Position, title, message string) string {

@@ -27,7 +27,7 @@ func JSON(out io.Writer, check Check) error {
 	verdict := registry.Verdict{Result: check.Result, Format: check.Schema.Format(), Level: check.Options.Level}
 	if !check.Compatible {
 		old := registry.Content{Text: check.Old.Schema.Canonical()}
-		verdict.Against = &registry.Version{Number: check.Old.Number, Schema: &registry.Schema{Content: old}}
+		verdict.Against = &registry.Version{Number: check.Old.Number, Schema: registry.NewSchema(registry.DefaultContext, 0, old)}
 	}
 	encoded, err := json.Marshal(confluent.VerboseVerdict(&verdict),
 		jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))

@@ -38,6 +38,7 @@ type Loader struct {
 // Loaded is a parsed file.
 type Loaded struct {
 	*textfile.File
+	Source schema.Source
 	Schema schema.Schema
 	// Imports holds direct and indirect imports, each after those that it needs.
 	Imports []Import
@@ -94,7 +95,7 @@ func (l *Loader) Load(path string, format schema.Format, strictness schema.Stric
 	if err != nil {
 		return nil, c.explain(err)
 	}
-	return &Loaded{File: file, Schema: parsed, Imports: c.imports}, nil
+	return &Loaded{File: file, Source: source, Schema: parsed, Imports: c.imports}, nil
 }
 
 func (l *Loader) closureOf(file *textfile.File, format schema.Format) *closure {

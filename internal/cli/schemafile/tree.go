@@ -3,9 +3,7 @@ package schemafile
 import (
 	"errors"
 	"fmt"
-	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -22,9 +20,10 @@ type Tree struct {
 	root   string
 	open   func(path string) (*textfile.File, error)
 	// paths holds each path under its absolute form.
-	paths            map[string]string
-	byFolder, byBase map[string][]string
-	below            map[string][]string
+	paths           map[string]string
+	byFolder, below map[string][]string
+	// byEnding holds each file under every tail of its absolute path, such as /v1/order.proto.
+	byEnding map[string][]string
 }
 
 // NewTree takes clean paths that start with root. For one path, open must
@@ -32,14 +31,19 @@ type Tree struct {
 func NewTree(root string, paths []string, open func(path string) (*textfile.File, error), limits registry.Limits) *Tree {
 	t := &Tree{
 		root: filepath.Clean(root), open: open, paths: make(map[string]string, len(paths)),
-		byFolder: map[string][]string{}, byBase: map[string][]string{}, below: map[string][]string{},
+		byFolder: map[string][]string{}, byEnding: map[string][]string{}, below: map[string][]string{},
 	}
 	t.loader = Loader{Limits: limits, tree: t}
 	for _, file := range paths {
 		full, folder := t.loader.absolute(file), filepath.Dir(file)
 		t.paths[full] = file
 		t.byFolder[folder] = append(t.byFolder[folder], file)
-		t.byBase[filepath.Base(full)] = append(t.byBase[filepath.Base(full)], file)
+		slashed := filepath.ToSlash(full)
+		for at, character := range slashed {
+			if character == '/' {
+				t.byEnding[slashed[at:]] = append(t.byEnding[slashed[at:]], file)
+			}
+		}
 		for _, outer := range t.enclosing(folder) {
 			t.below[outer] = append(t.below[outer], file)
 		}
@@ -127,10 +131,7 @@ func (t *Tree) within(folder string, deep bool) []string {
 
 // endingIn finds a Protobuf import under another root, such as vendor, which protoc would get with -I.
 func (t *Tree) endingIn(need schema.Need) (Import, error) {
-	ending := Spelling("/" + need.Path)
-	found := slices.DeleteFunc(slices.Clone(t.byBase[path.Base(ending)]), func(file string) bool {
-		return !strings.HasSuffix(filepath.ToSlash(t.loader.absolute(file)), ending)
-	})
+	found := t.byEnding[Spelling("/"+need.Path)]
 	switch len(found) {
 	case 0:
 		return Import{}, nil

@@ -27,10 +27,11 @@ func (c *Candidate) Validate(ctx context.Context, limits registry.Limits) error 
 	settings := registry.DefaultSettings()
 	settings.Limits = limits
 	sandbox := registry.NewSandbox(settings)
+	// The candidate refers to all imports directly, and is parsed with them.
 	var references []schema.Reference
 	for i, imported := range c.Source.Imports {
 		subject := fmt.Sprint("import", i)
-		if err := sandbox.Hold(ctx, registry.ParseName(subject), 1, registry.Content{Format: c.Format, Text: imported.Text, References: references}); err != nil {
+		if err := sandbox.HoldUnread(ctx, registry.ParseName(subject), registry.Content{Format: c.Format, Text: imported.Text}); err != nil {
 			return fmt.Errorf("import %s: %w", imported.Name, err)
 		}
 		references = append(references, schema.Reference{Name: imported.Name, Subject: subject, Version: 1})

@@ -183,21 +183,6 @@ func FuzzReplay(f *testing.F) {
 	})
 }
 
-func BenchmarkReplay(b *testing.B) {
-	lines := make([]string, 100_000)
-	for i := range lines {
-		lines[i] = put(fmt.Sprint("subject-", i/10), i%10+1, i+1, fmt.Sprint(i, strings.Repeat(`{"name":"field","type":"long"},`, 32)))
-	}
-	records := recordsOf(lines...)
-	for b.Loop() {
-		r := newReplay()
-		for _, record := range records {
-			r.take(record)
-		}
-		r.state()
-	}
-}
-
 func TestOnlyARecordThatStillCountsIsSkipped(t *testing.T) {
 	xml := put("a", 1, 1, "x", `,"schemaType":"XML"`)
 	for want, logs := range [][][]string{

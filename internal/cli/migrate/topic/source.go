@@ -28,11 +28,15 @@ type Source struct {
 	schemas, keys cursor
 	replay        *replay
 	keyring       *keyring
+	last          migrate.State
 }
 
 // New makes no request. Empty names stand for the defaults.
 func New(connection kafka.Connection, name, keysName string) *Source {
-	return &Source{connection, cursor{name: cmp.Or(name, DefaultName)}, cursor{name: cmp.Or(keysName, DefaultKeysName)}, newReplay(), newKeyring()}
+	return &Source{
+		connection: connection, schemas: cursor{name: cmp.Or(name, DefaultName)}, keys: cursor{name: cmp.Or(keysName, DefaultKeysName)},
+		replay: newReplay(), keyring: newKeyring(),
+	}
 }
 
 func (s *Source) String() string {
@@ -54,19 +58,21 @@ func (s *Source) Read(ctx context.Context, progress func(versions int)) (migrate
 	if !s.replay.recognized {
 		return migrate.State{}, fmt.Errorf("topic %q holds no record of a schema registry", s.schemas.name)
 	}
-	state := s.replay.state()
 	err = s.keys.advance(ctx, s.connection, s.keyring.miss, s.keyring.take)
 	// Many registries have no such topic, and a broker hides that from a user without rights to it.
 	optional := s.keys.name == DefaultKeysName && s.keys.next == 0
-	switch {
-	case err == nil:
-		s.keyring.addTo(&state)
-	case optional && (errors.Is(err, kafka.ErrNoTopic) || errors.Is(err, kerr.TopicAuthorizationFailed)):
-		state.MissKeys(fmt.Errorf("%w (--from-keys-topic names another)", err))
-	default:
+	if err != nil && (!optional || !errors.Is(err, kafka.ErrNoTopic) && !errors.Is(err, kerr.TopicAuthorizationFailed)) {
 		return migrate.State{}, err
 	}
-	return state, nil
+	if revision := fmt.Sprint(s.schemas.next, s.keys.next, err); revision != s.last.Revision {
+		s.last = s.replay.state()
+		if s.last.Revision = revision; err == nil {
+			s.keyring.addTo(&s.last)
+		} else {
+			s.last.MissKeys(fmt.Errorf("%w (--from-keys-topic names another)", err))
+		}
+	}
+	return s.last, nil
 }
 
 // Gone needs no request, since a log cannot shift as a list can.
