@@ -18,8 +18,8 @@ func fillContexts(s *stage) {
 
 var manyContexts = scene{1000, "contexts", fillContexts, []job{
 	{"All contexts", 10, common, func(s *stage) { s.lists("/contexts", 1+s.size) }},
-	{"The default context's subjects", 1, common, func(s *stage) { s.lists("/subjects?subjectPrefix=:.:", orders) }},
-	{"The subjects of all contexts", 10, common, func(s *stage) { s.lists("/subjects?subjectPrefix=:*:", orders+s.size) }},
+	{"The default context's subjects", 1, plain, func(s *stage) { s.lists("/subjects?subjectPrefix=:.:", orders) }},
+	{"The subjects of all contexts", 10, plain, func(s *stage) { s.lists("/subjects?subjectPrefix=:*:", orders+s.size) }},
 	{"A subject that is in no context", 1, common, func(s *stage) { s.refused(http.StatusNotFound, "GET /subjects/none/versions/latest", "") }},
 	{"A subject, named without its context", 1, plain, func(s *stage) {
 		s.holds(s.get(fmt.Sprintf("/subjects/events-%d-value/versions/latest", s.size)), fmt.Sprintf(":.team%d:", s.size))

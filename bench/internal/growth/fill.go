@@ -60,10 +60,10 @@ func (s *stage) hold(count int, nth func(n int) version) {
 }
 
 func (s *stage) importRecords(count int, nth func(n int) client.Record) {
-	const batchBytes = 2 << 20
+	const batchBytes, batchRecords = 2 << 20, 2000
 	for n := 0; n < count && s.err == nil; {
 		batch := []byte(`{"records":[`)
-		for ; n < count && len(batch) < batchBytes; n++ {
+		for end := min(count, n+batchRecords); n < end && len(batch) < batchBytes; n++ {
 			batch = append(append(batch, s.encode(nth(n))...), ',')
 		}
 		answer := s.send("POST /stempel/v1/import", string(batch[:len(batch)-1])+"]}")

@@ -6,7 +6,6 @@ import (
 	"html"
 	"net/url"
 	"regexp"
-	"time"
 
 	"github.com/stempel-registry/stempel/bench/internal/corpus"
 	"github.com/stempel-registry/stempel/bench/internal/lab"
@@ -53,15 +52,8 @@ var cataloguePages = scene{10_000, "subjects", fillCatalogue, []job{
 	{"Audit", 1, plain, opens("/ui/audit", "version.registered")},
 	{"The first search, by name", 10, once, searches("orders-1", catalogued(1))},
 	{"The first search that reads every schema", 10, once, searches("zebra", "No subject matches")},
-	{"A search with no hit, once it is indexed", 10, plain, func(s *stage) {
-		// Until then an answer ends early, and says where to go on.
-		answer := s.get("/ui/?q=zebra")
-		for ; restOfSearch.Match(answer); answer = s.get("/ui/?q=zebra") {
-			s.spent = 0
-			time.Sleep(s.lab.Duration(time.Second / 2))
-		}
-		s.holds(answer, "No subject matches")
-	}},
+	{"The first search once they are indexed", 10, once, func(s *stage) { s.awaitIdle(); searches("zebra", "No subject matches")(s) }},
+	{"A search with no hit", 10, plain, searches("giraffe", "No subject matches")},
 	{"A search for a field", 1, plain, searches("customer_id", "Who placed it")},
 	{"A search for an id", 10, plain, searches("2", catalogued(1))},
 }}

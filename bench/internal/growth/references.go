@@ -29,8 +29,8 @@ const usersOfMoney = "/subjects/money/versions/1/referencedby"
 
 var sharedType = scene{1000, "users of a type", fillUsers, []job{
 	{"All users of a type", 10, common, func(s *stage) { s.lists(usersOfMoney, s.size) }},
-	{"Its users: the first page", 1, common, firstPage(usersOfMoney)},
-	{"Its users: the last page", 1, common, lastPage(usersOfMoney)},
+	{"Its users: the first page", 1, plain, firstPage(usersOfMoney)},
+	{"Its users: the last page", 1, plain, lastPage(usersOfMoney)},
 	{"Its refused delete", 1, common, func(s *stage) { s.refused(http.StatusUnprocessableEntity, "DELETE /subjects/money", "") }},
 	{"A new version of it", 1, common, func(s *stage) { s.add("money", money(1+s.added)) }},
 	{"A new user of it", 1, common, func(s *stage) { s.add(fmt.Sprint("invoices-", s.size+s.added), usingMoney(s.size+s.added)) }},

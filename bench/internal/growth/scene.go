@@ -54,7 +54,7 @@ func Run(l *lab.Lab) error {
 
 // play prints a table for each scene, and then one that compares with the peer.
 func play(l *lab.Lab, scenes []scene) error {
-	beside := l.Table("At the usual size", "Stempel", "AxonOps", "Ratio")
+	beside := l.Table("At the usual size; the peer stores in memory", "Stempel", "AxonOps", "Ratio")
 	defer beside.Print()
 	var failures []error
 	for _, sc := range scenes {

@@ -55,6 +55,17 @@ func (s *stage) close() {
 	}
 }
 
+// awaitIdle waits for the end of the server's work in the background.
+func (s *stage) awaitIdle() {
+	for last := time.Duration(-1); s.err == nil; time.Sleep(s.lab.Duration(300 * time.Millisecond)) {
+		usage, err := s.process.Usage()
+		if s.check(err); usage.CPU == last {
+			return
+		}
+		last = usage.CPU
+	}
+}
+
 func (s *stage) try(script func(*stage)) (err error) {
 	if s.err == nil {
 		script(s)
