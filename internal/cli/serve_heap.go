@@ -14,9 +14,9 @@ const (
 	// idleHeap is about what a server holds before it has any schema.
 	idleHeap = 3 << 20
 	// roomyHeap is how far the heap may grow for the sake of speed alone.
-	roomyHeap = 220 << 20
+	roomyHeap = 200 << 20
 	// Half of what is live beyond largeHeap may always be garbage.
-	largeHeap = 160 << 20
+	largeHeap = 150 << 20
 )
 
 func gcPercent(live int64) int {

@@ -35,12 +35,9 @@ func (s *Snapshot) nextID() (int, error) {
 
 // addSchema stores a submission's text as it stands.
 func (s *Snapshot) addSchema(sub submission, id int, prints fingerprints, work *workbench) (*Schema, []change) {
-	context := interned(sub.subject.Context)
-	stored := &Schema{
-		Content: sub.Content, Context: context, ID: id,
-		prints: prints, sameness: samenessOf(sub.Content, prints.canonical),
-		closure: s.closureOf(context, sub.Format, prints.canonical, sub.References), sequence: s.counters.sequence + 1,
-	}
+	stored := NewSchema(sub.subject.Context, id, sub.Content)
+	stored.prints, stored.sameness, stored.sequence = prints, samenessOf(sub.Content, prints.canonical), s.counters.sequence+1
+	stored.closure = s.closureOf(stored.Context, sub.Format, prints.canonical, sub.References)
 	stored.GUID = work.guid(stored)
 	return stored, []change{
 		setCounters{lastID: max(s.counters.lastID, id), sequence: stored.sequence},
@@ -62,7 +59,7 @@ func (s *Snapshot) addVersion(sub submission, stored *Schema, number int, reques
 	stamp := work.stamped()
 	v := &Version{
 		Subject: s.keptName(sub.subject), Number: number, Schema: stored, UUID: cmp.Or(request.UUID, stamp.uuid), Origin: work.signed(request.Origin),
-		Created: stamp.millis, Updated: stamp.millis, submission: sub.digest, hasSource: sub.Text != stored.Text,
+		Created: stamp.millis, Updated: stamp.millis, submission: sub.digest, hasSource: sub.Text != stored.Text(),
 	}
 	superseded := s.supersededBy(v)
 	if len(superseded) > 0 {

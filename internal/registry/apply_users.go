@@ -67,7 +67,7 @@ func (p *planner) tryUsers(draft *Snapshot, users []*Version, why purpose) (step
 	moved := maps.Clone(p.moved)
 	for _, v := range users {
 		step := Step{Subject: v.Subject, Action: Unchanged, Before: v}
-		content := v.Schema.Content
+		content := v.Schema.Content()
 		content.References = slices.Clone(content.References)
 		for i, reference := range content.References {
 			if target := parseNameIn(v.Subject.Context, reference.Subject); moved[target] {

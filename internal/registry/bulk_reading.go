@@ -74,7 +74,7 @@ func (b *bulk) readReferrers(v *Version, done map[string]bool) error {
 			continue
 		}
 		stored := referrer.Schema
-		read, err := b.read(stored.Context, stored.Content)
+		read, err := b.read(stored.Context, stored.Content())
 		if err != nil {
 			return err
 		} else if read.fault != nil {

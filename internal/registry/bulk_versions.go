@@ -141,7 +141,7 @@ func (b *bulk) addImported(name Name, number int, given *VersionRecord, content 
 	}
 	submitted := cmp.Or(given.Submitted, given.Text)
 	v.submission, _ = b.submissionOf(name.Context, content, submitted)
-	v.hasSource = submitted != v.Schema.Text
+	v.hasSource = submitted != v.Schema.Text()
 	b.apply(append(b.enterContext(name.Context, now), putVersion(v))...)
 	if v.hasSource {
 		b.apply(setSource{sourceKey(v.Created, v.UUID), submitted})
@@ -183,10 +183,9 @@ func (b *bulk) importSchema(name Name, given *VersionRecord, content Content) (*
 	if err != nil {
 		return nil, err
 	}
-	stored := &Schema{
-		Content: content, Context: context, GUID: given.GUID,
-		prints: read.prints, sameness: samenessOf(content, read.prints.canonical), sequence: b.counters.sequence + 1,
-	}
+	stored := NewSchema(context, 0, content)
+	stored.GUID, stored.sequence = given.GUID, b.counters.sequence+1
+	stored.prints, stored.sameness = read.prints, samenessOf(content, read.prints.canonical)
 	if given.ID != nil {
 		stored.ID = *given.ID
 	} else if known := b.schemas.withSameness(context, stored.sameness); known != nil {
@@ -205,7 +204,7 @@ func (b *bulk) importSchema(name Name, given *VersionRecord, content Content) (*
 		}
 	}
 	if stored.GUID == uuid.Nil {
-		stored.GUID = stored.guid()
+		stored.GUID = content.guid()
 	}
 	if read.fault != nil {
 		b.Unparsed = append(b.Unparsed, b.at.saying(read.fault))
@@ -218,10 +217,10 @@ func (b *bulk) importSchema(name Name, given *VersionRecord, content Content) (*
 // holds reports whether a schema is the content, in any spelling.
 func (b *bulk) holds(stored *Schema, content Content) (bool, error) {
 	switch {
-	case stored.Format != content.Format || !slices.Equal(stored.attachments(), content.attachments()):
+	case stored.Format != content.Format || !slices.Equal(stored.withoutText().attachments(), content.attachments()):
 		return false, nil
-	case stored.Text == content.Text || stored.Format == Custom:
-		return stored.Text == content.Text, nil
+	case stored.Text() == content.Text || stored.Format == Custom:
+		return stored.Text() == content.Text, nil
 	}
 	read, err := b.read(stored.Context, content)
 	return read.prints.canonical == stored.prints.canonical, err

@@ -73,11 +73,11 @@ func encodeCounters(c counters) []byte {
 
 func encodeSchema(s *Schema) []byte {
 	const header = 160
-	attached := s.attachments()
-	return make(rowWriter, 0, header+len(attached)+len(s.Text)).
+	attached := s.withoutText().attachments()
+	return make(rowWriter, 0, header+len(attached)+s.TextBytes()).
 		text(string(s.Format)).number(s.sequence).bytes(s.GUID[:]).
 		bytes(s.prints.canonical[:]).bytes(s.prints.identity[:]).bytes(s.sameness[:]).bytes(s.closure[:]).
-		bytes(attached).text(s.Text)
+		bytes(attached).text(s.Text())
 }
 
 func decodeSchema(texts *textBlocks, context string, id int, value []byte) (*Schema, error) {
@@ -94,7 +94,7 @@ func decodeSchema(texts *textBlocks, context string, id int, value []byte) (*Sch
 		}
 		s.References, s.Metadata, s.Rules = attached.References, attached.Metadata, attached.Rules
 	}
-	s.Text = texts.keepBytes(r.bytes())
+	s.text = pack(texts, r.bytes())
 	return s, r.err
 }
 

@@ -26,11 +26,15 @@ type Content struct {
 // Schema is content under an id. It is stored once in its context, however
 // many versions hold it, and never changes.
 type Schema struct {
-	Content
-	Context string
-	ID      int
-	GUID    uuid.UUID
+	Format     schema.Format
+	References []schema.Reference
+	Metadata   *schema.Metadata
+	Rules      *schema.RuleSet
+	Context    string
+	ID         int
+	GUID       uuid.UUID
 
+	text   packedText
 	prints fingerprints
 	// sameness covers the whole content, with the text in canonical form.
 	sameness digest
@@ -42,9 +46,30 @@ type Schema struct {
 	words atomic.Pointer[searchWords]
 }
 
+// NewSchema returns content as a schema that is in no registry yet.
+func NewSchema(context string, id int, c Content) *Schema {
+	return &Schema{
+		Format: c.Format, text: pack(nil, []byte(c.Text)), References: c.References, Metadata: c.Metadata, Rules: c.Rules,
+		Context: interned(context), ID: id,
+	}
+}
+
+// Content makes the text anew: see [Schema.Text].
+func (s *Schema) Content() Content {
+	content := s.withoutText()
+	content.Text = s.Text()
+	return content
+}
+
+func (s *Schema) withoutText() Content {
+	return Content{Format: s.Format, References: s.References, Metadata: s.Metadata, Rules: s.Rules}
+}
+
 // withPrints returns a copy that no search has read.
 func (s *Schema) withPrints(prints fingerprints) *Schema {
-	return &Schema{Content: s.Content, Context: s.Context, ID: s.ID, GUID: s.GUID, prints: prints, sameness: s.sameness, closure: s.closure, sequence: s.sequence}
+	changed := NewSchema(s.Context, s.ID, s.Content())
+	changed.GUID, changed.prints, changed.sameness, changed.closure, changed.sequence = s.GUID, prints, s.sameness, s.closure, s.sequence
+	return changed
 }
 
 // fingerprints are what parsing yields for matching, kept so that a known text

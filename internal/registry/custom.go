@@ -30,7 +30,7 @@ func (s *Snapshot) seen(name Name, sight Sight) *subject {
 }
 
 func customVersion(name Name, number int, text string) *Version {
-	stored := &Schema{Content: Content{Format: Custom, Text: text}, Context: name.Context}
+	stored := NewSchema(name.Context, 0, Content{Format: Custom, Text: text})
 	stored.prints.canonical = digestOf(text)
 	return &Version{Subject: name, Number: number, Schema: stored}
 }
@@ -61,7 +61,7 @@ func (c setCustom) applyTo(draft *Snapshot) {
 func (c setCustom) encode() store.Change {
 	encoded := store.Change{Key: customRecord + numberedKey(c.subject.String(), c.number)}
 	if v := c.version; v != nil {
-		encoded.Value = rowWriter(nil).number(v.Created).text(v.Author).text(v.API).bytes(v.UUID[:]).text(v.Schema.Text)
+		encoded.Value = rowWriter(nil).number(v.Created).text(v.Author).text(v.API).bytes(v.UUID[:]).text(v.Schema.Text())
 	}
 	return encoded
 }

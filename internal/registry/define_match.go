@@ -117,7 +117,7 @@ func (p *parser) normalForm(ctx context.Context, s *Snapshot, stored *Schema) (d
 // standingAlone parses a schema's self-contained text. It adds nothing to the
 // parsed schemas, which a walk through a long history would flush.
 func (p *parser) standingAlone(ctx context.Context, s *Snapshot, stored *Schema) (schema.Schema, error) {
-	text := stored.Text
+	text := stored.Text()
 	if len(stored.References) > 0 {
 		var err error
 		if text, err = p.inlined(ctx, s, stored); err != nil {

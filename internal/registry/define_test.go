@@ -159,7 +159,7 @@ func TestTheCanonicalTextStandsIn(t *testing.T) {
 	}
 	v := define(t, r, proposal("a", record()))
 	wantNoError(t, data.Close())
-	if text := must(r.SelfContained(t.Context(), r.snapshot(), v)); text != (Text{v.Schema.Text, true}) {
+	if text := must(r.SelfContained(t.Context(), r.snapshot(), v)); text != (Text{v.Schema.Text(), true}) {
 		t.Errorf("got %+v with no store", text)
 	}
 }
@@ -270,7 +270,7 @@ func TestCustomIsOpaqueAndHidden(t *testing.T) {
 	r, name := openRegistry(t, openStore(t)), ParseName("c")
 	first := define(t, r, custom("c", "{ not a schema"))
 	for i := range lastScanned + 5 {
-		if v := define(t, r, custom("c", "{ not a schema"+strings.Repeat(" ", i))); v.Number != i+1 || define(t, r, custom("c", v.Schema.Text)) != v {
+		if v := define(t, r, custom("c", "{ not a schema"+strings.Repeat(" ", i))); v.Number != i+1 || define(t, r, custom("c", v.Schema.Text())) != v {
 			t.Fatalf("text %d became version %d", i, v.Number)
 		}
 	}

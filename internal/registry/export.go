@@ -166,7 +166,7 @@ func (r *Registry) recordOf(ctx context.Context, s *Snapshot, c change) (record 
 func (r *Registry) versionRecordOf(ctx context.Context, s *Snapshot, v *Version) (*VersionRecord, error) {
 	stored := v.Schema
 	record := &VersionRecord{
-		Format: stored.Format, Text: stored.Text, References: stored.References, Metadata: stored.Metadata, Rules: stored.Rules,
+		Format: stored.Format, Text: stored.Text(), References: stored.References, Metadata: stored.Metadata, Rules: stored.Rules,
 		GUID: stored.GUID, UUID: v.UUID, FormerUUIDs: v.formerUUIDs(), Labels: s.Labels(v),
 		Created: v.Created, Updated: v.Updated, Deleted: v.Deleted, Author: v.Author, API: v.API,
 	}

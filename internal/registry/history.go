@@ -57,7 +57,7 @@ func (w *workbench) judgeAgain(s *Snapshot, held *subject, v *Version) (*Refused
 	config, stored := s.EffectiveConfig(v.Subject), v.Schema
 	options := schema.Options{Level: config.Level, Policy: cmp.Or(config.Policy, s.settings.Policy)}
 	refused := &RefusedVersion{Subject: v.Subject.String(), Version: v.Number, Level: options.Level, Policy: options.Policy}
-	a, err := w.analyse(s, submission{Content: stored.Content, subject: v.Subject, strictness: config.strictness(), digest: stored.closure})
+	a, err := w.analyse(s, submission{Content: stored.Content(), subject: v.Subject, strictness: config.strictness(), digest: stored.closure})
 	if err == nil {
 		err = a.invalid
 	}

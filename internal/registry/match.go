@@ -25,7 +25,7 @@ func (w *workbench) match(s *Snapshot, sub submission, fits func(*Version) bool)
 		return Match{}, err
 	}
 	for v := range held.bearing(prints.canonical) {
-		if stored := v.Schema; fits(v) && stored.prints.canonical == prints.canonical && stored.Format == sub.Format && sameAttachments(sub.Content, stored.Content) {
+		if stored := v.Schema; fits(v) && stored.prints.canonical == prints.canonical && stored.Format == sub.Format && sameAttachments(sub.Content, stored.withoutText()) {
 			w.rememberMatch()
 			return Match{Version: v, Exact: true}, nil
 		}

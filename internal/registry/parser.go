@@ -137,7 +137,7 @@ func (p *parser) parseAnew(ctx context.Context, s *Snapshot, stored *Schema) (pa
 	if err != nil {
 		return parsedSchema{}, err
 	}
-	return p.parse(ctx, stored.Format, schema.Source{Text: stored.Text, Imports: imports}, storedOptions)
+	return p.parse(ctx, stored.Format, schema.Source{Text: stored.Text(), Imports: imports}, storedOptions)
 }
 
 func (p *parser) parseStored(ctx context.Context, s *Snapshot, stored *Schema) (schema.Schema, error) {
@@ -158,7 +158,7 @@ func (r *Registry) Parsed(ctx context.Context, s *Snapshot, stored *Schema) (sch
 }
 
 func (p *parser) asStored(ctx context.Context, s *Snapshot, stored *Schema) (schema.Schema, error) {
-	if cached, ok := p.parsed.Get(stored.closure); ok && cached.Text() == stored.Text {
+	if cached, ok := p.parsed.Get(stored.closure); ok && cached.Text() == stored.Text() {
 		return cached.Schema, nil
 	}
 	return p.parseStored(ctx, s, stored)

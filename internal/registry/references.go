@@ -41,7 +41,7 @@ func (s *Snapshot) pinReferences(context string, references []schema.Reference, 
 		})
 		pinned = slices.Compact(pinned)
 	}
-	return pinned, s.requireVisibleReferences(&Schema{Context: context, Content: Content{References: pinned}})
+	return pinned, s.requireVisibleReferences(&Schema{Context: context, References: pinned})
 }
 
 func tooManyReferences(limit int) error {
@@ -77,7 +77,7 @@ func (s *Snapshot) Source(stored *Schema) (schema.Source, error) {
 		return schema.Source{}, err
 	}
 	imports, err := s.importsOf(stored.Context, stored.References, s.settings.Limits)
-	return schema.Source{Text: stored.Text, Imports: imports}, err
+	return schema.Source{Text: stored.Text(), Imports: imports}, err
 }
 
 // importsOf gathers the texts behind references, each after its own. Of two
@@ -102,13 +102,13 @@ func (s *Snapshot) importsOf(context string, references []schema.Reference, limi
 			if len(seen) > limits.References {
 				return tooManyReferences(limits.References)
 			}
-			if size += len(v.Schema.Text); size > limits.ClosureBytes {
+			if size += v.Schema.TextBytes(); size > limits.ClosureBytes {
 				return refuse(SchemaTooLarge, "The schemas that this one refers to exceed the limit of %d bytes (max-references-size).", limits.ClosureBytes)
 			}
 			if err := gather(v.Subject.Context, v.Schema.References); err != nil {
 				return err
 			}
-			imports = append(imports, schema.Import{Name: reference.Name, Text: v.Schema.Text})
+			imports = append(imports, schema.Import{Name: reference.Name, Text: v.Schema.Text()})
 		}
 		return nil
 	}

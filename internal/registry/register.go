@@ -140,7 +140,7 @@ func (s *Snapshot) complete(request *Registration, config Config, work *workbenc
 	latest := s.subject(request.Subject).version(Latest)
 	content := request.inherit(latest, config)
 	if isBlank(content.Text) && latest != nil {
-		content.Format, content.Text, content.References = latest.Schema.Format, latest.Schema.Text, latest.Schema.References
+		content.Format, content.Text, content.References = latest.Schema.Format, latest.Schema.Text(), latest.Schema.References
 	}
 	sub, err := work.submit(s, request.Subject, content, request.Normalize, config.strictness())
 	if err != nil {

@@ -102,7 +102,7 @@ func expectUntouched(t *testing.T, data store.Store) {
 func TestRecordsThatDoNotLoadAreRefused(t *testing.T) {
 	r, data := openForRestore(t)
 	crafted := func(b backupRecords, content Content) *Schema {
-		stored := &Schema{Content: content, Context: DefaultContext, ID: 400}
+		stored := NewSchema(DefaultContext, 400, content)
 		b.put(setSchema{stored.key(), stored})
 		return stored
 	}

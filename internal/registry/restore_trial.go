@@ -85,7 +85,7 @@ func (t *trial) load(record store.Change) error {
 		return err
 	}
 	if c, isSchema := decoded.(setSchema); isSchema {
-		c.schema.Text = ""
+		c.schema.text = ""
 	}
 	// Under a second spelling of its key, a record would outlive its deletion.
 	if again := decoded.encode(); again.Key != record.Key || again.Value == nil {

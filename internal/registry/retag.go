@@ -50,7 +50,7 @@ func (r Retagging) registration(s *Snapshot) (Registration, error) {
 	if err != nil {
 		return Registration{}, err
 	}
-	held, content := s.subject(name), v.Schema.Content
+	held, content := s.subject(name), v.Schema.Content()
 	if v.Subject.Context != name.Context {
 		content.References = v.Schema.QualifiedReferences()
 	}
@@ -104,7 +104,7 @@ func (w *workbench) applyTags(s *Snapshot, request Registration) (Registration, 
 	var donor *Schema
 	if latest := s.subject(request.Subject).version(Latest); latest != nil && request.ID == nil {
 		if isBlank(request.Text) {
-			request.Format, request.Text, request.References = latest.Schema.Format, latest.Schema.Text, latest.Schema.References
+			request.Format, request.Text, request.References = latest.Schema.Format, latest.Schema.Text(), latest.Schema.References
 		}
 		if request.Tags.Propagate && latest.Schema.Format == request.Format {
 			donor = latest.Schema

@@ -52,16 +52,16 @@ func (r *Registry) SelfContained(ctx context.Context, s *Snapshot, v *Version) (
 		return Text{Text: text}, err
 	}
 	if !v.hasSource {
-		return Text{Text: stored.Text}, nil
+		return Text{Text: stored.Text()}, nil
 	}
 	key := textKey{digest: v.submission}
 	text, ok := r.parser.texts.Get(key)
 	if !ok {
 		if text, ok = r.readSource(ctx, sourceKey(v.Created, v.UUID)); !ok {
-			return Text{Text: stored.Text, StandIn: true}, nil
+			return Text{Text: stored.Text(), StandIn: true}, nil
 		}
 		if !isPlain(stored.Format, text) {
-			text = stored.Text
+			text = stored.Text()
 		}
 		r.parser.texts.Set(key, text)
 	}

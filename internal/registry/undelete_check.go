@@ -31,7 +31,7 @@ func (r *Registry) checkRevival(ctx context.Context, s *Snapshot, on revival, re
 	if on.level.Transitive() {
 		pairs, size := 0, 0
 		for _, step := range steps {
-			pairs, size = pairs+len(step.against), size+len(step.against)*len(step.candidate.Schema.Text)
+			pairs, size = pairs+len(step.against), size+len(step.against)*step.candidate.Schema.TextBytes()
 		}
 		if size > mostRevivalBytes {
 			return on.refusal("Undeleting is too much to check", steps[0].candidate, schema.Finding{

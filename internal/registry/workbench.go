@@ -164,8 +164,6 @@ func (w *workbench) print(s *Snapshot, sub submission) (*analysis, error) {
 	} else {
 		a.canonical = printed.Canonical()
 	}
-	// The text may be kept for good, and its printer will have left room behind it.
-	a.canonical = strings.Clone(a.canonical)
 	a.prints.canonical = digestOf(a.canonical)
 	if a.prints.identity = a.prints.canonical; printed.Identity() != a.canonical {
 		a.prints.identity = digestOf(printed.Identity())
@@ -224,7 +222,7 @@ func (w *workbench) validate(s *Snapshot, sub submission) (*analysis, error) {
 func (w *workbench) guid(added *Schema) uuid.UUID {
 	if w.hashed == nil || w.hashed.sameness != added.sameness {
 		w.hashed = added
-		return added.guid()
+		return added.Content().guid()
 	}
 	return w.hashed.GUID
 }

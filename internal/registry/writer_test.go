@@ -135,7 +135,7 @@ func TestADamagedRecordIsNamed(t *testing.T) {
 }
 
 func FuzzDecodeChange(f *testing.F) {
-	stored := &Schema{Context: ".", ID: 1, Content: Content{Format: schema.Avro, Text: `"int"`, Metadata: &schema.Metadata{}}}
+	stored := NewSchema(".", 1, Content{Format: schema.Avro, Text: `"int"`, Metadata: &schema.Metadata{}})
 	for _, c := range []change{setSchema{stored.key(), stored}, putVersion(&Version{Subject: ParseName("a"), Number: 1, Schema: stored}), setConfig{defaultScope, &Config{}}} {
 		f.Add(c.encode().Key, c.encode().Value)
 	}

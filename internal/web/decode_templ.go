@@ -535,7 +535,7 @@ func writerSource(stored *registry.Schema) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if len(stored.Text) <= mostShownJSON {
+		if stored.TextBytes() <= mostShownJSON {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 37, "<details class=\"decoded-schema\" open><summary>The schema that it was written with</summary>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -552,7 +552,7 @@ func writerSource(stored *registry.Schema) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = source.Highlighted(stored.Format, source.LaidOut(stored.Format, stored.Text)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = source.Highlighted(stored.Format, source.LaidOut(stored.Format, stored.Text())).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

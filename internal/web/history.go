@@ -131,7 +131,7 @@ func (c *call) compareVersions(checks *registry.Readings, from, to *registry.Ver
 		if sides[i] = (fields.Side{Structure: structure, Metadata: v.Schema.Metadata}); reason != "" {
 			compared.NoChanges = reason
 		}
-		text := registry.Text{Text: v.Schema.Text}
+		text := registry.Text{Text: v.Schema.Text()}
 		if !compared.IsCanonical {
 			text = c.Registry.Submitted(c.ctx(), v)
 		}

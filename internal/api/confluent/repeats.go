@@ -35,5 +35,9 @@ func decodeSchemaRequest(c *exchange.Call, raw []byte) (*schemaRequest, error) {
 // plainAnswer encodes a body that holds a stored schema as it stands.
 func (a *API) plainAnswer(stored *registry.Schema, body schemaBody) ([]byte, error) {
 	key := answerKey{stored, body.Subject, body.Version, body.Timestamp, body.ID != nil, body.Deleted != nil, body.Deleted != nil && *body.Deleted}
-	return a.answers.Get(key, func() ([]byte, error) { return json.Marshal(new(body), exchange.EncodeOptions) })
+	return a.answers.Get(key, func() ([]byte, error) {
+		whole := body
+		whole.Schema = stored.Text()
+		return json.Marshal(&whole, exchange.EncodeOptions)
+	})
 }

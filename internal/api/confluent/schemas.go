@@ -26,7 +26,7 @@ func (c *call) searchSchemas() error {
 	})
 	return replyPageAs(c, found, func(f registry.Found) schemaBody {
 		body := versionBody(f.Version)
-		body.Aliases = f.Aliases
+		body.Schema, body.Aliases = f.Schema.Text(), f.Aliases
 		return body
 	})
 }

@@ -52,12 +52,13 @@ type schemaBody struct {
 	Findings   []schema.Finding   `json:"findings,omitzero"`
 }
 
+// versionBody lacks the text, which an answer that is cached has no need of.
 func versionBody(v *registry.Version) schemaBody {
 	stored := v.Schema
 	return schemaBody{
 		Subject: v.Subject.String(), Version: v.Number, ID: &stored.ID, GUID: stored.GUID,
 		SchemaType: stored.Format, References: stored.References, Metadata: stored.Metadata, RuleSet: stored.Rules,
-		Schema: stored.Text, Timestamp: v.Updated, Deleted: &v.Deleted,
+		Timestamp: v.Updated, Deleted: &v.Deleted,
 	}
 }
 
@@ -96,7 +97,7 @@ func (c *call) replySchema(stored *registry.Schema, body schemaBody) (err error)
 func (c *call) formatted(stored *registry.Schema) (string, error) {
 	style := schema.Style(strings.ToLower(c.query.Get("format")))
 	if !style.AppliesTo(stored.Format) {
-		return stored.Text, nil
+		return stored.Text(), nil
 	}
 	parsed, err := c.Registry.Parsed(c.Request.Context(), c.View().Snapshot, stored)
 	if err != nil {

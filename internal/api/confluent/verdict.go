@@ -54,7 +54,7 @@ func verdictMessages(verdict *registry.Verdict) []string {
 		messages = append(messages, fmt.Sprintf(entryLayouts[verdict.Format], finding.Rule, description, advice))
 	}
 	if old := verdict.Against; old != nil {
-		messages = append(messages, fmt.Sprintf("{oldSchemaVersion: %d}", old.Number), oldSchemaEntry(old.Schema.Text))
+		messages = append(messages, fmt.Sprintf("{oldSchemaVersion: %d}", old.Number), oldSchemaEntry(old.Schema.Text()))
 	}
 	return append(messages, fmt.Sprintf("{validateFields: '%t', compatibility: '%s'}", verdict.ValidateFields, verdict.Level))
 }

@@ -88,8 +88,8 @@ func stepBody(step registry.Step, applied bool) client.Step {
 		return body
 	}
 	old, now := before.Schema, after.Schema
-	if old.Text != now.Text {
-		body.OldSchema, body.Schema, body.Changed = old.Text, now.Text, []string{"schema"}
+	if old.Text() != now.Text() {
+		body.OldSchema, body.Schema, body.Changed = old.Text(), now.Text(), []string{"schema"}
 	}
 	if !slices.Equal(old.References, now.References) {
 		body.Changed = append(body.Changed, "references")

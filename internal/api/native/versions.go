@@ -32,7 +32,7 @@ func (c *call) replyVersion(v *registry.Version) error {
 	held := v.Schema
 	return reply(c, versionBody{
 		Subject: v.Subject.String(), Version: v.Number, UUID: v.UUID, ID: held.ID, GUID: held.GUID, Deleted: v.Deleted,
-		Format: held.Format, Text: held.Text, References: held.References, Metadata: held.Metadata, Rules: held.Rules,
+		Format: held.Format, Text: held.Text(), References: held.References, Metadata: held.Metadata, Rules: held.Rules,
 	})
 }
 
