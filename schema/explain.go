@@ -37,11 +37,12 @@ func addWitnesses(findings []Finding, found []located, candidate Schema) {
 func suggest(candidate Schema, history History, options Options, found []located) string {
 	compared := map[Schema]bool{}
 	spent := 0
-	for range mostMends {
-		if slices.ContainsFunc(found, func(d located) bool { return d.Unlisted != 0 && d.needsMend(options.Policy) }) {
-			if spent += len(candidate.Text()); spent > partMendBudgetBytes {
+	for round := range mostMends {
+		if rounds := partRounds(found, options.Policy); rounds > 0 {
+			if round+rounds >= mostMends || spent+rounds*len(candidate.Text()) > partMendBudgetBytes {
 				return ""
 			}
+			spent += len(candidate.Text())
 		}
 		edits := mends(found, options.Policy)
 		if len(edits) == 0 {
@@ -66,6 +67,16 @@ func suggest(candidate Schema, history History, options Options, found []located
 		return candidate.Text()
 	}
 	return ""
+}
+
+// partRounds is the least number of rounds that will leave errors unlisted, and so unmended.
+func partRounds(found []located, policy Policy) (rounds int) {
+	for _, d := range found {
+		if d.Unlisted != 0 && d.needsMend(policy) {
+			rounds = max(rounds, 1, (d.Unlisted+MostListed-1)/MostListed)
+		}
+	}
+	return rounds
 }
 
 // needsMend holds a suggestion to more than a candidate: a fresh number that it

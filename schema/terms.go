@@ -30,7 +30,7 @@ const longestName, longestProcedure = 256, 4096
 type Terms struct {
 	Owner   string `json:"owner,omitzero"`
 	Contact string `json:"contact,omitzero"`
-	// Freshness is how old a topic's newest message may be, as [ParseFreshness] reads it.
+	// Freshness is how old a topic's newest message may be: a duration such as 15m, 7d or PT15M.
 	Freshness       string `json:"freshness,omitzero"`
 	ChangeProcedure string `json:"changeProcedure,omitzero"`
 }
@@ -107,7 +107,7 @@ func ValidateTerm(name, value string) (err error) {
 	case name == ChangeProcedureProperty:
 		err = validateWords(value, longestProcedure, "\r\n\t")
 	case name == FreshnessProperty:
-		_, err = ParseFreshness(value)
+		_, err = parseFreshness(value)
 	case strings.HasPrefix(name, termPrefix):
 		err = fmt.Errorf("use %s, %s, %s or %s, or a name without the prefix", OwnerProperty, ContactProperty, FreshnessProperty, ChangeProcedureProperty)
 	}
@@ -124,9 +124,9 @@ func validateWords(text string, longest int, allowedControls string) error {
 	return nil
 }
 
-// ParseFreshness reads a positive duration such as 90s, 15m, 1h30m or 7d, or
+// parseFreshness reads a positive duration such as 90s, 15m, 1h30m or 7d, or
 // one of ISO 8601 in days and less, such as PT15M.
-func ParseFreshness(text string) (time.Duration, error) {
+func parseFreshness(text string) (time.Duration, error) {
 	age, ok := readFreshness(text)
 	if !ok {
 		return 0, fmt.Errorf("%.100q is not a duration above zero, such as 90s, 15m, 1h30m, 7d or PT15M", text)

@@ -12,7 +12,7 @@ func TestParseFreshness(t *testing.T) {
 		"500ms": 500 * time.Millisecond, "PT15M": 15 * time.Minute, "P1DT1S": 24*time.Hour + time.Second,
 		"": 0, "15": 0, "0s": 0, "-1h": 0, "daily": 0, "P1M": 0, "P": 0, "106752d": 0, "106751d24h": 0, "99999999999999999999s": 0,
 	} {
-		if got, err := ParseFreshness(text); got != want || (err == nil) != (want > 0) {
+		if got, err := parseFreshness(text); got != want || (err == nil) != (want > 0) {
 			t.Errorf("%q gives %v, %v", text, got, err)
 		}
 	}
@@ -22,8 +22,8 @@ func FuzzParseFreshness(f *testing.F) {
 	f.Add("1d2h3m4s")
 	f.Add("P1DT1H")
 	f.Fuzz(func(t *testing.T, text string) {
-		if age, err := ParseFreshness(text); err == nil {
-			if again, err := ParseFreshness(age.String()); age <= 0 || again != age {
+		if age, err := parseFreshness(text); err == nil {
+			if again, err := parseFreshness(age.String()); age <= 0 || again != age {
 				t.Errorf("%q gives %v, and that %v, %v", text, age, again, err)
 			}
 		}

@@ -16,16 +16,7 @@ func replacement(value *jsontree.Node, text string) schema.Edit {
 	return schema.Edit{Start: value.Start, End: value.End, Text: text}
 }
 
-// gapBefore returns the white space before an offset, with one line end at most.
-func (l textLayout) gapBefore(offset int) string {
-	gap := string(l[len(strings.TrimRight(string(l[:offset]), " \t\r\n")):offset])
-	if end := strings.LastIndexByte(gap, '\n'); end > 0 && gap[end-1] == '\r' {
-		return gap[end-1:]
-	} else if end >= 0 {
-		return gap[end:]
-	}
-	return gap
-}
+func (l textLayout) gapBefore(offset int) string { return jsontree.GapBefore(string(l), offset) }
 
 // space is what the author puts after a colon in an object: a blank or nothing.
 func (l textLayout) space(object *jsontree.Node) string {
@@ -39,10 +30,10 @@ func (l textLayout) space(object *jsontree.Node) string {
 func (l textLayout) member(like *jsontree.Node, key, value string) string {
 	first := like.Members[0]
 	colon := ":" + l.space(like)
-	if strings.HasPrefix(string(l[first.Start:]), quote(first.Key)+" :") {
+	if strings.HasPrefix(string(l[first.Start:]), jsontree.Quote(first.Key)+" :") {
 		colon = " " + colon
 	}
-	return quote(key) + colon + value
+	return jsontree.Quote(key) + colon + value
 }
 
 func (l textLayout) comma(object *jsontree.Node) string {

@@ -15,12 +15,10 @@ import (
 // aliases and the reader's branches are kept: the decoder finds its own way.
 type excerpt struct{ reader, writer, binary string }
 
-func quote(text string) string { return string(jsontree.AppendString(nil, text)) }
-
 func quoteAll(texts []string) string {
 	quoted := make([]string, len(texts))
 	for i, text := range texts {
-		quoted[i] = quote(text)
+		quoted[i] = jsontree.Quote(text)
 	}
 	return "[" + strings.Join(quoted, ",") + "]"
 }
@@ -48,7 +46,7 @@ func (c cutter) named(t *node, body string) string {
 	for _, alias := range slices.Concat(t.aliases, c.renamedFrom) {
 		aliases = append(aliases, c.rename(alias))
 	}
-	return `{"type":"` + t.kind.String() + `","name":` + quote(c.rename(t.name)) + `,"aliases":` + quoteAll(aliases) + "," + body + "}"
+	return `{"type":"` + t.kind.String() + `","name":` + jsontree.Quote(c.rename(t.name)) + `,"aliases":` + quoteAll(aliases) + "," + body + "}"
 }
 
 func (c cutter) record(t *node, fields ...string) string {
@@ -133,8 +131,25 @@ func depthOf(route []*place) (depth int) {
 	return depth
 }
 
+// hole stands for the type inside another. No JSON text has it.
+const hole = "\x00"
+
+// wrapping gathers the texts around a hole, from the inside out.
+type wrapping struct{ before, after []string }
+
+func (w *wrapping) add(text string) {
+	before, after, _ := strings.Cut(text, hole)
+	w.before, w.after = append(w.before, before), append(w.after, after)
+}
+
+func (w *wrapping) around(inner string) string {
+	slices.Reverse(w.before)
+	return strings.Join(w.before, "") + inner + strings.Join(w.after, "")
+}
+
 // along wraps the excerpt of a route's last place in the places before it.
 func (e excerpt) along(route []*place) excerpt {
+	var reader, writer wrapping
 	depth := depthOf(route)
 	for _, step := range slices.Backward(route[1:]) {
 		outer := step.parent
@@ -142,25 +157,27 @@ func (e excerpt) along(route []*place) excerpt {
 		case intoField:
 			depth--
 			labels := fieldLabels{}
-			e.reader = cutterAt(outer, depth, true).record(outer.reader.node, labels.read(step.readerField(), e.reader))
-			e.writer = cutter{depth: depth}.record(outer.writer.node, labels.written(step.writerField().name, e.writer))
+			reader.add(cutterAt(outer, depth, true).record(outer.reader.node, labels.read(step.readerField(), hole)))
+			writer.add(cutter{depth: depth}.record(outer.writer.node, labels.written(step.writerField().name, hole)))
 		case intoContent:
 			depth--
-			e.reader, e.writer = container(outer.reader.kind, e.reader), container(outer.writer.kind, e.writer)
+			reader.add(container(outer.reader.kind, hole))
+			writer.add(container(outer.writer.kind, hole))
 			if outer.writer.kind == kindMap {
 				e.binary = "\x02k" + e.binary
 			}
 			e.binary = "\x02" + e.binary + "\x00"
 		default:
 			if outer.reader.kind == kindUnion {
-				e.reader = cutter{depth: depth}.union(outer.reader.node, step.readerIndex, e.reader)
+				reader.add(cutter{depth: depth}.union(outer.reader.node, step.readerIndex, hole))
 			}
 			if outer.writer.kind == kindUnion {
-				e.writer, e.binary = "["+e.writer+"]", "\x00"+e.binary
+				writer.add("[" + hole + "]")
+				e.binary = "\x00" + e.binary
 			}
 		}
 	}
-	return e
+	return excerpt{reader.around(e.reader), writer.around(e.writer), e.binary}
 }
 
 // valueAlong finds the value at the end of a route in a decoded excerpt.

@@ -78,13 +78,13 @@ func (m *mender) insert(list *jsontree.Node, index int, item string) schema.Edit
 
 func (m *mender) addAlias(object *jsontree.Node, alias string) []schema.Edit {
 	if list := object.Get("aliases"); list != nil {
-		return []schema.Edit{m.insert(list, len(list.Items), quote(alias))}
+		return []schema.Edit{m.insert(list, len(list.Items), jsontree.Quote(alias))}
 	}
 	if m.begun[object] {
 		return nil // The next round finds the list.
 	}
 	m.begun[object] = true
-	return []schema.Edit{m.layout.set(object, "aliases", "["+quote(alias)+"]")}
+	return []schema.Edit{m.layout.set(object, "aliases", "["+jsontree.Quote(alias)+"]")}
 }
 
 func (m *mender) aliasType(reader, writer *node) []schema.Edit {
@@ -125,7 +125,7 @@ func (m *mender) isAlias(record *node, name string) bool {
 func emptyValue(t *node) (value string, nullable bool) {
 	switch {
 	case t.kind == kindEnum && t.defaultSymbol != nil:
-		return quote(t.defaultSymbol.Text), false
+		return jsontree.Quote(t.defaultSymbol.Text), false
 	case t.kind == kindUnion && len(t.inner) > 0 && t.inner[0].kind == kindNull:
 		return "null", false
 	case t.kind > kindMap || t.logical.name != "":
@@ -281,7 +281,7 @@ func (m *mender) mendSymbols(reader, writer *node) (edits []schema.Edit) {
 	}
 	for _, symbol := range reader.symbols {
 		if slices.Contains([]string{"UNKNOWN", "UNSPECIFIED", "OTHER"}, strings.ToUpper(symbol)) {
-			return []schema.Edit{m.layout.set(reader.source, "default", quote(symbol))}
+			return []schema.Edit{m.layout.set(reader.source, "default", jsontree.Quote(symbol))}
 		}
 	}
 	list := reader.source.Get("symbols")
@@ -296,7 +296,7 @@ func (m *mender) mendSymbols(reader, writer *node) (edits []schema.Edit) {
 		return []schema.Edit{m.insert(list, len(list.Items), `"UNKNOWN"`), m.layout.set(reader.source, "default", `"UNKNOWN"`)}
 	}
 	for kept, i := range gone {
-		edits = append(edits, m.insert(list, i-kept, quote(writer.symbols[i])))
+		edits = append(edits, m.insert(list, i-kept, jsontree.Quote(writer.symbols[i])))
 	}
 	return edits
 }

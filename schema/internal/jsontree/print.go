@@ -59,6 +59,9 @@ func SortedMembers(members []Member) []Member {
 	return members
 }
 
+// Quote returns text as a JSON string.
+func Quote(text string) string { return string(AppendString(nil, text)) }
+
 // AppendString appends text as a JSON string. Jackson spells the escapes of
 // control characters in upper case, which no Go encoder does.
 func AppendString(dst []byte, text string) []byte {

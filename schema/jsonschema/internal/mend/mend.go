@@ -196,7 +196,7 @@ func (p *planner) keepRequired(object *jsontree.Node, old *model.Term, name stri
 	case list == nil:
 		names := make([]string, len(old.Names.List))
 		for i, required := range old.Names.List {
-			names[i] = quoted(required)
+			names[i] = jsontree.Quote(required)
 		}
 		p.addMember(object, "required", p.list(names...))
 	case list.Is(jsontree.Array):
@@ -206,7 +206,7 @@ func (p *planner) keepRequired(object *jsontree.Node, old *model.Term, name stri
 		if before < 0 {
 			before = len(list.Items)
 		}
-		p.revise(list).add(before, name, quoted(name))
+		p.revise(list).add(before, name, jsontree.Quote(name))
 	}
 }
 
@@ -247,7 +247,7 @@ func (p *planner) keepType(types, old *model.Term) {
 	}
 	names := append(types.Kinds.TypeNames(), (old.Kinds &^ types.Kinds).TypeNames()...)
 	for i, name := range names {
-		names[i] = quoted(name)
+		names[i] = jsontree.Quote(name)
 	}
 	if types.Source.Is(jsontree.Array) {
 		for _, name := range names[len(types.Kinds.TypeNames()):] {

@@ -100,19 +100,12 @@ func layoutOf(text string, root *jsontree.Node) layout {
 	return l
 }
 
-// gapBefore returns the white space that ends at an offset.
-func gapBefore(text string, offset int) string {
-	return text[len(strings.TrimRight(text[:offset], " \t\r\n")):offset]
-}
-
 // lineBefore returns the line end and indentation before an offset, if it starts a line.
 func lineBefore(text string, offset int) string {
-	gap := gapBefore(text, offset)
-	start := strings.LastIndexByte(gap, '\n')
-	if start < 0 {
-		return ""
+	if gap := jsontree.GapBefore(text, offset); strings.Contains(gap, "\n") {
+		return gap
 	}
-	return gap[len(strings.TrimSuffix(gap[:start], "\r")):]
+	return ""
 }
 
 // line returns what starts the line of a container's last entry, if that has its own.
@@ -135,9 +128,7 @@ func (l layout) comma(n *jsontree.Node) string {
 	return "," + l.space
 }
 
-func quoted(text string) string { return string(jsontree.AppendString(nil, text)) }
-
-func (l layout) member(key, value string) string { return quoted(key) + l.colon + value }
+func (l layout) member(key, value string) string { return jsontree.Quote(key) + l.colon + value }
 
 func (l layout) list(items ...string) string { return "[" + strings.Join(items, ","+l.space) + "]" }
 
