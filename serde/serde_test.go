@@ -162,3 +162,28 @@ func TestAnEnabledRuleIsNeverSkipped(t *testing.T) {
 		}
 	}
 }
+
+func TestTheCacheKeepsToItsOptions(t *testing.T) {
+	server := servertest.Start(t)
+	c, ctx := st.Connect(t, server.URL), t.Context()
+	forgetful := st.Must(avroserde.NewSerializer[*user](c, userV1, serde.LookupOnly(), serde.CacheSize(1), serde.RememberFailures(0)))
+	usual := st.Must(avroserde.NewSerializer[*user](c, userV1, serde.LookupOnly(), serde.RememberFailures(time.Hour)))
+	writes := func(topic string) (byForgetful, byUsual bool) {
+		_, forgetfulErr := forgetful.Append(ctx, nil, topic, &user{})
+		_, usualErr := usual.Append(ctx, nil, topic, &user{})
+		return forgetfulErr == nil, usualErr == nil
+	}
+	writes("late")
+	for _, topic := range []string{"late", "a", "b"} {
+		st.Must(write(t, c, topic))
+	}
+	if byForgetful, byUsual := writes("late"); !byForgetful || byUsual {
+		t.Errorf("after a failure they write: %v, %v", byForgetful, byUsual)
+	}
+	writes("a")
+	writes("b")
+	server.Stop()
+	if byForgetful, byUsual := writes("a"); byForgetful || !byUsual {
+		t.Errorf("without the registry they write: %v, %v", byForgetful, byUsual)
+	}
+}

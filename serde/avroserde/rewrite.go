@@ -137,7 +137,7 @@ func appendLeaf(dst []byte, n *node, result any) (out []byte, fits bool) {
 		return appendLong(dst, value), n.kind == kindLong || n.kind == kindInt && value == int64(int32(value))
 	case float64:
 		if n.kind == kindFloat {
-			return binary.LittleEndian.AppendUint32(dst, math.Float32bits(float32(value))), !overflowsFloat(value)
+			return binary.LittleEndian.AppendUint32(dst, math.Float32bits(float32(value))), !walk.OverflowsFloat(value)
 		}
 		return binary.LittleEndian.AppendUint64(dst, math.Float64bits(value)), n.kind == kindDouble
 	case string:

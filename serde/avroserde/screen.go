@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"time"
 	"unicode/utf8"
+
+	"github.com/stempel-registry/stempel/serde/internal/walk"
 )
 
 // screen looks at the few parts of a Go value that could make its payload unsound.
@@ -43,7 +45,7 @@ func (b screenBuilder) build(t reflect.Type) (_ screen, ok bool) {
 		return func(v reflect.Value) bool { return utf8.ValidString(v.String()) }, true
 	case reflect.Float64:
 		if b.narrows {
-			return func(v reflect.Value) bool { return !overflowsFloat(v.Float()) }, true
+			return func(v reflect.Value) bool { return !walk.OverflowsFloat(v.Float()) }, true
 		}
 	case reflect.Pointer:
 		inner, ok := b.build(t.Elem())

@@ -10,6 +10,8 @@ import (
 	"unicode/utf8"
 
 	library "github.com/twmb/avro"
+
+	"github.com/stempel-registry/stempel/serde/internal/walk"
 )
 
 // The codec writes a string without a look at its bytes, and a number that is too
@@ -114,7 +116,7 @@ func refusingOverflow(typeName string, bits int) library.CustomType {
 		for v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface {
 			v = v.Elem()
 		}
-		overflows := v.CanFloat() && bits == 32 && overflowsFloat(v.Float())
+		overflows := v.CanFloat() && bits == 32 && walk.OverflowsFloat(v.Float())
 		if v.Kind() == reflect.String { // a json.Number
 			_, err := strconv.ParseFloat(v.String(), bits)
 			overflows = errors.Is(err, strconv.ErrRange)
@@ -124,8 +126,4 @@ func refusingOverflow(typeName string, bits int) library.CustomType {
 		}
 		return nil, library.ErrSkipCustomType
 	}}
-}
-
-func overflowsFloat(value float64) bool {
-	return !math.IsInf(value, 0) && math.IsInf(float64(float32(value)), 0)
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/stempel-registry/stempel/schema"
 	"github.com/stempel-registry/stempel/schema/jsonschema"
 	"github.com/stempel-registry/stempel/serde"
+	"github.com/stempel-registry/stempel/serde/internal/jsonvalue"
 )
 
 // NewSerializer returns a serializer for values that have the given schema,
@@ -91,7 +92,7 @@ func (w writer[T]) Bind(b serde.Binding) (serde.Encoder[T], error) {
 	valid, err := validatorOf(b)
 	valid, later := valid.around(b)
 	return serde.Encoder[T]{Check: later, Append: func(dst []byte, value T) ([]byte, error) {
-		message, err := appendValue(dst, value)
+		message, err := jsonvalue.Append(dst, value)
 		if err != nil {
 			return nil, err
 		}

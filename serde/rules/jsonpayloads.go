@@ -1,10 +1,8 @@
 package rules
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
-	"io"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -14,6 +12,7 @@ import (
 	"github.com/stempel-registry/stempel/schema"
 	"github.com/stempel-registry/stempel/schema/jsonschema"
 	"github.com/stempel-registry/stempel/serde"
+	"github.com/stempel-registry/stempel/serde/internal/jsonvalue"
 	"github.com/stempel-registry/stempel/serde/internal/walk"
 )
 
@@ -29,7 +28,13 @@ type jsonPayloads struct {
 	structure *schema.Structure
 	tagger    schema.Tagger
 	root      *jsonPlace
+	fields    map[fieldOf]*schema.Field
 	kept      atomic.Int64
+}
+
+type fieldOf struct {
+	record *schema.Type
+	name   string
 }
 
 // jsonPlace is a path in a message. An array's items share the array's.
@@ -49,7 +54,12 @@ func newJSONPayloads(contract serde.Contract) (*jsonPayloads, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &jsonPayloads{structure: parsed.Structure(), tagger: contract.Metadata.Tagger()}
+	p := &jsonPayloads{structure: parsed.Structure(), tagger: contract.Metadata.Tagger(), fields: map[fieldOf]*schema.Field{}}
+	for t := range p.structure.Types() {
+		for _, field := range t.Fields {
+			p.fields[fieldOf{t, field.Name}] = field
+		}
+	}
 	p.root = &jsonPlace{Field: walk.Field{FullName: schema.RootPath}, isDeclared: true}
 	for _, root := range p.structure.Roots {
 		p.root.add(root)
@@ -82,9 +92,9 @@ func (p *jsonPayloads) child(parent *jsonPlace, name string) *jsonPlace {
 	place := &jsonPlace{Field: walk.Field{Name: name, FullName: parent.FullName + "." + name}}
 	var inline []string
 	for _, t := range parent.types {
-		if i := slices.IndexFunc(t.Fields, func(f *schema.Field) bool { return f.Name == name }); i >= 0 {
-			place.isDeclared, inline = parent.isDeclared, append(inline, t.Fields[i].Tags...)
-			place.add(t.Fields[i].Type)
+		if field := p.fields[fieldOf{t, name}]; field != nil {
+			place.isDeclared, inline = parent.isDeclared, append(inline, field.Tags...)
+			place.add(field.Type)
 		} else if t.Kind != schema.KindArray {
 			place.add(t.Element)
 		}
@@ -140,169 +150,6 @@ func (p *jsonPayloads) Decode(_ serde.Indexes, payload []byte, wanted walk.Selec
 	return message, atEnd(&in.Decoder)
 }
 
-type decoder struct {
-	jsontext.Decoder
-	source bytes.Buffer
-}
-
-var decoders = sync.Pool{New: func() any { return new(decoder) }}
-
-func decoderOf(text []byte) *decoder {
-	d := decoders.Get().(*decoder)
-	d.source = *bytes.NewBuffer(text)
-	d.Reset(&d.source)
-	return d
-}
-
-func atEnd(in *jsontext.Decoder) error {
-	if _, err := in.ReadToken(); !errors.Is(err, io.EOF) {
-		return errors.New("more text follows the JSON value")
-	}
-	return nil
-}
-
-func readJSON(in *jsontext.Decoder, wanted walk.Selection) (any, error) {
-	token, err := in.ReadToken()
-	if err != nil {
-		return nil, err
-	}
-	switch token.Kind() {
-	case '{':
-		return readObject(in, wanted)
-	case '[':
-		items := []any{}
-		for in.PeekKind() != ']' {
-			item, err := readJSON(in, everything)
-			if err != nil {
-				return nil, err
-			}
-			items = append(items, item)
-		}
-		_, err = in.ReadToken()
-		return items, err
-	case '"':
-		return token.String(), nil
-	case '0':
-		// The text is kept, so that a transform passes on every digit.
-		return json.Number(token.String()), nil
-	case 'n':
-		return nil, nil
-	default:
-		return token.Bool(), nil
-	}
-}
-
-func readObject(in *jsontext.Decoder, wanted walk.Selection) (map[string]any, error) {
-	object := map[string]any{}
-	for {
-		key, err := in.ReadToken()
-		if err != nil || key.Kind() == '}' {
-			return object, err
-		}
-		if name := key.String(); wanted.Has(name) {
-			object[name], err = readJSON(in, everything)
-		} else {
-			err = in.SkipValue()
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-}
-
 func (*jsonPayloads) Encode(_ serde.Indexes, message any) ([]byte, error) {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(message)
-	return bytes.TrimSpace(text.Bytes()), err
-}
-
-// jsonRewriter copies the text between the values that change.
-type jsonRewriter struct {
-	*jsonPayloads
-	*walk.Visitor
-	in           *jsontext.Decoder
-	payload, out []byte
-	copied       int
-}
-
-func (p *jsonPayloads) Rewrite(_ serde.Indexes, payload []byte, visitor *walk.Visitor) ([]byte, error) {
-	in := decoderOf(payload)
-	defer decoders.Put(in)
-	w := jsonRewriter{jsonPayloads: p, Visitor: visitor, in: &in.Decoder, payload: payload}
-	if _, _, err := w.value(p.root, nil, false); err != nil {
-		return nil, err
-	}
-	return append(w.out, payload[w.copied:]...), atEnd(w.in)
-}
-
-// value returns a scalar's replacement, if it has one.
-func (w *jsonRewriter) value(place *jsonPlace, holder map[string]any, isSecret bool) (result any, isChanged bool, err error) {
-	if w.in.StackDepth() > maxDepth {
-		return nil, false, errTooDeep
-	}
-	start := len(w.payload) - len(bytes.TrimLeft(w.payload[w.in.InputOffset():], " \t\r\n:,"))
-	token, err := w.in.ReadToken()
-	if err != nil {
-		return nil, false, err
-	}
-	isSelected := place != w.root && w.Selects(&place.Field)
-	isSecret = isSecret || w.Encrypts && (isSelected || walk.Shares(w.Tags, place.typeTags))
-	switch kind := token.Kind(); {
-	case kind == '{':
-		return nil, false, w.object(place, start, isSecret)
-	case kind == '[':
-		for err == nil && w.in.PeekKind() != ']' {
-			_, _, err = w.value(place, holder, isSecret)
-		}
-		if err == nil {
-			_, err = w.in.ReadToken()
-		}
-		return nil, false, err
-	case kind == 'n':
-		return nil, false, nil
-	case isSelected && place.isDeclared:
-		return w.visit(place, holder, token, start)
-	case isSecret:
-		return nil, false, place.Blame(walk.ErrLeftClear)
-	}
-	return nil, false, nil
-}
-
-func (w *jsonRewriter) visit(place *jsonPlace, holder map[string]any, token jsontext.Token, start int) (any, bool, error) {
-	kind, value := place.scalar(token)
-	result, isChanged, err := w.Visit(place.As(kind), holder, value)
-	if err != nil || !isChanged {
-		return nil, false, place.Blame(err)
-	}
-	text, err := w.Encode(nil, result)
-	w.out, w.copied = append(append(w.out, w.payload[w.copied:start]...), text...), int(w.in.InputOffset())
-	return result, true, place.Blame(err)
-}
-
-func (w *jsonRewriter) object(place *jsonPlace, start int, isSecret bool) error {
-	var holder map[string]any
-	if !w.Reads.IsEmpty() {
-		ahead := decoderOf(w.payload[start:])
-		object, err := readJSON(&ahead.Decoder, w.Reads)
-		if decoders.Put(ahead); err != nil {
-			return err
-		}
-		holder = object.(map[string]any)
-	}
-	for {
-		key, err := w.in.ReadToken()
-		if err != nil || key.Kind() == '}' {
-			return err
-		}
-		child := w.child(place, key.String())
-		result, isChanged, err := w.value(child, holder, isSecret)
-		if err != nil {
-			return err
-		}
-		if isChanged && holder != nil {
-			holder[child.Name] = result
-		}
-	}
+	return jsonvalue.Append(nil, message)
 }

@@ -85,3 +85,21 @@ func TestRulesInEachFormat(t *testing.T) {
 		})
 	}
 }
+
+func TestAResultTooLargeForAFloatIsRefused(t *testing.T) {
+	c, ctx := serdetest.Connect(t, servertest.Start(t).URL), t.Context()
+	formats := []serde.Transcoder{avroserde.Transcoder{}, protoserde.Transcoder{}}
+	for format, text := range map[schema.Format]string{
+		schema.Avro:     `{"type":"record","name":"R","fields":[{"name":"rate","type":"float"}]}`,
+		schema.Protobuf: `syntax = "proto3"; message R { float rate = 1; }`,
+	} {
+		serdetest.Must(c.Register(ctx, client.RegisterRequest{Subject: string(format) + "-value", Content: client.Content{
+			Format: format, Text: text,
+			RuleSet: &schema.RuleSet{DomainRules: []schema.DataRule{{Name: "square", Kind: "TRANSFORM", Type: "CEL_FIELD", Mode: "WRITE", Expr: "value * value"}}},
+		}}))
+		writer := serdetest.Must(serde.NewJSONSerializer(c, formats, serde.UseLatest(), serde.WithRules(rules.New())))
+		serdetest.Must(writer.Append(ctx, nil, string(format), serde.JSON(`{"rate":1e19}`)))
+		_, err := writer.Append(ctx, nil, string(format), serde.JSON(`{"rate":1e20}`))
+		serdetest.WantError(t, err, serde.ErrRuleFailed, "does not fit float")
+	}
+}

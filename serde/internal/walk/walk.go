@@ -4,6 +4,7 @@ package walk
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/stempel-registry/stempel/schema"
@@ -91,4 +92,9 @@ func Name(structure *schema.Structure, metadata *schema.Metadata) Named {
 		named[fullName] = &Field{Name: field.Name, FullName: fullName, Tags: tagger.TagsOf(fullName, field.Tags)}
 	}
 	return named
+}
+
+// OverflowsFloat reports whether 32 bits would make an infinity of a finite number.
+func OverflowsFloat(value float64) bool {
+	return !math.IsInf(value, 0) && math.IsInf(float64(float32(value)), 0)
 }
