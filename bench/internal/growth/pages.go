@@ -19,7 +19,7 @@ func Pages(l *lab.Lab) error {
 		{1000, "versions", longHistory(0).fill, []job{
 			{"A subject", 1, plain, opens(longPage, "note_")},
 			{"Its history", 1, plain, opens(longPage+"/history", "Which version reads which")},
-			{"Its references", 1, plain, opens(longPage+"/references", "It refers to no other subject")},
+			{"Its references", 10, plain, opens(longPage+"/references", "It refers to no other subject")},
 			{"Manage", 1, plain, opens(longPage+"/manage", "Delete the subject")},
 			{"The preview of its delete", 10, plain, opens(longPage+"/delete", "Delete the subject?")},
 		}},
@@ -54,7 +54,7 @@ var cataloguePages = scene{10_000, "subjects", fillCatalogue, []job{
 	{"The first search that reads every schema", 10, once, searches("zebra", "No subject matches")},
 	{"The first search once they are indexed", 10, once, func(s *stage) { s.awaitIdle(); searches("zebra", "No subject matches")(s) }},
 	{"A search with no hit", 10, plain, searches("giraffe", "No subject matches")},
-	{"A search for a field", 1, plain, searches("customer_id", "Who placed it")},
+	{"A search for a field", 10, plain, searches("customer_id", "Who placed it")},
 	{"A search for an id", 10, plain, searches("2", catalogued(1))},
 }}
 
