@@ -226,7 +226,7 @@ func TestAWaitingReaderGetsNothingOnceItsKeyIsRevoked(t *testing.T) {
 // crowd holds subjects of which ten start with "orders-", and which all share schema 1.
 func crowd(size int) *Snapshot {
 	s := emptySnapshot(new(DefaultSettings()))
-	shared := &Schema{Content: Content{Format: schema.Avro, Text: `"int"`}, Context: DefaultContext, ID: 1}
+	shared := NewSchema(DefaultContext, 1, Content{Format: schema.Avro, Text: `"int"`})
 	s.schemas.set(shared.key(), shared)
 	for i := range size {
 		name := fmt.Sprint("az"[i%2:][:1], i)
@@ -259,22 +259,5 @@ func TestANarrowListDoesNotVisitTheRest(t *testing.T) {
 		if shown != 30 || sifted > 100 {
 			t.Errorf("%s: looked at %d entries to show %d; want at most 100, to show 30", grant, sifted, shown)
 		}
-	}
-}
-
-func BenchmarkReadsByGrant(b *testing.B) {
-	whole, name := crowd(100_000), ParseName("orders-7")
-	for _, grant := range []string{"reader:*", "reader:orders-*", "reader:*-7"} {
-		ctx := holding(b.Context(), grant)
-		run := func(read string, do func(s *Snapshot)) {
-			b.Run(read+"/"+grant, func(b *testing.B) {
-				for b.Loop() {
-					do(whole.For(ctx))
-				}
-			})
-		}
-		run("id", func(s *Snapshot) { must(s.ByID(1, defaultScope)) })
-		run("latest", func(s *Snapshot) { must(s.Version(name, Latest, LiveOnly)) })
-		run("list", func(s *Snapshot) { count(s.Subjects("", LiveOnly)) })
 	}
 }

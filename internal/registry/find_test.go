@@ -3,13 +3,9 @@ package registry
 import (
 	"context"
 	"fmt"
-	"math/rand/v2"
-	"runtime"
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/google/uuid"
 
 	"github.com/stempel-registry/stempel/schema"
 )
@@ -152,46 +148,20 @@ func TestFindSubjectsListsBoundedFieldsUnderALongName(t *testing.T) {
 	}
 }
 
-// catalogue has subjects of 12 fields and about 1 KB each, allocated in random order.
-func catalogue(size int) *Snapshot {
-	s, random := emptySnapshot(new(DefaultSettings())), rand.New(rand.NewPCG(1, 2))
-	nouns := strings.Fields("order invoice customer amount total address street payment status region product price account balance created updated")
-	noun := func() string { return nouns[random.IntN(len(nouns))] }
-	for _, i := range random.Perm(size) {
-		fields := make([]string, 12)
-		for j := range fields {
-			fields[j] = fmt.Sprintf(`{"name":"%s_%s%d","type":"string","doc":"The %s of the %s"}`, noun(), noun(), j, noun(), noun())
-		}
-		text := record(fields...)
-		stored := &Schema{Content: Content{Format: schema.Avro, Text: text}, Context: DefaultContext, ID: i, closure: digestOf(text)}
-		s.schemas.set(stored.key(), stored)
-		putVersion(&Version{Subject: ParseName(fmt.Sprintf("team%d.events-%d-value", i%50, i)), Number: 1, Schema: stored, UUID: uuid.New()}).applyTo(s)
-	}
-	return s
-}
-
-func BenchmarkFindSubjects(b *testing.B) {
-	const size = 100_000
-	s, r := catalogue(size), &Registry{parser: newParser(DefaultSettings())}
-	heap := func() float64 {
-		var stats runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&stats)
-		return float64(stats.HeapAlloc)
-	}
-	before, began := heap(), time.Now()
-	allHits(b.Context(), r, s, Query{Text: "zebra", Limit: 20})
-	first := time.Since(began)
-	indexNow(r, s)
-	fmt.Printf("first search with no hit: %v; indexed after %v, with %.0f bytes a subject\n", first, time.Since(began), (heap()-before)/size)
-	for name, query := range map[string]Query{
-		"no-hit": {Text: "zebra"}, "near-miss": {Text: "customer_invoiced"}, "keyword": {Text: "string"}, "field": {Text: "invoice"},
-		"name": {Text: "events"}, "id": {Text: "77777"}, "tag": {Tag: "PII"}, "owner": {Owner: "billing"},
+func TestASearchParsesOnlyWhatMayHoldItsWords(t *testing.T) {
+	r, ctx := openRegistry(t, openStore(t)), t.Context()
+	request := registration("trips", `syntax = "proto3"; import "google/type/interval.proto"; message Trip { google.type.Interval span = 1; }`)
+	request.Format, request.Metadata = schema.Protobuf, &schema.Metadata{Tags: map[string][]string{"Trip.span": {"PII"}}, Properties: map[string]string{"owner": "Travel"}}
+	stored := must(r.Register(ctx, request)).Schema
+	for query, want := range map[Query]string{
+		{Text: "zebra"}: "", {Tag: "SECRET"}: "", {Tag: "PII"}: "trips/1[Trip.span]", {Text: "travel"}: "trips/1[]",
+		{Text: "end_time"}: "trips/1[google.type.Interval.end_time]", {Text: "nanos"}: "trips/1[google.protobuf.Timestamp.nanos]",
 	} {
-		b.Run(name, func(b *testing.B) {
-			for query.Limit = 20; b.Loop(); {
-				must(r.FindSubjects(b.Context(), s, query))
-			}
-		})
+		stored.words.Store(nil)
+		query.Limit = 10
+		got := strings.Join(allHits(ctx, r, r.snapshot(), query), " ")
+		if parsed := stored.words.Load() != nil; got != want || parsed != (want != "") {
+			t.Errorf("%+v finds %q, want %q; parsed: %v", query, got, want, parsed)
+		}
 	}
 }

@@ -1,43 +1,19 @@
 package registry
 
 import (
-	"context"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
-	"github.com/stempel-registry/stempel/internal/cache"
+	"google.golang.org/protobuf/reflect/protodesc"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
 	"github.com/stempel-registry/stempel/schema"
+	"github.com/stempel-registry/stempel/schema/protobuf"
 )
-
-// FoundField is a field, or a named type, as a search shows it.
-type FoundField struct {
-	// Path is the full name, as rules and metadata tags spell it.
-	Path   string   `json:"path"`
-	IsType bool     `json:"isType,omitzero"`
-	Type   string   `json:"type,omitzero"`
-	Doc    string   `json:"doc,omitzero"`
-	Tags   []string `json:"tags,omitempty"`
-
-	// name is the part of the path that is searched.
-	name string
-	// written is set for a field in the schema's own text.
-	written *schema.Field
-}
-
-func (f FoundField) carries(tag string) bool {
-	return slices.ContainsFunc(f.Tags, func(carried string) bool { return folded(carried) == tag })
-}
-
-func (f FoundField) text() string {
-	return folded(f.name + " " + f.Doc + " " + strings.Join(f.Tags, " "))
-}
-
-func (f FoundField) mentions(words []string) bool {
-	text := f.text()
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
-}
 
 // folded is text as it is compared: in lower case, and with blanks for control characters.
 func folded(text string) string {
@@ -61,8 +37,7 @@ func wordsOf(stored *Schema, fields []FoundField) *searchWords {
 			words[word] = true
 		}
 	}
-	terms := stored.Metadata.Terms()
-	add(folded(terms.Owner + " " + terms.Contact + " " + terms.Freshness + " " + terms.ChangeProcedure))
+	add(termWords(stored.Metadata))
 	for _, field := range fields {
 		add(field.text())
 		for _, tag := range field.Tags {
@@ -70,6 +45,11 @@ func wordsOf(stored *Schema, fields []FoundField) *searchWords {
 		}
 	}
 	return new(searchWords(strings.Join(slices.Collect(maps.Keys(words)), " ")))
+}
+
+func termWords(metadata *schema.Metadata) string {
+	terms := metadata.Terms()
+	return folded(terms.Owner + " " + terms.Contact + " " + terms.Freshness + " " + terms.ChangeProcedure)
 }
 
 func (w *searchWords) hold(words []string, tag string) bool {
@@ -80,165 +60,77 @@ func containsAll(text string, words []string) bool {
 	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
 }
 
-// mayHold rules a schema out by its text, where that spells out all its words.
+// mayHold rules a schema out unparsed, where its text, metadata and built-in imports
+// spell out all its words.
 func mayHold(stored *Schema, words []string, tag string) bool {
-	isBase64 := stored.Format == schema.Protobuf && !strings.Contains(stored.Text, " ")
-	if len(stored.References) > 0 || stored.Metadata != nil || isBase64 || escapesMayHide(stored, append([]string{tag}, words...)) ||
-		stored.Format == schema.Protobuf && strings.Contains(stored.Text, "import") {
+	text := stored.Text()
+	if len(stored.References) > 0 || escapesMayHide(stored.Format, text, append([]string{tag}, words...)) {
 		return true
 	}
-	text := strings.ToLower(stored.Text)
+	var texts []string
+	if stored.Format == schema.Protobuf {
+		imports := plainImport.FindAllStringSubmatch(text, -1)
+		if isBase64 := !strings.Contains(text, " "); isBase64 || len(imports) != strings.Count(text, "import") {
+			return true
+		}
+		for _, imported := range imports {
+			names, known := builtinNames(imported[1])
+			if texts = append(texts, names); !known {
+				return true
+			}
+		}
+	}
+	if texts = append(texts, strings.ToLower(text)); stored.Metadata != nil {
+		texts = append(texts, termWords(stored.Metadata))
+		for _, tags := range stored.Metadata.Tags {
+			texts = append(texts, folded(strings.Join(tags, " ")))
+		}
+	}
+	parts := strings.Fields(tag)
 	for _, word := range words {
 		// A full name is written in parts.
-		if !containsAll(text, strings.Split(word, ".")) {
-			return false
-		}
+		parts = slices.AppendSeq(parts, strings.SplitSeq(word, "."))
 	}
-	return containsAll(text, strings.Fields(tag))
-}
-
-// escapesMayHide is false where a JSON text has only escapes, such as \n, that stand for no part of a word.
-func escapesMayHide(stored *Schema, words []string) bool {
-	if stored.Format == schema.Protobuf || slices.ContainsFunc(words, func(word string) bool { return strings.ContainsAny(word, `"\/`) }) {
-		return strings.Contains(stored.Text, `\`)
-	}
-	return strings.Contains(stored.Text, `\u`)
-}
-
-const foundCacheBytes = 8 << 20
-
-func newFoundFields() *cache.Cache[*Schema, []FoundField] {
-	return cache.ByWeight(foundCacheBytes, func(stored *Schema, fields []FoundField) int {
-		const perField = 256
-		// An entry keeps the text alive, also once the schema is deleted.
-		size := len(stored.Text)
-		for _, field := range fields {
-			size += perField + field.size()
-		}
-		return size
+	return !slices.ContainsFunc(parts, func(part string) bool {
+		return !slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, part) })
 	})
 }
 
-// fieldsOfHit remembers its results, which must not be changed: someone who types
-// meets the same schemas with each letter.
-func (p *parser) fieldsOfHit(ctx context.Context, s *Snapshot, stored *Schema) ([]FoundField, error) {
-	if fields, ok := p.found.Get(stored); ok && stored.words.Load() != nil {
-		return fields, nil
-	}
-	fields, err := p.fieldsOf(ctx, s, stored)
-	if err == nil {
-		p.found.Set(stored, fields)
-	}
-	return fields, err
-}
+var (
+	plainImport = regexp.MustCompile(`import "([^"]*)";`)
+	// namesByBuiltin is bounded, since only built-in files get in.
+	namesByBuiltin sync.Map
+)
 
-// fieldsOf lists a schema's named types and fields, and leaves its words with it.
-// It keeps out of the cache of parsed schemas, which a search would flush.
-func (p *parser) fieldsOf(ctx context.Context, s *Snapshot, stored *Schema) ([]FoundField, error) {
-	leave, err := p.gate.enter(ctx)
+// builtinNames returns a text in lower case with all the names in a built-in file and in its imports.
+func builtinNames(path string) (names string, known bool) {
+	if kept, ok := namesByBuiltin.Load(path); ok {
+		return kept.(string), true
+	}
+	if !protobuf.IsBuiltin(path) {
+		return "", false
+	}
+	importer, err := protobuf.Parse(schema.Source{Text: `import "` + path + `";`}, storedOptions)
 	if err != nil {
-		return nil, err
+		return "", false
 	}
-	defer leave()
-	parsed, cached := p.parsed.Get(stored.closure)
-	if !cached {
-		parsed, err = p.parseAnew(pastGate(ctx), s, stored)
-	}
-	var fields []FoundField
-	if err == nil {
-		fields = describeFields(parsed.Structure(), stored)
-	} else if !unreadable(err) {
-		return nil, err
-	}
-	if stored.words.Load() == nil {
-		stored.words.Store(wordsOf(stored, fields))
-	}
-	return fields, nil
+	names = strings.ToLower(describeImports(importer.Descriptor()))
+	namesByBuiltin.Store(path, names)
+	return names, true
 }
 
-// describedBytes bounds a schema's fields as listed. Each repeats names, docs and
-// tags from elsewhere, so that a megabyte of text could come to gigabytes.
-const describedBytes = 32 << 20
-
-func (f FoundField) size() int {
-	const perTag = 64
-	size := len(f.Path) + len(f.Type) + len(f.Doc)
-	for _, tag := range f.Tags {
-		size += perTag + len(tag)
+func describeImports(file protoreflect.FileDescriptor) (text string) {
+	for i := range file.Imports().Len() {
+		imported := file.Imports().Get(i)
+		text += protodesc.ToFileDescriptorProto(imported).String() + describeImports(imported)
 	}
-	return size
+	return text
 }
 
-func describeFields(structure *schema.Structure, stored *Schema) (fields []FoundField) {
-	tagger, room := stored.Metadata.Tagger(), describedBytes
-	for described := range structure.Types() {
-		isNamed := stored.Format != schema.JSON && (described.Kind == schema.KindRecord || described.Kind == schema.KindEnum || described.Kind == schema.KindFixed)
-		if isNamed {
-			fields = append(fields, FoundField{Path: described.Name, name: described.Name, IsType: true, Doc: described.Doc, Tags: described.Tags})
-		} else if described == structure.Roots[0] && len(described.Doc)+len(described.Tags) > 0 {
-			fields = append(fields, FoundField{Path: schema.RootPath, IsType: true, Doc: described.Doc, Tags: described.Tags})
-		}
+// escapesMayHide is false where a JSON text has only escapes, such as \n, that stand for no part of a word.
+func escapesMayHide(format schema.Format, text string, words []string) bool {
+	if format == schema.Protobuf || slices.ContainsFunc(words, func(word string) bool { return strings.ContainsAny(word, `"\/`) }) {
+		return strings.Contains(text, `\`)
 	}
-	for path, field := range structure.Fields() {
-		found := FoundField{Path: path, name: field.Name, Type: field.Type.String(), Doc: field.Doc, Tags: tagger.TagsOf(path, field.Tags)}
-		if field.Offset != schema.NoOffset {
-			found.written = &schema.Field{Name: field.Name, Doc: field.Doc, Tags: found.Tags}
-		}
-		if stored.Format == schema.JSON {
-			// A definition has no name to be listed under, so it speaks through its uses.
-			if found.Tags = sortedSet(slices.Concat(found.Tags, valueTags(field.Type, 2))); found.Doc == "" {
-				found.Doc = field.Type.Doc
-			}
-		}
-		if room -= found.size(); room < 0 {
-			break
-		}
-		fields = append(fields, found)
-	}
-	if stored.Format == schema.JSON && stored.Metadata != nil {
-		fields = append(fields, unlistedPaths(stored.Metadata.Tags, fields)...)
-	}
-	return fields
-}
-
-// valueTags gathers the tags of a type, and of its items and branches to some depth.
-func valueTags(t *schema.Type, depth int) []string {
-	const mostBranches = 16
-	if t == nil || depth < 0 {
-		return nil
-	}
-	tags := slices.Concat(t.Tags, valueTags(t.Element, depth-1))
-	for _, branch := range t.Branches[:min(len(t.Branches), mostBranches)] {
-		tags = append(tags, valueTags(branch, depth-1)...)
-	}
-	return tags
-}
-
-// unlistedPaths returns the tagged paths that match none of the fields, as one
-// does that leads into a JSON definition at its second use.
-func unlistedPaths(tags map[string][]string, fields []FoundField) (unlisted []FoundField) {
-	byPath := &schema.Metadata{Tags: map[string][]string{}}
-	for path := range tags {
-		byPath.Tags[path] = []string{path}
-	}
-	tagger, left := byPath.Tagger(), maps.Clone(tags)
-	for _, field := range fields {
-		for _, path := range tagger.TagsOf(field.Path, nil) {
-			delete(left, path)
-		}
-	}
-	for _, path := range sortedKeys(left) {
-		unlisted = append(unlisted, FoundField{Path: path, Tags: left[path], written: &schema.Field{Tags: left[path]}})
-	}
-	return unlisted
-}
-
-// ownFields keeps what was not worked out from the text of a reference.
-func ownFields(fields []FoundField) (own []FoundField) {
-	for _, field := range fields {
-		if written := field.written; written != nil {
-			own = append(own, FoundField{Path: field.Path, name: written.Name, Doc: written.Doc, Tags: written.Tags})
-		}
-	}
-	return own
+	return strings.Contains(text, `\u`)
 }

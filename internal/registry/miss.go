@@ -3,6 +3,7 @@ package registry
 import (
 	"fmt"
 	"iter"
+	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -12,7 +13,7 @@ import (
 )
 
 // nearestSearchBytes bounds the text that a miss reads to find the nearest version.
-const nearestSearchBytes = 128 << 10
+const nearestSearchBytes = 32 << 10
 
 // explainMiss says why a lookup under a subject that exists found nothing.
 func (w *workbench) explainMiss(s *Snapshot, request Lookup) string {
@@ -35,11 +36,11 @@ func (w *workbench) explainMiss(s *Snapshot, request Lookup) string {
 	case stored.prints.identity == a.prints.identity:
 		return fmt.Sprintf("Version %d has the same text, but other %s.", nearest.Number, differingAttachments(sub.Content, nearest))
 	}
-	storedText := stored.Text
+	storedText := stored.Text()
 	if parsed, err := w.parser.forComparing(w.ctx, s, stored); err == nil && !s.refersToHidden(stored) {
 		if parsed.Normalized() == a.parsed.Normalized() {
 			return fmt.Sprintf("Version %d differs only in order or spelling, and would match had it been registered and looked up with normalize=true: %s",
-				nearest.Number, firstDifference(stored.Text, a.canonical))
+				nearest.Number, firstDifference(stored.Text(), a.canonical))
 		}
 		if sub.normalize {
 			storedText = parsed.Normalized()
@@ -90,15 +91,20 @@ func nearestVersion(held *subject, visibility Visibility, a *analysis) *Version 
 			return v
 		}
 	}
-	wanted := countWords(a.canonical)
-	var nearest *Version
-	least, read := 0, 0
+	var recent []*Version
+	read := 0
 	for v := range held.newestFirst(visibility) {
-		if distance := wanted.distanceTo(v.Schema.Text); nearest == nil || distance < least {
-			nearest, least = v, distance
-		}
-		if read += len(v.Schema.Text) + len(wanted.counts); read > nearestSearchBytes {
+		if recent, read = append(recent, v), read+max(v.Schema.TextBytes(), len(a.canonical)); read > nearestSearchBytes {
 			break
+		}
+	}
+	if len(recent) == 1 {
+		return recent[0]
+	}
+	wanted, nearest, least := countWords(a.canonical), recent[0], math.MaxInt
+	for _, v := range recent {
+		if distance := wanted.distanceTo(v.Schema.Text()); distance < least {
+			nearest, least = v, distance
 		}
 	}
 	return nearest
