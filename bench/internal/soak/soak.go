@@ -38,6 +38,7 @@ func Run(l *lab.Lab) error {
 		group.Go(func() error {
 			if err := p.endure(l, length); err != nil {
 				failures[i] = fmt.Errorf("%s: %w", p.title, err)
+				l.Logf("%v", failures[i])
 			}
 			return nil
 		})

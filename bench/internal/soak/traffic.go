@@ -89,7 +89,8 @@ func (t *traffic) newMix() (visits []load.Step) {
 	for _, read := range t.reads() {
 		add(16, read)
 	}
-	add(6, t.list)
+	add(4, t.list)
+	add(2, t.search)
 	add(4, t.browse)
 	add(3, t.refuse)
 	add(2, t.dropIn)

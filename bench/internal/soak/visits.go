@@ -8,9 +8,12 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/stempel-registry/stempel/bench/internal/corpus"
 	"github.com/stempel-registry/stempel/bench/internal/load"
 	"github.com/stempel-registry/stempel/bench/internal/workload"
+	"github.com/stempel-registry/stempel/client"
 )
 
 // call is a request with a text of its answer, or with the status that is not a success.
@@ -57,17 +60,30 @@ func (t *traffic) list(c *load.Client, n int) error {
 		t.get("/schemas?subjectPrefix="+s.Name, s.Name),
 		t.get("/contexts", `"."`),
 		t.get("/stempel/v1/subjects/"+s.Name+"/versions/1", s.Name),
-		t.get("/stempel/v1/search?q="+s.Name, s.Name),
-		t.get("/stempel/v1/search?q=coupon", "bench-"),
 		t.get("/stempel/v1/changes?since=now&wait=0.01", `"next"`),
 		t.get("/stempel/v1/audit", `"entries"`),
 	}, n/len(t.standing)))
 }
 
+// search asks for a name or a field. A page may end before its first hit.
+func (t *traffic) search(c *load.Client, n int) error {
+	word := pick([]string{pick(t.standing, n/2).Name, "event_id"}, n)
+	for query := (url.Values{"q": {word}}); ; {
+		var page client.HitPage
+		err := c.Ask(t.server.Request("/stempel/v1/search?"+query.Encode(), nil), func(body []byte) error { return json.Unmarshal(body, &page) })
+		if err != nil || len(page.Hits) > 0 {
+			return err
+		} else if page.Next == "" {
+			return fmt.Errorf("a search does not find %s", word)
+		}
+		query.Set("after", page.Next)
+	}
+}
+
 func (t *traffic) browse(c *load.Client, n int) error {
 	s := pick(t.standing, n)
 	return play(c, pick([]call{
-		t.get("/ui/?q="+s.Name, s.Name),
+		t.get("/ui/", "bench-"),
 		t.get("/ui/subjects/"+s.Name, "event_id"),
 		t.get("/ui/subjects/"+s.Name+"/history", s.Name),
 		t.get("/ui/audit", "Audit"),
@@ -129,7 +145,7 @@ func (t *traffic) passThroughConfluent(c *load.Client, n int) error {
 		t.send("POST", path+"/versions", corpus.Restamp(s.Body, stamp), `"id":`),
 		t.send("PUT", "/config/"+name, []byte(`{"compatibility":"BACKWARD_TRANSITIVE"}`), "BACKWARD_TRANSITIVE"),
 		t.send("POST", path+"/versions", corpus.Restamp(s.Body, t.newStamp()), `"id":`),
-		t.get("/stempel/v1/search?q="+name, name),
+		t.get("/stempel/v1/search?q="+name, `"hits"`),
 		t.get("/ui"+path, "event_id"),
 		t.send("DELETE", path+"/versions/2", nil, "2"),
 		t.send("POST", "/stempel/v1"+path+"/versions/2/undelete", nil, name),
