@@ -15,14 +15,15 @@ const (
 	idleHeap = 3 << 20
 	// roomyHeap is how far the heap may grow for the sake of speed alone.
 	roomyHeap = 200 << 20
-	// Half of what is live beyond largeHeap may always be garbage.
-	largeHeap = 150 << 20
+	// largeHeap is what 100,000 versions and full caches take. What is live beyond
+	// it may nearly double, so that a huge registry collects seldom enough.
+	largeHeap = 180 << 20
 )
 
 func gcPercent(live int64) int {
 	live = max(live, idleHeap)
 	forSpeed := min(max(live, 5*(live-idleHeap)), roomyHeap-live)
-	return int(100 * max(forSpeed, (live-largeHeap)/2) / live)
+	return int(100 * max(forSpeed, live/8, (live-largeHeap)*7/8) / live)
 }
 
 // paceCollector follows the live heap until ctx ends.
