@@ -14,7 +14,7 @@ const (
 	// idleHeap is about what a server holds before it has any schema.
 	idleHeap = 3 << 20
 	// roomyHeap is how far the heap may grow for the sake of speed alone.
-	roomyHeap = 200 << 20
+	roomyHeap = 192 << 20
 	// largeHeap is what 100,000 versions and full caches take. What is live beyond
 	// it may nearly double, so that a huge registry collects seldom enough.
 	largeHeap = 180 << 20
