@@ -182,7 +182,7 @@ func (b *builder) setType(scope *symbol, field *syntax.Field, described *fieldPr
 	}
 	found := b.namedType(scope, field.Type, field.Offset)
 	isEntry := found != nil && found.message != nil && found.message.IsMapEntry()
-	if isEntry && (found.parent != scope || field.Label != syntax.Repeated) {
+	if isEntry && (found.parent != scope || field.Label != syntax.Repeated || found.message.Name != entryName(field.Name)) {
 		found.isMisused = true
 	}
 	switch {

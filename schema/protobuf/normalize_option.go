@@ -21,6 +21,7 @@ func (v view) normalOptions(scope *symbol, options []syntax.Option) []syntax.Opt
 		option, target, isSingular := v.wholeOption(scope, option)
 		option.Value = v.qualifyKeys(scope, option.Value)
 		if place, isRepeated := places[option.Name[0]]; isRepeated && isSingular {
+			m.isFeatures = !option.Name[0].IsExtension
 			normal[place].Value = m.merge(target, normal[place].Value, option.Value)
 		} else {
 			places[option.Name[0]] = len(normal)
@@ -88,6 +89,8 @@ func (v view) qualifyKeys(scope *symbol, value syntax.Value) syntax.Value {
 // when thousands of statements each set one part of an option.
 type merger struct {
 	view
+	// isFeatures is set for the one built-in option that is merged. No feature is repeated.
+	isFeatures bool
 	// places indexes the members of an aggregate, known by its first member.
 	places map[*syntax.Value]map[string]int
 	fields map[*declaration]map[string]*syntax.Field
@@ -105,7 +108,9 @@ func (m *merger) merge(target *declaration, value, update syntax.Value) syntax.V
 			places[member.Key], value.Items = len(value.Items), append(value.Items, member)
 			continue
 		}
-		if field, scope := m.member(target, member.Key); field != nil && field.Label != syntax.Repeated && field.KeyType == "" {
+		if m.isFeatures {
+			value.Items[place] = m.merge(nil, value.Items[place], member)
+		} else if field, scope := m.member(target, member.Key); field != nil && field.Label != syntax.Repeated && field.KeyType == "" {
 			value.Items[place] = m.merge(m.typeOf(scope, field), value.Items[place], member)
 		} else {
 			value.Items[place] = syntax.Join(value.Items[place], member)

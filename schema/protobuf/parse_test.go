@@ -183,6 +183,7 @@ func FuzzParse(f *testing.F) {
 			parsed := parse(t, text)
 			wantText(t, "meaning", meaning(parsed.Descriptor()), meaning(compiled))
 			wantText(t, "meaning of canonical", meaning(compile(t, parsed.Canonical())), meaning(compiled))
+			wantText(t, "meaning of normalized", meaning(revise(t, parsed, parsed.Normalized()).Descriptor()), meaning(compiled))
 		}
 	})
 }
@@ -202,8 +203,10 @@ func checkAnyText(t *testing.T, text string) {
 		return
 	}
 	checkFixedPoints(t, parsed)
-	for _, text := range []string{parsed.Normalized(), render(t, parsed, schema.Serialized)} {
-		wantText(t, "meaning as printed", meaning(revise(t, parsed, text).Descriptor()), meaning(parsed.Descriptor()))
+	for _, text := range []string{parsed.Canonical(), parsed.Normalized(), render(t, parsed, schema.Serialized)} {
+		if result := schema.Check(revise(t, parsed, text), schema.Versions(parsed), schema.Options{Level: schema.Full, Policy: schema.Strict}); !result.Compatible {
+			t.Errorf("%+v as printed:\n%s", result.Findings, text)
+		}
 	}
 	revise(t, parsed, render(t, parsed, schema.IgnoreExtensions))
 	parsed.InlineTags()

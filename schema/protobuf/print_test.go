@@ -208,6 +208,16 @@ message Fee {
 }
 `
 
+func TestNormalizingKeepsWhatADoubtfulFileMeans(t *testing.T) {
+	for _, text := range []string{
+		edition + `message M { int32 a = 1 [features.field_presence = EXPLICIT, features.field_presence = IMPLICIT]; }`,
+		proto3 + `message M { repeated PairEntry list = 1; message PairEntry { option map_entry = true; string key = 1; string value = 2; } }`,
+	} {
+		parsed := parse(t, text)
+		wantText(t, text, meaning(revise(t, parsed, parsed.Normalized()).Descriptor()), meaning(parsed.Descriptor()))
+	}
+}
+
 func TestSerializersText(t *testing.T) {
 	parsed := parseAs(t, schema.Pedantic, fromSerializer)
 	wantText(t, "canonical", parsed.Canonical(), fromSerializer)
