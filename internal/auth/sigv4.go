@@ -7,6 +7,7 @@ import (
 	"hash"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -208,9 +209,13 @@ func canonicalPath(address *url.URL) string {
 	return strings.ReplaceAll(url.QueryEscape(address.EscapedPath()), "%2F", "/")
 }
 
+// canonicalQuery sorts by name and then by value, both as they are escaped.
 func canonicalQuery(address *url.URL) string {
 	if address.RawQuery == "" {
 		return ""
 	}
-	return strings.ReplaceAll(address.Query().Encode(), "+", "%20")
+	// A zero byte sorts a name before the longer ones that start with it.
+	pairs := strings.Split(strings.NewReplacer("+", "%20", "=", "\x00").Replace(address.Query().Encode()), "&")
+	slices.Sort(pairs)
+	return strings.ReplaceAll(strings.Join(pairs, "&"), "\x00", "=")
 }
