@@ -1,8 +1,12 @@
 package schema
 
 import (
+	"path"
 	"slices"
+	"strings"
 	"testing"
+	"unicode"
+	"unicode/utf8"
 )
 
 func TestWildcardPaths(t *testing.T) {
@@ -15,4 +19,22 @@ func TestWildcardPaths(t *testing.T) {
 			t.Errorf("%s gives %v", path, tags)
 		}
 	}
+}
+
+// FuzzTagPaths holds a path to the standard library's patterns, which have slashes for dots.
+func FuzzTagPaths(f *testing.F) {
+	f.Add("$.ca?d.*", "$.card.número")
+	f.Add("**.n*o", "$.card.número")
+	f.Fuzz(func(t *testing.T, pattern, name string) {
+		matches := func(pattern string) bool {
+			return (&Metadata{Tags: map[string][]string{pattern: {"PII"}}}).TagsOf(name, nil) != nil
+		}
+		got := matches(pattern)
+		if !utf8.ValidString(pattern) || strings.Contains(pattern, "**") || strings.ContainsAny(pattern+name, `/\[`) || strings.ContainsFunc(name, func(r rune) bool { return r > unicode.MaxASCII }) {
+			return
+		}
+		if want, _ := path.Match(strings.ReplaceAll(pattern, ".", "/"), strings.ReplaceAll(name, ".", "/")); got != want || got && !matches("**"+strings.TrimLeft(pattern, "*")) {
+			t.Errorf("it matches: %t", got)
+		}
+	})
 }

@@ -92,9 +92,14 @@ func (a answer) isForbidden() bool {
 
 func (s *site) send(k key, text string) answer {
 	s.t.Helper()
+	return s.do(s.newRequest(k, text))
+}
+
+func (s *site) do(request *http.Request) answer {
+	s.t.Helper()
 	client := *s.server.Client
 	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	response, err := client.Do(s.newRequest(k, text))
+	response, err := client.Do(request)
 	if err != nil {
 		s.t.Fatal(err)
 	}

@@ -71,7 +71,7 @@ type world struct {
 	hidden []string
 }
 
-func newWorld(t *testing.T) *world {
+func newWorld(t testing.TB) *world {
 	path := filepath.Join(t.TempDir(), "stempel.db")
 	w := &world{keys: map[string]key{}}
 	s := &site{world: w, t: t, server: start(t, path)}
@@ -187,17 +187,17 @@ func (s *site) buildBridges() {
 // site is a server on a copy of the world.
 type site struct {
 	*world
-	t      *testing.T
+	t      testing.TB
 	server *servertest.Server
 	// first is the revision of the world as it was built.
 	first int64
 }
 
-func start(t *testing.T, path string) *servertest.Server {
+func start(t testing.TB, path string) *servertest.Server {
 	return servertest.Start(t, servertest.On(path), servertest.WithAdminKey)
 }
 
-func (w *world) open(t *testing.T) *site {
+func (w *world) open(t testing.TB) *site {
 	s := &site{world: w, t: t}
 	s.reset()
 	s.first = s.revision()

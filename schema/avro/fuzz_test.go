@@ -84,7 +84,8 @@ func checkVerdict(t *testing.T, result schema.Result, writer, reader *avro.Schem
 	if writerErr != nil || readerErr != nil {
 		return
 	}
-	if _, err := peer.Resolve(writing, reading); result.Compatible && err != nil {
+	// The peer also refuses a decimal with more digits, and changes to a type that no message can hold.
+	if _, err := peer.Resolve(writing, reading); result.Compatible && err != nil && !strings.Contains(err.Error(), "decimal precision") && allHaveValues(writer) {
 		t.Errorf("accepted, but the peer cannot read %s: %v", writer.Text(), err)
 	}
 	for _, finding := range result.Findings {
@@ -96,4 +97,21 @@ func checkVerdict(t *testing.T, result schema.Result, writer, reader *avro.Schem
 			t.Errorf("%s, %x is no message of %s: %v", finding.Witness.Value, finding.Witness.Bytes, writer.Text(), err)
 		}
 	}
+}
+
+func allHaveValues(s *avro.Schema) bool {
+	types, valued := slices.Collect(s.Structure().Types()), map[*schema.Type]bool{}
+	for range types {
+		for _, t := range types {
+			switch t.Kind {
+			case schema.KindRecord:
+				valued[t] = !slices.ContainsFunc(t.Fields, func(f *schema.Field) bool { return !valued[f.Type] })
+			case schema.KindUnion:
+				valued[t] = slices.ContainsFunc(t.Branches, func(branch *schema.Type) bool { return valued[branch] })
+			default:
+				valued[t] = t.Kind != schema.KindEnum || len(t.Symbols) > 0
+			}
+		}
+	}
+	return !slices.ContainsFunc(types, func(t *schema.Type) bool { return !valued[t] })
 }

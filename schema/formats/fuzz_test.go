@@ -31,7 +31,7 @@ func FuzzLaws(f *testing.F) {
 				checkDescriptions(t, old)
 			}
 			if err == nil {
-				checkPrinting(t, candidate)
+				checkPrinting(t, candidate, withImports(newText))
 				checkRetagging(t, candidate)
 			}
 			if oldErr == nil && err == nil {
@@ -75,7 +75,7 @@ func checkDescriptions(t *testing.T, s schema.Schema) {
 	}
 }
 
-func checkPrinting(t *testing.T, s schema.Schema) {
+func checkPrinting(t *testing.T, s schema.Schema, source schema.Source) {
 	for what, text := range map[string]string{"canonical": s.Canonical(), "normalized": s.Normalized()} {
 		again := revised(t, s, what, text)
 		if again.Normalized() != s.Normalized() {
@@ -88,7 +88,12 @@ func checkPrinting(t *testing.T, s schema.Schema) {
 		if err != nil {
 			t.Fatalf("%s: %s: %v", s.Format(), style, err)
 		} else if style.AppliesTo(s.Format()) {
-			checkSameMeaning(t, string(style), s, revised(t, s, string(style), text))
+			// What was an import is still held to no more than a stored schema.
+			stored, err := formats.Parse(s.Format(), source, schema.ParseOptions{Strictness: schema.Stored})
+			if err != nil {
+				t.Fatal(err)
+			}
+			checkSameMeaning(t, string(style), s, revised(t, stored, string(style), text))
 		}
 	}
 }
@@ -116,6 +121,10 @@ func checkRetagging(t *testing.T, s schema.Schema) {
 	text, err := s.Retag(&edits)
 	if err != nil {
 		t.Fatalf("%s: %v", s.Format(), err)
+	}
+	// An Avro record that an import defines too must stay as it is there.
+	if _, err := s.Revise(text); err != nil && strings.Contains(err.Error(), "defined differently in a reference") {
+		return
 	}
 	tagged := revised(t, s, "retagged", text)
 	if shows := slices.ContainsFunc(tagged.InlineTags(), func(e schema.TaggedEntity) bool { return e.HasAny([]string{tag}) }); !shows && len(edits.Pending()) < wanted {

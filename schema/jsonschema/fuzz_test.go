@@ -3,10 +3,14 @@ package jsonschema
 import (
 	"encoding/json"
 	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stempel-registry/stempel/internal/fuzztest"
 	"github.com/stempel-registry/stempel/schema"
+	"github.com/stempel-registry/stempel/schema/jsonschema/internal/model"
 )
 
 // FuzzVerdict holds the checker and our validator to another validator.
@@ -55,13 +59,16 @@ func FuzzVerdict(f *testing.F) {
 	})
 }
 
+// hugeNumber finds a size that overflows in the other implementation, or an exponent that it would write out.
+var hugeNumber = regexp.MustCompile(`(Length|Items|Properties|Contains)"\s*:\s*(\d{19}|[\d.]+[eE])|\d[eE][-+]?\d{4}`)
+
 // withValidator returns nil unless both we and the other implementation can validate with the text.
 func withValidator(text string) (*Schema, func(string) bool) {
 	s, err := Parse(schema.Source{Text: text}, schema.ParseOptions{})
-	if err != nil {
+	if err != nil || hugeNumber.MatchString(text) {
 		return nil, nil
 	}
-	if _, err := s.validator(); err != nil {
+	if _, err := s.validator(); err != nil || strings.Contains(strings.ToLower(text), "ref") && mayLoop(s.graph.Root, map[*model.Term]bool{}) {
 		return nil, nil
 	}
 	takes, err := validator(s)
@@ -69,6 +76,15 @@ func withValidator(text string) (*Schema, func(string) bool) {
 		return nil, nil
 	}
 	return s, takes
+}
+
+// mayLoop finds the true that stands for a schema that applies itself to the same value,
+// whose meaning the specification leaves open.
+func mayLoop(t *model.Term, seen map[*model.Term]bool) bool {
+	seen[t] = true
+	return slices.ContainsFunc(t.Args, func(arg *model.Term) bool {
+		return t.Op <= model.Not && arg == t.Graph.True || !seen[arg] && mayLoop(arg, seen)
+	})
 }
 
 func checkMessage(t *testing.T, s *Schema, message string, valid bool) {

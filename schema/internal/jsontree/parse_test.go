@@ -1,6 +1,8 @@
 package jsontree
 
 import (
+	"encoding/json"
+	"reflect"
 	"strings"
 	"testing"
 )
@@ -69,6 +71,10 @@ func FuzzParse(f *testing.F) {
 		again, err := Parse(printed, withComments)
 		if err != nil || string(Printer{}.Append(nil, again)) != printed {
 			t.Fatalf("%q does not survive a second round: %v", printed, err)
+		}
+		var want, got any
+		if json.Unmarshal([]byte(text), &want) == nil && (json.Unmarshal([]byte(printed), &got) != nil || !reflect.DeepEqual(got, want)) {
+			t.Fatalf("%q is another value", printed)
 		}
 	})
 }
