@@ -24,6 +24,8 @@ type call struct {
 	repeatable bool
 	// transfer is set for a backup or a restore.
 	transfer *transfer
+	// answered, if set, is shown the header of a successful answer.
+	answered func(http.Header)
 }
 
 func get(query url.Values, path ...string) call {

@@ -5,18 +5,21 @@ import (
 	"errors"
 	"iter"
 	"maps"
+	"net/http"
 	"net/url"
 	"strconv"
 )
 
 // paged yields each row of a list once. A registry cuts a list at a length of
 // its own choosing and does not say so, and some ignore the offset; so the list
-// ends only at a page with nothing new. A pageSize of 0 leaves the size to the registry.
+// ends only at a page with nothing new, or at one that Stempel marks as the last.
+// A pageSize of 0 leaves the size to the registry.
 func paged[Row any, Key comparable](ctx context.Context, c *Client, request call, pageSize int, keyOf func(Row) Key) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
 		seen, offset, limit := map[Key]bool{}, 0, pageSize
 		for {
-			page := request
+			page, isLast := request, false
+			page.answered = func(header http.Header) { isLast = header.Get("Stempel-Last-Page") == "true" }
 			page.query = url.Values{}
 			maps.Copy(page.query, request.query)
 			if offset > 0 {
@@ -37,13 +40,18 @@ func paged[Row any, Key comparable](ctx context.Context, c *Client, request call
 			}
 			before := len(seen)
 			for _, row := range rows {
-				if key := keyOf(row); !seen[key] {
-					if seen[key] = true; !yield(row, nil) {
-						return
-					}
+				key := keyOf(row)
+				if seen[key] {
+					continue
+				}
+				if !isLast {
+					seen[key] = true
+				}
+				if !yield(row, nil) {
+					return
 				}
 			}
-			if len(seen) == before {
+			if isLast || len(seen) == before {
 				return
 			}
 			offset += len(rows)

@@ -109,6 +109,9 @@ func (c *Client) send(ctx context.Context, to node, call call, target string, co
 	}
 	defer response.Body.Close()
 	if response.StatusCode/100 == 2 {
+		if call.answered != nil {
+			call.answered(response.Header)
+		}
 		return read(response)
 	}
 	body, err := c.readBounded(response)

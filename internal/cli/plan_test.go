@@ -309,7 +309,10 @@ func TestAManifestsFaultIsNoInvalidSchema(t *testing.T) {
 	enterShop(t)
 	commitAll(t)
 	save(t, "s/stempel.yaml", "levle: FULL\n")
-	check(t, "s", "--against", "git:HEAD", "--format", "github").expect(t, exitCouldNotRun, "file=s/stempel.yaml,line=1,col=1,title=Invalid manifest::")
+	got := check(t, "s", "--against", "git:HEAD", "--format", "github")
+	if got.expect(t, exitCouldNotRun, "levle"); !strings.Contains(got.stdout, "file=s/stempel.yaml,line=1,col=1,title=Invalid manifest::") {
+		t.Error(got.stdout)
+	}
 }
 
 func TestCheckAgainstGitFindsTheManifest(t *testing.T) {

@@ -2,6 +2,7 @@
 package pemfile
 
 import (
+	"bytes"
 	"crypto/x509"
 	"fmt"
 	"io"
@@ -25,7 +26,8 @@ func Read(path string) ([]byte, error) {
 	if len(text) > mostBytes {
 		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", path, mostBytes>>20)
 	}
-	return text, err
+	// A line may end in CR alone.
+	return bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n")), err
 }
 
 // Authorities returns the certificates in a file, which must have one.

@@ -32,7 +32,7 @@ var scenes = []scene{
 	{1000, 10, "files", wholeFolder},
 	{1000, 2, "versions of a subject", longHistory},
 	{10_000, 20, "versions", wholeRegistry},
-	{100_000, 10, "messages", messages},
+	{50_000, 10, "messages", messages},
 }
 
 // Run is the section.

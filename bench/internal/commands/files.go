@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/stempel-registry/stempel/bench/internal/corpus"
+	"github.com/stempel-registry/stempel/bench/internal/lab"
 	"github.com/stempel-registry/stempel/internal/cli/folder/foldertest"
 )
 
@@ -77,7 +78,7 @@ func wholeFolder(s *stage) error {
 		job{name: "`plan`, unchanged", needs: linear, args: "plan schemas", repeatable: true, says: unchanged},
 		job{name: "`check --against URL`, each file named", needs: linear, args: "check --root schemas --against " + s.server.URL + " " + eachFile, repeatable: true, says: unchanged},
 		job{name: "`check --against git:HEAD`", needs: linear, args: "check schemas --root schemas --against git:HEAD", repeatable: true, says: unchanged},
-		job{name: "`pull`", needs: linear, args: "pull pulled", says: fmt.Sprint("Pulled ", s.size, " subjects")},
+		job{name: "`pull`", needs: linear, args: "pull pulled", says: "Pulled " + lab.Count(s.size) + " subjects"},
 	)
 	const shared = "avro/shared/Shared0.avsc"
 	if err == nil {

@@ -62,6 +62,10 @@ func replyPageAs[Item, Body any](c *call, all iter.Seq[Item], shape func(Item) B
 		return err
 	}
 	c.Writer.Header()["Content-Type"] = c.contentType()
+	if !c.query.Has("limit") {
+		// Other registries cut lists in silence, so without this a careful client asks again.
+		c.Writer.Header().Set("Stempel-Last-Page", "true")
+	}
 	// An error here means that the client has left.
 	_ = json.MarshalWrite(c.Writer, streamedArray(func(e *jsontext.Encoder) error {
 		var body Body
