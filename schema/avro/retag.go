@@ -8,10 +8,18 @@ import (
 // Retag edits the tags of the records and fields that the text itself defines.
 // A path may leave out the namespace, and then means the first such record.
 func (s *Schema) Retag(edits *schema.TagEdits) (string, error) {
-	own, err := Parse(s.source, s.options)
+	// The text may define a record twice, and the canonical one does not.
+	own, err := Parse(schema.Source{Text: s.canonical, Imports: s.source.Imports}, s.options)
 	if err != nil {
 		return "", err
 	}
+	// The canonical text also spells out some types of the imports.
+	isOwn := map[string]bool{}
+	s.walk(func(t *node) {
+		if t.kind == kindRecord && !t.imported {
+			isOwn[t.name.full] = true
+		}
+	}, nil)
 	retag := func(object *jsontree.Node, path string, isRecord bool) {
 		if tags, found := edits.Apply(path, isRecord, tagsIn(object.Members)); found {
 			object.SetStrings(tagsKeyword, tags)
@@ -22,7 +30,7 @@ func (s *Schema) Retag(edits *schema.TagEdits) (string, error) {
 		func(record *node) string { return record.name.short },
 	} {
 		own.walk(func(t *node) {
-			if t.kind != kindRecord || t.imported {
+			if t.kind != kindRecord || t.imported || !isOwn[t.name.full] {
 				return
 			}
 			retag(t.source, nameOf(t), true)

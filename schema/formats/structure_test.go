@@ -94,6 +94,32 @@ func TestRetagKeepsAllElse(t *testing.T) {
 	}
 }
 
+func TestRetagOfAnAvroRecordThatIsDefinedTwice(t *testing.T) {
+	const inner = `{"type":"record","name":"P","fields":[{"name":"x","type":"int"}]}`
+	s := parsed(t, schema.Avro, schema.Source{Text: `{"type":"record","name":"R","fields":[{"name":"a","type":` + inner + `},{"name":"b","type":` + inner + `}]}`})
+	var edits schema.TagEdits
+	edits.Add(schema.TaggedEntity{Path: "P.x", Tags: []string{"PII"}})
+	text, err := s.Retag(&edits)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := fmt.Sprint(parsed(t, schema.Avro, schema.Source{Text: text}).InlineTags()); got != "[{P.x false [PII]}]" {
+		t.Errorf("%s in %s", got, text)
+	}
+}
+
+func TestRetagLeavesAnAvroRecordFromInsideAnImport(t *testing.T) {
+	s := parsed(t, schema.Avro, schema.Source{
+		Text:    `{"type":"record","name":"R","fields":[{"name":"a","type":"P"}]}`,
+		Imports: []schema.Import{{Name: "O", Text: `{"type":"record","name":"O","fields":[{"name":"p","type":{"type":"record","name":"P","fields":[{"name":"x","type":"int"}]}}]}`}},
+	})
+	var edits schema.TagEdits
+	edits.Add(schema.TaggedEntity{Path: "P.x", Tags: []string{"PII"}})
+	if text, err := s.Retag(&edits); err != nil || len(edits.Pending()) != 1 {
+		t.Errorf("%s: %v", text, err)
+	}
+}
+
 func TestStructureOfJSONDefinitionsThatDoubleAtEachStep(t *testing.T) {
 	const steps = 2000
 	var text strings.Builder
