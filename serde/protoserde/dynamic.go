@@ -65,8 +65,21 @@ func (f dynamicFile) decode(indexes serde.Indexes, payload []byte) (*dynamicpb.M
 	if err != nil {
 		return nil, err
 	}
-	message := dynamicpb.NewMessage(descriptor)
+	return f.unmarshal(descriptor, payload)
+}
+
+func (f dynamicFile) unmarshal(descriptor protoreflect.MessageDescriptor, payload []byte) (message *dynamicpb.Message, err error) {
+	defer refuseOnPanic(&err)
+	message = dynamicpb.NewMessage(descriptor)
 	return message, proto.UnmarshalOptions{Merge: true, Resolver: f.types}.Unmarshal(payload, message)
+}
+
+// refuseOnPanic is deferred wherever the library decodes a dynamic message. It panics
+// on a map's entry that has its key a second time, with another wire type.
+func refuseOnPanic(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("%w: the decoder gave up: %v", serde.ErrCorrupt, cause)
+	}
 }
 
 func (f dynamicFile) named(name string) (protoreflect.MessageDescriptor, error) {

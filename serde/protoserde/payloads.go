@@ -1,7 +1,6 @@
 package protoserde
 
 import (
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/dynamicpb"
 
@@ -47,6 +46,5 @@ func (p *Payloads) Unpack(url string, content []byte) (protoreflect.Message, err
 			return nil, nil
 		}
 	}
-	message := dynamicpb.NewMessage(found.Descriptor())
-	return message, proto.UnmarshalOptions{Resolver: p.file.types}.Unmarshal(content, message)
+	return p.file.unmarshal(found.Descriptor(), content)
 }

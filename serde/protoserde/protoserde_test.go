@@ -133,6 +133,20 @@ func TestWarmCallsDoNotAllocate(t *testing.T) {
 	}
 }
 
+func TestAMapKeyOfTwoWireTypesIsCorrupt(t *testing.T) {
+	const entry = "\x0a\x05\x0a\x01k\x08\x01"
+	b := serde.Binding{Format: schema.Protobuf, Registered: schema.Source{Text: head + `import "google/protobuf/any.proto"; message M { map<string, string> m = 1; google.protobuf.Any any = 2; }`}}
+	payloads, decode := st.Must(protoserde.NewPayloads(b)), st.Must(protoserde.Transcoder{}.ToJSON(b))
+	_, plainErr := payloads.Unmarshal(serde.IndexesOf(0), []byte(entry))
+	_, unpackErr := payloads.Unpack("/shop.M", []byte(entry))
+	packedErr := decode(serde.IndexesOf(0), []byte("\x12\x12\x0a\x07/shop.M\x12\x07"+entry), new(serde.JSON))
+	for _, err := range []error{plainErr, unpackErr, packedErr} {
+		if !errors.Is(err, serde.ErrCorrupt) {
+			t.Error(err)
+		}
+	}
+}
+
 func FuzzPayload(f *testing.F) {
 	c := start(f)
 	seed := st.Must(st.Must(protoserde.NewSerializer[proto.Message](c)).Append(f.Context(), nil, "t", line(f)))

@@ -50,7 +50,9 @@ func (Transcoder) ToJSON(b serde.Binding) (serde.Decoder[serde.JSON], error) {
 	if err != nil {
 		return nil, err
 	}
-	return func(indexes serde.Indexes, payload []byte, into *serde.JSON) error {
+	return func(indexes serde.Indexes, payload []byte, into *serde.JSON) (err error) {
+		// Printing decodes what an Any holds.
+		defer refuseOnPanic(&err)
 		message, err := file.decode(indexes, payload)
 		if err != nil {
 			return err
