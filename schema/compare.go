@@ -38,6 +38,9 @@ func onceEach(found []located) []located {
 	})
 }
 
+// versionsAfterAnError is how much further a check reads once its verdict is settled.
+const versionsAfterAnError = 32
+
 func compare(candidate Schema, history History, options Options) []located {
 	directions := options.Level.Directions()
 	if len(directions) == 0 {
@@ -45,14 +48,18 @@ func compare(candidate Schema, history History, options Options) []located {
 	}
 	var found []located
 	var compared []Version
-	covered, comparisons := 0, 0
+	lineage, hasLineage := candidate.(Lineage)
+	covered, comparisons, sinceError := 0, 0, 0
 	for old := range history {
 		covered++
+		before := len(found)
 		if old.Schema.Format() != candidate.Format() {
 			comparisons++
 			found = append(found, located{formatChanged(candidate, old), old, directions[0], comparisons})
 		} else {
-			compared = append(compared, old)
+			if hasLineage {
+				compared = append(compared, old)
+			}
 			for _, direction := range directions {
 				comparisons++
 				for _, d := range candidate.Compare(Comparison{Old: old, Direction: direction, Policy: options.Policy}) {
@@ -60,11 +67,17 @@ func compare(candidate Schema, history History, options Options) []located {
 				}
 			}
 		}
-		if !options.Level.Transitive() {
+		if sinceError > 0 || slices.ContainsFunc(found[before:], func(d located) bool { return d.Rule.Severity(options.Policy) == Error }) {
+			sinceError++
+		}
+		if !options.Level.Transitive() || sinceError > versionsAfterAnError {
 			break
 		}
 	}
-	if lineage, ok := candidate.(Lineage); ok && len(compared) > 0 {
+	if len(compared) > 0 {
+		if options.Level.Transitive() {
+			history = Versions()
+		}
 		for _, d := range lineage.CompareLineage(compared, beyond(history, covered, candidate.Format())) {
 			found = append(found, located{d.Difference, d.Old, NewReadsOld, comparisons + 1})
 		}

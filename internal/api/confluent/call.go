@@ -96,7 +96,7 @@ func (c *call) number(name string) (int, error) {
 }
 
 // page cuts a list to the request's offset and limit. With no limit it is whole.
-func page[T any](c *call, all iter.Seq[T]) (iter.Seq[T], error) {
+func page[T any](c *call, from func(offset int) iter.Seq[T]) (iter.Seq[T], error) {
 	offset, offsetErr := c.number("offset")
 	limit, limitErr := c.number("limit")
 	if err := cmp.Or(offsetErr, limitErr); err != nil {
@@ -109,9 +109,9 @@ func page[T any](c *call, all iter.Seq[T]) (iter.Seq[T], error) {
 		limit = math.MaxInt
 	}
 	return registry.Listed(c.View(), func(yield func(T) bool) {
-		position := 0
-		for item := range all {
-			if position++; position > offset && (!yield(item) || position-offset == limit) {
+		room := limit
+		for item := range from(offset) {
+			if room--; !yield(item) || room == 0 {
 				return
 			}
 		}

@@ -1,16 +1,19 @@
 package confluent
 
 import (
+	"bufio"
 	"iter"
 	"mime"
 	"net/http"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/stempel-registry/stempel/internal/api/exchange"
+	"github.com/stempel-registry/stempel/internal/registry"
 )
 
 // mediaTypes is in order of preference.
@@ -57,7 +60,15 @@ func replyPage[Item any](c *call, all iter.Seq[Item]) error {
 
 // replyPageAs shapes only the items on the page.
 func replyPageAs[Item, Body any](c *call, all iter.Seq[Item], shape func(Item) Body) error {
-	items, err := page(c, all)
+	return replyPageFrom(c, func(offset int) iter.Seq[Item] { return registry.Skip(all, offset) }, shape)
+}
+
+// Without a buffer, each 4 KB of a list would be a system call.
+var listWriters = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 32<<10) }}
+
+// replyPageFrom is for a list that need not be walked up to its offset.
+func replyPageFrom[Item, Body any](c *call, from func(offset int) iter.Seq[Item], shape func(Item) Body) error {
+	items, err := page(c, from)
 	if err != nil {
 		return err
 	}
@@ -66,8 +77,12 @@ func replyPageAs[Item, Body any](c *call, all iter.Seq[Item], shape func(Item) B
 		// Other registries cut lists in silence, so without this a careful client asks again.
 		c.Writer.Header().Set("Stempel-Last-Page", "true")
 	}
+	out := listWriters.Get().(*bufio.Writer)
+	defer listWriters.Put(out)
+	defer out.Reset(nil)
+	out.Reset(c.Writer)
 	// An error here means that the client has left.
-	_ = json.MarshalWrite(c.Writer, streamedArray(func(e *jsontext.Encoder) error {
+	_ = json.MarshalWrite(out, streamedArray(func(e *jsontext.Encoder) error {
 		var body Body
 		for item := range items {
 			body = shape(item)
@@ -77,6 +92,7 @@ func replyPageAs[Item, Body any](c *call, all iter.Seq[Item], shape func(Item) B
 		}
 		return nil
 	}), exchange.EncodeOptions)
+	_ = out.Flush()
 	return nil
 }
 

@@ -2,6 +2,7 @@ package confluent
 
 import (
 	"fmt"
+	"iter"
 	"net/http"
 	"slices"
 	"strconv"
@@ -20,11 +21,14 @@ func (c *call) searchSchemas() error {
 	if (lifecycle != "" || c.query.Has("resourceType") || c.query.Has("associationType")) && !strings.EqualFold(lifecycle, "NONE") {
 		return c.associations()
 	}
-	found := c.View().Search(registry.Search{
+	search := registry.Search{
 		Prefix: c.qualify(c.query.Get("subjectPrefix")), Visibility: c.visibility(),
 		NewestOnly: c.flag("latestOnly"), Aliases: c.flag("aliases"), RuleType: c.query.Get("ruleType"),
-	})
-	return replyPageAs(c, found, func(f registry.Found) schemaBody {
+	}
+	from := func(offset int) iter.Seq[registry.Found] {
+		return c.Registry.SearchAt(c.View().Snapshot, search, offset)
+	}
+	return replyPageFrom(c, from, func(f registry.Found) schemaBody {
 		body := versionBody(f.Version)
 		body.Schema, body.Aliases = f.Schema.Text(), f.Aliases
 		return body

@@ -1,6 +1,7 @@
 package confluent
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/stempel-registry/stempel/internal/registry"
@@ -11,7 +12,9 @@ func (c *call) subjects() error {
 	if c.context == "" && !c.query.Has("subjectPrefix") {
 		prefix = registry.EveryContext
 	}
-	return replyPage(c, c.View().Subjects(c.qualify(prefix), c.listVisibility()))
+	return replyPageFrom(c, func(offset int) iter.Seq[string] {
+		return c.Registry.SubjectsAt(c.View().Snapshot, c.qualify(prefix), c.listVisibility(), offset)
+	}, func(name string) string { return name })
 }
 
 func (c *call) versions() error {

@@ -13,7 +13,7 @@ import (
 
 const (
 	repeatsBytes  = 8 << 20
-	largestRepeat = 256 << 10
+	largestRepeat = repeatsBytes / 4
 	entryOverhead = 256
 )
 
