@@ -125,10 +125,10 @@ type finder struct {
 	// lacking is a buffer for the words that the current subject's name lacks.
 	lacking []string
 	late    bool
-	// metUnread is set once a schema had no words yet.
-	metUnread bool
-	page      Page[Hit]
-	err       error
+	// unread counts the schemas that had no words yet.
+	unread int
+	page   Page[Hit]
+	err    error
 }
 
 // pass adds the hits of one kind, from a key on.
@@ -161,7 +161,8 @@ func (f *finder) pass(kind HitKind, from string) {
 			break
 		}
 	}
-	if uncarded > uncardedSubjects || f.late && f.metUnread {
+	// A few new schemas are no reason to index all again: the search has just read them.
+	if uncarded > uncardedSubjects || f.late && (f.unread > unreadSchemas || f.unread > 0 && f.registry.parser.cards.Load() == nil) {
 		f.registry.reindex(f.snapshot.whole())
 	}
 }
@@ -214,7 +215,9 @@ func (f *finder) try(v *Version, kind HitKind) bool {
 		if known != nil && commented == "" && !known.hold(f.lacking, f.Tag) {
 			return false
 		}
-		f.metUnread = f.metUnread || known == nil
+		if known == nil {
+			f.unread++
+		}
 		found := f.read(&hit, commented)
 		if f.late = time.Now().After(f.deadline); !found {
 			return false

@@ -29,6 +29,9 @@ type card struct {
 // the index is made anew.
 const uncardedSubjects = 1000
 
+// unreadSchemas is the same for the schemas that a search which ran out of time had to parse.
+const unreadSchemas = 50
+
 // take returns a subject's card or nil, and drops the cards up to it.
 func (x *cardIndex) take(key string, held *subject) *card {
 	cards := *x
