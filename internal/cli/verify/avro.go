@@ -23,6 +23,8 @@ func refuseAvro(out, in []byte) ([]byte, []byte, bool) { return out, in, false }
 type avroTree struct {
 	root  *codec.SchemaNode
 	named map[string]*codec.SchemaNode
+	// standard has the logical types that the specification defines. Any other counts as absent.
+	standard map[string]bool
 }
 
 func avroTreeOf(parsed *avro.Schema) (avroTree, error) {
@@ -30,13 +32,19 @@ func avroTreeOf(parsed *avro.Schema) (avroTree, error) {
 	if err != nil {
 		return avroTree{}, err
 	}
-	tree := avroTree{compiled.Root(), map[string]*codec.SchemaNode{}}
+	tree := avroTree{compiled.Root(), map[string]*codec.SchemaNode{}, map[string]bool{}}
+	for typ := range parsed.Structure().Types() {
+		tree.standard[typ.Logical] = true
+	}
 	tree.link(tree.root, "")
 	return tree, nil
 }
 
 // link spells each reference in full, and notes what it stands for.
 func (t avroTree) link(n *codec.SchemaNode, namespace string) {
+	if !t.standard[n.LogicalType] {
+		n.LogicalType = ""
+	}
 	switch n.Type {
 	case "record", "error", "enum", "fixed":
 		name := qualified(n.Namespace, n.Name)

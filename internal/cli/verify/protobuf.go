@@ -48,11 +48,17 @@ func protobufRewrite(written serde.Binding, candidate schema.Source) (rewrite, e
 			froms, tos, positions = from.Messages(), to.Messages(), append(positions, to.Index())
 		}
 		meant, read := dynamicpb.NewMessage(from), dynamicpb.NewMessage(to)
-		if proto.Unmarshal(payload, meant) != nil || proto.Unmarshal(payload, read) != nil || !keepsFields(meant, read) {
+		if !decodesAs(payload, meant) || !decodesAs(payload, read) || !keepsFields(meant, read) {
 			return nil, nil, errUnreadable
 		}
 		return serde.IndexesOf(positions...), payload, nil
 	}, err
+}
+
+// decodesAs outlives the library's panic on a map's key that comes in two wire types.
+func decodesAs(payload []byte, message proto.Message) bool {
+	defer func() { _ = recover() }()
+	return proto.Unmarshal(payload, message) == nil
 }
 
 func hasMap(message protoreflect.MessageDescriptor) bool {

@@ -69,6 +69,8 @@ func TestAvroIsResolvedMessageByMessage(t *testing.T) {
 		{`{"type":"map","values":"int"}`, `{"type":"map","values":"float"}`, `{"k":1}`, `{"k":1}`},
 		{`{"type":"fixed","name":"F","size":1}`, `{"type":"fixed","name":"F","size":2}`, `"a"`, ``},
 		{`{"type":"long","logicalType":"timestamp-millis"}`, `{"type":"long","logicalType":"timestamp-micros"}`, `1`, ``},
+		{`{"type":"int","logicalType":"date"}`, `{"type":"long","logicalType":"our-own"}`, `1`, `1`},
+		{`{"type":"bytes","logicalType":"decimal","precision":4}`, `{"type":"bytes","logicalType":"decimal","precision":4,"scale":1}`, `1`, ``},
 		{record(a + "," + b), record(b + `,{"name":"c","aliases":["a"],"type":"long"}`), `{"a":1,"b":"x"}`, `{"b":"x","c":1}`},
 		{record(a), record(a + "," + b), `{"a":1}`, ``},
 		{record(a), record(`{"name":"n","type":["null","int"],"default":null},{"name":"e","type":` + enum + `,"default":"B"},{"name":"f","type":"E","default":"A"},` +
@@ -94,4 +96,15 @@ func TestProtobufIsReadMessageByMessage(t *testing.T) {
 		{file("map<string, M> m = 1; int32 a = 2;"), file("map<string, M> m = 1; uint32 a = 2;"), `{"m":{"k":{"a":1}}}`, `{"m":{"k":{"a":1}}}`},
 		{file("map<string, M> m = 1; int32 a = 2;"), file("map<string, M> m = 1; uint32 a = 2;"), `{"m":{"k":{"a":-1}}}`, ``},
 	})
+}
+
+func TestAMapKeyOfTwoWireTypesIsUnreadable(t *testing.T) {
+	file := schema.Source{Text: "message M { map<string, string> m = 1; }"}
+	read, err := protobufRewrite(serde.Binding{Format: schema.Protobuf, Registered: file}, file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, _, err := read(serde.IndexesOf(0), []byte("\x0a\x05\x0a\x01k\x08\x01")); !errors.Is(err, errUnreadable) {
+		t.Error(err)
+	}
 }
