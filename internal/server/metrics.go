@@ -22,7 +22,7 @@ func withMetrics(host *exchange.Host, metrics prometheus.Gatherer, next http.Han
 		c := host.Begin(w, r, "metrics", exchange.RequestIDHeader)
 		err := c.Admit()
 		if err == nil {
-			err = host.Registry.RequireReadingAll(c.Request.Context(), "read the metrics")
+			err = host.Registry.RequireReadingAll(c.Context(), "read the metrics")
 		}
 		if err == nil {
 			scrape.ServeHTTP(w, r)

@@ -49,7 +49,7 @@ func (c *call) showAudit() error {
 	if subject := c.query("subject"); subject != "" {
 		log.Subject = registry.ParseName(subject).Label()
 	}
-	if log.AuditPage, err = c.Registry.Audit(c.ctx(), log.AuditQuery); err != nil {
+	if log.AuditPage, err = c.Registry.Audit(c.Context(), log.AuditQuery); err != nil {
 		return err
 	}
 	return c.render(frame{Title: "Audit", Section: sectionAudit}, auditPage(log))

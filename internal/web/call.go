@@ -1,7 +1,6 @@
 package web
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -30,12 +29,12 @@ type call struct {
 	inSession bool
 }
 
-func (c *call) ctx() context.Context { return c.Request.Context() }
-
 // enter finds the caller. A post from another site is refused on an open route too.
 func (c *call) enter(isOpen bool) error {
 	ctx, inSession, err := c.Door.AdmitPage(c.Request)
 	c.Adopt(ctx)
+	// The door signs in and out by the request.
+	c.Request = c.Request.WithContext(c.Context())
 	c.isAdmitted, c.inSession = err == nil, inSession
 	if denial, ok := errors.AsType[*auth.Denial](err); ok && isOpen && denial.Reason != auth.Foreign {
 		return nil
@@ -110,7 +109,7 @@ var htmlType = []string{"text/html; charset=utf-8"}
 func (c *call) send(status int, content templ.Component) error {
 	buffer := exchange.BorrowBuffer()
 	defer exchange.ReturnBuffer(buffer)
-	if err := content.Render(c.ctx(), buffer); err != nil {
+	if err := content.Render(c.Context(), buffer); err != nil {
 		return err
 	}
 	c.Send(status, htmlType, buffer.Bytes())

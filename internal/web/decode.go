@@ -68,7 +68,7 @@ func (c *call) decode() error {
 	page := decoding{Pasted: pasted}
 	if !pasted.isEmpty() {
 		page.Link = pasted.link()
-		page.Found, err = decodeMessage(c.ctx(), c.Registry, c.View(), pasted)
+		page.Found, err = decodeMessage(c.Context(), c.Registry, c.View(), pasted)
 		if _, isRefusal := errors.AsType[*registry.Error](err); isRefusal {
 			page.Fault = strings.TrimSuffix(err.Error(), ".") + "."
 		} else if _, isUnreadable := errors.AsType[unreadableMessage](err); isUnreadable {

@@ -133,7 +133,7 @@ func (c *call) compareVersions(checks *registry.Readings, from, to *registry.Ver
 		}
 		text := registry.Text{Text: v.Schema.Text()}
 		if !compared.IsCanonical {
-			text = c.Registry.Submitted(c.ctx(), v)
+			text = c.Registry.Submitted(c.Context(), v)
 		}
 		compared.Texts[i], compared.StandIn = text.Text, compared.StandIn || text.StandIn
 		layOut = layOut || !strings.Contains(strings.TrimSpace(text.Text), "\n")

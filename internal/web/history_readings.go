@@ -48,7 +48,7 @@ func (r reading) url() templ.SafeURL {
 }
 
 func (c *call) readingOf(checks *registry.Readings, reader, writer *registry.Version) (reading, error) {
-	result, err := checks.CanRead(c.ctx(), reader, writer)
+	result, err := checks.CanRead(c.Context(), reader, writer)
 	read := reading{reader, writer, readsAll, result.Findings}
 	switch {
 	case err != nil:

@@ -51,7 +51,7 @@ func (c *call) listKeys() error {
 }
 
 func (c *call) renderKeys(form keyForm, failure error) error {
-	keys, err := c.Registry.Keys(c.ctx())
+	keys, err := c.Registry.Keys(c.Context())
 	if err != nil {
 		return err
 	}
@@ -66,7 +66,7 @@ func (c *call) createKey() error {
 	if err != nil {
 		return c.renderKeys(form, err)
 	}
-	key, secret, err := c.Registry.CreateKey(c.ctx(), request)
+	key, secret, err := c.Registry.CreateKey(c.Context(), request)
 	if err != nil {
 		return c.renderKeys(form, err)
 	}
@@ -74,7 +74,7 @@ func (c *call) createKey() error {
 }
 
 func (c *call) confirmRevocation() error {
-	keys, err := c.Registry.Keys(c.ctx())
+	keys, err := c.Registry.Keys(c.Context())
 	if err != nil {
 		return err
 	}
@@ -83,12 +83,12 @@ func (c *call) confirmRevocation() error {
 	if at < 0 {
 		return &registry.Error{Kind: registry.KeyNotFound, Message: "There is no key of that name."}
 	}
-	caller, _ := registry.CallerOf(c.ctx())
+	caller, _ := registry.CallerOf(c.Context())
 	return c.render(keysFrame, revocationPage(keys[at], caller.Name == name))
 }
 
 func (c *call) revokeKey() error {
-	key, err := c.Registry.RevokeKey(c.ctx(), c.field("name"))
+	key, err := c.Registry.RevokeKey(c.Context(), c.field("name"))
 	if err != nil {
 		return err
 	}

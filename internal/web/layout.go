@@ -60,9 +60,9 @@ type surroundings struct {
 }
 
 func (c *call) surroundings() surroundings {
-	caller, _ := registry.CallerOf(c.ctx())
+	caller, _ := registry.CallerOf(c.Context())
 	return surroundings{
 		Notice: c.takeNotice(), Version: c.options.Version, Caller: caller.Name, IsAdmitted: c.isAdmitted, InSession: c.inSession, Here: c.here(),
-		IsAdmin: c.isAdmitted && c.Registry.RequireAdmin(c.ctx(), "manage keys") == nil, IsStoreAway: c.Registry.StoreIsAway(),
+		IsAdmin: c.isAdmitted && c.Registry.RequireAdmin(c.Context(), "manage keys") == nil, IsStoreAway: c.Registry.StoreIsAway(),
 	}
 }

@@ -44,8 +44,8 @@ func (c *call) showManage() error {
 	holder, from := versions[0].Subject, max(0, to+1-mostListed)
 	page := management{
 		Subject: c.subject, Holder: holder, Versions: versions[from : to+1], Settings: c.settingsOf(c.View(), holder, subjectURL(holder, tabManage)),
-		MayDelete:    c.Registry.Obstacle(c.ctx(), registry.Deleting, c.subject) == nil,
-		MayReadAudit: c.Registry.May(c.ctx(), registry.Administering, holder),
+		MayDelete:    c.Registry.Obstacle(c.Context(), registry.Deleting, c.subject) == nil,
+		MayReadAudit: c.Registry.May(c.Context(), registry.Administering, holder),
 	}
 	page.AnyDeleted = slices.ContainsFunc(versions, func(v *registry.Version) bool { return v.Deleted })
 	page.AllDeleted = versions[versionList(versions).latestPlace()].Deleted
@@ -122,7 +122,7 @@ func (c *call) previewDeletion() error {
 		return err
 	}
 	preview := deletionPreview{Deletion: deletion}
-	if preview.Impact, err = c.Registry.PreviewDeletion(c.ctx(), deletion); registry.IsKind(err, registry.Referenced) {
+	if preview.Impact, err = c.Registry.PreviewDeletion(c.Context(), deletion); registry.IsKind(err, registry.Referenced) {
 		preview.Refusal = err.Error()
 	} else if err != nil {
 		return err
@@ -135,7 +135,7 @@ func (c *call) confirmDeletion() error {
 	if err != nil {
 		return err
 	}
-	gone, err := c.Registry.ConfirmDeletion(c.ctx(), deletion, c.field("versions"))
+	gone, err := c.Registry.ConfirmDeletion(c.Context(), deletion, c.field("versions"))
 	if err != nil {
 		return err
 	}
@@ -143,7 +143,7 @@ func (c *call) confirmDeletion() error {
 	if !deletion.Permanent {
 		return c.redirect(back, fmt.Sprintf("Deleted %s.", versionsNamed(gone)))
 	}
-	if _, err := c.Registry.Held(c.ctx()).Versions(c.subject, registry.WithDeleted); err != nil {
+	if _, err := c.Registry.Held(c.Context()).Versions(c.subject, registry.WithDeleted); err != nil {
 		back = pageURL("")
 	}
 	return c.redirect(back, fmt.Sprintf("Deleted for good: %s of %s.", versionsNamed(gone), gone[0].Subject))
@@ -168,7 +168,7 @@ func (c *call) undelete() error {
 		return err
 	}
 	request := registry.Undeletion{Subject: c.subject, Version: number, Force: c.field("force") == "true"}
-	back, err := c.Registry.Undelete(c.ctx(), request)
+	back, err := c.Registry.Undelete(c.Context(), request)
 	if refusal, ok := errors.AsType[*registry.Error](err); ok && refusal.Verdict != nil {
 		page := refusedUndeletion{Undeletion: request, Message: refusal.Message}
 		for _, finding := range refusal.Verdict.Findings {

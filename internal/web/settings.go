@@ -59,7 +59,7 @@ func choicesOf[Name ~string](names ...Name) (choices []string) {
 
 func (c *call) settingsOf(view registry.View, scope registry.Name, target templ.SafeURL) scopeSettings {
 	own, holding := view.TermsOf(scope)
-	onConfig, onMode := c.Registry.Obstacle(c.ctx(), registry.Configuring, scope), c.Registry.Obstacle(c.ctx(), registry.SettingMode, scope)
+	onConfig, onMode := c.Registry.Obstacle(c.Context(), registry.Configuring, scope), c.Registry.Obstacle(c.Context(), registry.SettingMode, scope)
 	modes := choicesOf(registry.ReadWrite, registry.ReadOnly, registry.Import)
 	if own.Mode == registry.ReadOnlyOverride || own.Mode == registry.Forward {
 		modes = append(modes, string(own.Mode))
@@ -81,10 +81,10 @@ func (c *call) saveSetting(scope registry.Name, back templ.SafeURL) (err error) 
 	switch {
 	case c.form.Has("level"):
 		field = "level"
-		err = c.Registry.ReviseConfig(c.ctx(), scope, func(config *registry.Config) { config.Level = schema.Level(c.field(field)) })
+		err = c.Registry.ReviseConfig(c.Context(), scope, func(config *registry.Config) { config.Level = schema.Level(c.field(field)) })
 	case c.form.Has("policy"):
 		field = "policy"
-		err = c.Registry.ReviseConfig(c.ctx(), scope, func(config *registry.Config) { config.Policy = schema.Policy(c.field(field)) })
+		err = c.Registry.ReviseConfig(c.Context(), scope, func(config *registry.Config) { config.Policy = schema.Policy(c.field(field)) })
 	case c.form.Has("mode"):
 		field = "mode"
 		err = c.saveMode(scope, c.field(field))
@@ -108,7 +108,7 @@ func (c *call) saveMode(scope registry.Name, name string) (err error) {
 		}
 	}
 	// Without force, IMPORT would delete the soft-deleted versions for good, unannounced.
-	return c.Registry.SetMode(c.ctx(), scope, mode, true)
+	return c.Registry.SetMode(c.Context(), scope, mode, true)
 }
 
 // contextSettings is the page of a context, or of the whole registry.

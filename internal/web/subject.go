@@ -66,18 +66,18 @@ func (c *call) structureOf(v *registry.Version) (_ *schema.Structure, reason str
 	if v.Schema.Format == registry.Custom {
 		return nil, "A Custom schema is stored as text, and is never parsed or checked.", nil
 	}
-	parsed, err := c.Registry.Parsed(c.ctx(), c.View().Snapshot, v.Schema)
+	parsed, err := c.Registry.Parsed(c.Context(), c.View().Snapshot, v.Schema)
 	if err != nil {
 		reason, err = whyUnread(err)
 		return nil, fmt.Sprintf("The fields of version %d cannot be shown. %s", v.Number, reason), err
 	}
-	leave, err := c.Registry.Work(c.ctx())
+	leave, err := c.Registry.Work(c.Context())
 	if err != nil {
 		return nil, "", err
 	}
 	defer leave()
 	structure := parsed.Structure()
-	c.Registry.CommentsOf(c.ctx(), v).Document(structure)
+	c.Registry.CommentsOf(c.Context(), v).Document(structure)
 	return structure, "", nil
 }
 
@@ -113,7 +113,7 @@ func (c *call) showSchema() error {
 	v, view := versions[place], c.View()
 	page := schemaView{
 		Version: v, Latest: versions[versions.latestPlace()], IsAlias: v.Subject != c.subject, Labels: view.Labels(v),
-		Source: c.Registry.Submitted(c.ctx(), v), LevelOrigin: levelOrigin(view.Snapshot, v.Subject), Snippets: snippetsFor(c.origin(), v),
+		Source: c.Registry.Submitted(c.Context(), v), LevelOrigin: levelOrigin(view.Snapshot, v.Subject), Snippets: snippetsFor(c.origin(), v),
 	}
 	page.Source.Text = source.LaidOut(v.Schema.Format, page.Source.Text)
 	_, page.Holding = view.TermsOf(v.Subject)

@@ -81,7 +81,7 @@ func (c *call) listSubjects() error {
 	list := subjectList{Origin: c.origin(), subjectFilter: subjectFilter{
 		Text: strings.TrimSpace(c.query("q")), Context: c.query("context"), Format: strings.ToUpper(c.query("format")), Deleted: c.query("deleted"),
 	}}
-	list.MayRegister = c.Registry.May(c.ctx(), registry.RegisteringSomewhere, registry.Name{})
+	list.MayRegister = c.Registry.May(c.Context(), registry.RegisteringSomewhere, registry.Name{})
 	after := c.query("after")
 	query, err := list.query(cmp.Or(c.query("resume"), after))
 	if err != nil {
@@ -93,7 +93,7 @@ func (c *call) listSubjects() error {
 		}
 		query.Limit = max(1, query.Limit-list.Count)
 	}
-	page, err := c.Registry.FindSubjects(c.ctx(), c.View().Snapshot, query)
+	page, err := c.Registry.FindSubjects(c.Context(), c.View().Snapshot, query)
 	if err != nil {
 		return err
 	}

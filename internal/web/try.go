@@ -112,7 +112,7 @@ func (c *call) startTrial(given url.Values) (*trial, error) {
 		if err := c.findLatest(t); err != nil {
 			return nil, err
 		}
-		if err := c.Registry.Obstacle(c.ctx(), registry.Registering, t.Subject); err != nil {
+		if err := c.Registry.Obstacle(c.Context(), registry.Registering, t.Subject); err != nil {
 			t.Obstacle = err.Error()
 		}
 	}
@@ -140,7 +140,7 @@ func (c *call) findLatest(t *trial) error {
 		if v.Schema.Format == registry.Custom {
 			return badRequest("This subject has a custom format, for which there is no check to try.")
 		}
-		t.Latest, t.Format, t.Base, t.submitted = v, v.Schema.Format, v.Number, c.Registry.Submitted(c.ctx(), v)
+		t.Latest, t.Format, t.Base, t.submitted = v, v.Schema.Format, v.Number, c.Registry.Submitted(c.Context(), v)
 		_, t.Terms = view.TermsOf(v.Subject)
 		break
 	}
@@ -223,7 +223,7 @@ func (c *call) registerDraft(t *trial) (to templ.SafeURL, done string, err error
 	case unsaid == nil && checkedAgainst != t.latestNumber() && t.Obstacle == "":
 		return "", "", errOvertaken
 	}
-	registered, err := c.Registry.Register(c.ctx(), registry.Registration{Subject: t.Subject, Content: t.content(), Origin: registry.Origin{API: apiName}})
+	registered, err := c.Registry.Register(c.Context(), registry.Registration{Subject: t.Subject, Content: t.content(), Origin: registry.Origin{API: apiName}})
 	if err != nil {
 		return "", "", err
 	}
@@ -241,7 +241,7 @@ func (c *call) judgeDraft(t *trial) error {
 	if !t.isNamed() || t.isBlank() {
 		return nil
 	}
-	rehearsal, err := c.Registry.Rehearse(c.ctx(), t.Subject, t.content())
+	rehearsal, err := c.Registry.Rehearse(c.Context(), t.Subject, t.content())
 	if refusal, ok := errors.AsType[*registry.Error](err); ok && refusal.Kind != registry.Unavailable {
 		t.Verdict = refusedDraft(refusal)
 		return nil

@@ -70,7 +70,7 @@ func (c *call) putGroup() error {
 	if err != nil {
 		return err
 	}
-	info, err := c.Registry.PutContext(c.Request.Context(), registry.ContextNamed(c.path.group), registry.NewOrExisting, edit)
+	info, err := c.Registry.PutContext(c.Context(), registry.ContextNamed(c.path.group), registry.NewOrExisting, edit)
 	if err != nil {
 		return err
 	}
@@ -94,7 +94,7 @@ func (c *call) replyGroup(status int, info registry.ContextInfo) error {
 }
 
 func (c *call) deleteGroup() error {
-	err := c.Registry.PurgeContext(c.Request.Context(), registry.ContextNamed(c.path.group))
+	err := c.Registry.PurgeContext(c.Context(), registry.ContextNamed(c.path.group))
 	if err == nil {
 		c.Writer.WriteHeader(http.StatusNoContent)
 	}

@@ -38,7 +38,7 @@ func (c *call) baseURL() string {
 		scheme = "https://"
 	}
 	if host == "" || strings.ContainsFunc(host, isForeignToHosts) {
-		host = c.Request.Context().Value(http.LocalAddrContextKey).(net.Addr).String()
+		host = c.Context().Value(http.LocalAddrContextKey).(net.Addr).String()
 	}
 	return scheme + host + "/" + root
 }

@@ -20,7 +20,7 @@ func (c *call) register() error {
 	if err != nil {
 		return err
 	}
-	defined, err := c.Registry.Define(c.Request.Context(), registry.Proposal{
+	defined, err := c.Registry.Define(c.Context(), registry.Proposal{
 		Definition: definition, Origin: registry.Origin{API: registry.AzureAPI}, Create: true,
 	})
 	return c.replyID(defined.Version, err)
@@ -35,7 +35,7 @@ func (c *call) lookup() error {
 	if err != nil {
 		return err
 	}
-	return c.replyID(c.Registry.Find(c.Request.Context(), c.View().Snapshot, definition))
+	return c.replyID(c.Registry.Find(c.Context(), c.View().Snapshot, definition))
 }
 
 // replyID sends no content type, which the Java SDK would take the format from.
@@ -52,7 +52,7 @@ func (c *call) schemaByID() error {
 	if err != nil {
 		return invalid("The schema id %.100q is malformed: it must be 32 hexadecimal digits.", c.path.id)
 	}
-	c.Seen = c.Registry.ViewOfUUID(c.Request.Context(), id)
+	c.Seen = c.Registry.ViewOfUUID(c.Context(), id)
 	return c.replySchema(c.Seen.ByUUID(id, registry.WithCustom))
 }
 
@@ -68,7 +68,7 @@ func (c *call) replySchema(v *registry.Version, err error) error {
 	if err != nil {
 		return err
 	}
-	whole, err := c.Registry.SelfContained(c.Request.Context(), c.Seen.Snapshot, v)
+	whole, err := c.Registry.SelfContained(c.Context(), c.Seen.Snapshot, v)
 	if err != nil {
 		return err
 	}

@@ -64,7 +64,7 @@ func (c *call) updateConfig() error {
 		// Only null clears the level; this is more likely an unset shell variable.
 		return &registry.Error{Kind: registry.InvalidLevel, Message: "Invalid compatibility level: it is empty."}
 	}
-	config, err := c.Registry.UpdateConfig(c.Request.Context(), c.subject(), patch.applyTo)
+	config, err := c.Registry.UpdateConfig(c.Context(), c.subject(), patch.applyTo)
 	if err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (c *call) updateConfig() error {
 }
 
 func (c *call) deleteConfig() error {
-	previous, err := c.Registry.DeleteConfig(c.Request.Context(), c.subject())
+	previous, err := c.Registry.DeleteConfig(c.Context(), c.subject())
 	if err != nil {
 		return err
 	}

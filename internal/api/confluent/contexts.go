@@ -15,7 +15,7 @@ func (c *call) contexts() error {
 func (c *call) deleteContext() error {
 	name, err := parseContext(c.params[0])
 	if err == nil {
-		err = c.Registry.DeleteContext(c.Request.Context(), name)
+		err = c.Registry.DeleteContext(c.Context(), name)
 	}
 	if err == nil {
 		c.Writer.WriteHeader(http.StatusNoContent)

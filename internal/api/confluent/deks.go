@@ -81,7 +81,7 @@ func (c *call) createDEK() error {
 		return &errorBody{Code: codeInvalidEncryptionKey, Message: `The "encryptedKeyMaterial" is not base64.`}
 	}
 	subject := registry.ParseName(c.qualify(cmp.Or(c.params[1], body.Subject)))
-	dek, err := c.Registry.CreateDEK(c.Request.Context(), registry.NewDEK{
+	dek, err := c.Registry.CreateDEK(c.Context(), registry.NewDEK{
 		DEKID:    registry.DEKID{KEK: c.params[0], Subject: subject, Algorithm: body.Algorithm, Version: *cmp.Or(body.Version, new(1))},
 		Material: material, Deleted: body.Deleted, Rewrap: c.params[1] != "" && c.flag("rewrap"),
 	})
@@ -96,7 +96,7 @@ func (c *call) deleteDEKs() error {
 	if err != nil {
 		return err
 	}
-	return c.replyNoContent(c.Registry.DeleteDEKs(c.Request.Context(), id, c.flag("permanent")))
+	return c.replyNoContent(c.Registry.DeleteDEKs(c.Context(), id, c.flag("permanent")))
 }
 
 func (c *call) undeleteDEKs() error {
@@ -104,5 +104,5 @@ func (c *call) undeleteDEKs() error {
 	if err != nil {
 		return err
 	}
-	return c.replyNoContent(c.Registry.UndeleteDEKs(c.Request.Context(), id))
+	return c.replyNoContent(c.Registry.UndeleteDEKs(c.Context(), id))
 }

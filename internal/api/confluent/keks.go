@@ -55,7 +55,7 @@ func (c *call) createKEK() error {
 	if err != nil {
 		return err
 	}
-	return c.replyKEK(c.Registry.CreateKEK(c.Request.Context(), body.Name, body.KMSKey, body.Deleted))
+	return c.replyKEK(c.Registry.CreateKEK(c.Context(), body.Name, body.KMSKey, body.Deleted))
 }
 
 func (c *call) updateKEK() error {
@@ -67,7 +67,7 @@ func (c *call) updateKEK() error {
 	if err != nil {
 		return err
 	}
-	return c.replyKEK(c.Registry.UpdateKEK(c.Request.Context(), c.params[0], func(key *registry.KMSKey) {
+	return c.replyKEK(c.Registry.UpdateKEK(c.Context(), c.params[0], func(key *registry.KMSKey) {
 		body.KMSProps.patch(&key.KMSProps)
 		body.Doc.patch(&key.Doc)
 		body.Shared.patch(&key.Shared)
@@ -75,9 +75,9 @@ func (c *call) updateKEK() error {
 }
 
 func (c *call) deleteKEK() error {
-	return c.replyNoContent(c.Registry.DeleteKEK(c.Request.Context(), c.params[0], c.flag("permanent")))
+	return c.replyNoContent(c.Registry.DeleteKEK(c.Context(), c.params[0], c.flag("permanent")))
 }
 
 func (c *call) undeleteKEK() error {
-	return c.replyNoContent(c.Registry.UndeleteKEK(c.Request.Context(), c.params[0]))
+	return c.replyNoContent(c.Registry.UndeleteKEK(c.Context(), c.params[0]))
 }

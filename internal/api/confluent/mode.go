@@ -34,9 +34,9 @@ func (c *call) setMode() error {
 			return err
 		}
 	}
-	return c.replyMode(asSent, c.Registry.SetMode(c.Request.Context(), c.subject(), mode, c.flag("force")))
+	return c.replyMode(asSent, c.Registry.SetMode(c.Context(), c.subject(), mode, c.flag("force")))
 }
 
 func (c *call) deleteMode() error {
-	return c.replyMode(c.Registry.DeleteMode(c.Request.Context(), c.subject(), c.flag("recursive")))
+	return c.replyMode(c.Registry.DeleteMode(c.Context(), c.subject(), c.flag("recursive")))
 }

@@ -46,7 +46,7 @@ func (c *call) holder(contentOnly bool) (v *registry.Version, err error) {
 	if !contentOnly {
 		return c.View().ByID(id, hint)
 	}
-	c.Seen, v, err = c.Registry.ViewOfID(c.Request.Context(), id, hint)
+	c.Seen, v, err = c.Registry.ViewOfID(c.Context(), id, hint)
 	return v, err
 }
 
@@ -110,7 +110,7 @@ func (c *call) withGUID() []*registry.Schema {
 
 func (c *call) schemaByGUID() error {
 	if guid, err := uuid.Parse(c.params[0]); err == nil {
-		c.Seen = c.Registry.ViewOfGUID(c.Request.Context(), guid)
+		c.Seen = c.Registry.ViewOfGUID(c.Context(), guid)
 	}
 	found := c.withGUID()
 	if len(found) == 0 {

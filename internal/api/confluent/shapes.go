@@ -99,7 +99,7 @@ func (c *call) formatted(stored *registry.Schema) (string, error) {
 	if !style.AppliesTo(stored.Format) {
 		return stored.Text(), nil
 	}
-	parsed, err := c.Registry.Parsed(c.Request.Context(), c.View().Snapshot, stored)
+	parsed, err := c.Registry.Parsed(c.Context(), c.View().Snapshot, stored)
 	if err != nil {
 		return "", err
 	}

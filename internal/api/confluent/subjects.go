@@ -72,7 +72,7 @@ func (c *call) latestWithMetadata() error {
 }
 
 func (c *call) deleteSubject() error {
-	numbers, err := c.Registry.DeleteSubject(c.Request.Context(), c.subject(), c.flag("permanent"))
+	numbers, err := c.Registry.DeleteSubject(c.Context(), c.subject(), c.flag("permanent"))
 	if err != nil {
 		return err
 	}
@@ -84,7 +84,7 @@ func (c *call) deleteVersion() error {
 	if err != nil {
 		return err
 	}
-	if number, err = c.Registry.DeleteVersion(c.Request.Context(), c.subject(), number, c.flag("permanent")); err != nil {
+	if number, err = c.Registry.DeleteVersion(c.Context(), c.subject(), number, c.flag("permanent")); err != nil {
 		return err
 	}
 	return reply(c, number)

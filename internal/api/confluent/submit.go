@@ -18,7 +18,7 @@ func (c *call) register() error {
 		// Clients write -1 for no id.
 		body.ID = nil
 	}
-	return c.replyRegistered(c.Registry.Register(c.Request.Context(), registry.Registration{
+	return c.replyRegistered(c.Registry.Register(c.Context(), registry.Registration{
 		Subject: c.subject(), Content: body.content(), Digest: body.digest, Version: body.Version, ID: body.ID, UUID: body.UUID,
 		Normalize: c.flag("normalize"), Force: c.flag("force"), Tags: tags, Origin: registry.Origin{API: registry.ConfluentAPI},
 	}))
@@ -29,7 +29,7 @@ func (c *call) replyRegistered(registered registry.Registered, err error) error 
 		return err
 	}
 	// Another format is rendered from the references, which may be newer than the request.
-	c.Seen.Snapshot = c.Registry.Held(c.Request.Context())
+	c.Seen.Snapshot = c.Registry.Held(c.Context())
 	answer := matchBody(registered.Match)
 	answer.Subject, answer.Findings = "", registered.Warnings
 	return c.replySchema(registered.Schema, answer)
@@ -40,7 +40,7 @@ func (c *call) lookup() error {
 	if err != nil {
 		return err
 	}
-	match, err := c.Registry.Lookup(c.Request.Context(), c.View().Snapshot, registry.Lookup{
+	match, err := c.Registry.Lookup(c.Context(), c.View().Snapshot, registry.Lookup{
 		Subject: c.subject(), Content: body.content(), Digest: body.digest, Normalize: c.flag("normalize"), Visibility: c.visibility(),
 	})
 	if err != nil {
@@ -65,7 +65,7 @@ func (c *call) test(version int) error {
 		return err
 	}
 	verbose := c.flag("verbose")
-	verdict, err := c.Registry.Test(c.Request.Context(), registry.Test{
+	verdict, err := c.Registry.Test(c.Context(), registry.Test{
 		Subject: c.subject(), Content: body.content(), Digest: body.digest, Version: version, Normalize: c.flag("normalize"), Explain: verbose,
 	})
 	switch {

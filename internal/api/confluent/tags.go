@@ -47,7 +47,7 @@ func (c *call) editTags() error {
 	if err != nil {
 		return err
 	}
-	return c.replyRegistered(c.Registry.Retag(c.Request.Context(), registry.Retagging{
+	return c.replyRegistered(c.Registry.Retag(c.Context(), registry.Retagging{
 		Subject: c.subject(), Version: number, NewVersion: body.NewVersion, Tags: change, Metadata: body.Metadata,
 		Rules: body.RuleSet, MergeRules: body.RulesToMerge, RemoveRules: body.RulesToRemove, Origin: registry.Origin{API: registry.ConfluentAPI},
 	}))
@@ -72,7 +72,7 @@ func taggedEntities(given []schemaTags) (entities []schema.TaggedEntity, err err
 }
 
 func (c *call) findTags(stored *registry.Schema, wanted []string) ([]schemaTags, error) {
-	parsed, err := c.Registry.Parsed(c.Request.Context(), c.View().Snapshot, stored)
+	parsed, err := c.Registry.Parsed(c.Context(), c.View().Snapshot, stored)
 	if err != nil {
 		return nil, err
 	}

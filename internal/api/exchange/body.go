@@ -67,7 +67,7 @@ func (c *Call) readWithin(limit int64, into *bytes.Buffer) error {
 	if size < 0 {
 		body, size = http.MaxBytesReader(c.Writer, body, limit), limit
 	}
-	c.share.sender = registry.WorkerName(c.Request.Context())
+	c.share.sender = registry.WorkerName(c.Context())
 	// The first piece tells whether a body of unknown length is small.
 	for _, piece := range [...]int64{smallBody, min(size, largeBody-1) + 1 - smallBody} {
 		if err := c.share.grow(piece); err != nil {
@@ -77,7 +77,7 @@ func (c *Call) readWithin(limit int64, into *bytes.Buffer) error {
 			return err
 		}
 	}
-	if err := c.share.awaitRoom(c.Request.Context(), size); err != nil {
+	if err := c.share.awaitRoom(c.Context(), size); err != nil {
 		return err
 	}
 	into.Grow(int(max(c.Request.ContentLength-largeBody, 0)) + bytes.MinRead)

@@ -4,6 +4,7 @@ package exchange
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"log/slog"
 	"math/rand/v2"
@@ -43,6 +44,7 @@ type Call struct {
 	// ID names the request in its answer and in the log.
 	ID string
 
+	ctx   context.Context
 	api   string
 	share share
 	// signedBody is the body, if it was read for its signature.
@@ -67,7 +69,7 @@ func (h *Host) Begin(w http.ResponseWriter, r *http.Request, api, idHeader strin
 	if outcome, ok := w.(*Outcome); ok {
 		outcome.API, outcome.RequestID = api, id[0]
 	}
-	return Call{Host: h, Writer: w, Request: r, ID: id[0], api: api, share: share{of: h.bodies}}
+	return Call{Host: h, Writer: w, Request: r, ID: id[0], ctx: r.Context(), api: api, share: share{of: h.bodies}}
 }
 
 // newRequestID is a version 4 UUID. It is no secret, so the runtime's generator will do,
@@ -100,7 +102,7 @@ func (c *Call) End(fail func(error)) {
 // View returns the one state that all of a request's reads are answered from.
 func (c *Call) View() registry.View {
 	if c.Seen.Snapshot == nil {
-		c.Seen = c.Registry.View(c.Request.Context())
+		c.Seen = c.Registry.View(c.Context())
 	}
 	return c.Seen
 }

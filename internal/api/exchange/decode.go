@@ -36,7 +36,7 @@ func ReadJSON[Body any](c *Call, options ...json.Options) (*Body, error) {
 // DecodeJSON honours a byte order mark. It fails with an [Error].
 func DecodeJSON[Body any](c *Call, raw []byte, options ...json.Options) (*Body, error) {
 	if len(raw) >= slowToDecode {
-		leave, err := c.Registry.Work(c.Request.Context())
+		leave, err := c.Registry.Work(c.Context())
 		if err != nil {
 			return nil, err
 		}

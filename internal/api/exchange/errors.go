@@ -40,7 +40,7 @@ func (c *Call) Explain(err error) (*registry.Error, *Error) {
 	if fault, ok := errors.AsType[*Error](err); ok {
 		return nil, fault
 	}
-	if c.Request.Context().Err() == nil {
+	if c.Context().Err() == nil {
 		c.Log.Error("a request failed", "request", c.ID, "error", err)
 	}
 	return nil, ErrInternal

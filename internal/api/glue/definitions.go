@@ -42,7 +42,7 @@ func (c *call) registerSchemaVersion() error {
 	if err != nil {
 		return err
 	}
-	defined, err := c.Registry.Define(c.Request.Context(), registry.Proposal{Definition: definition, Origin: origin, KeepFailure: true})
+	defined, err := c.Registry.Define(c.Context(), registry.Proposal{Definition: definition, Origin: origin, KeepFailure: true})
 	if err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ func (c *call) getSchemaByDefinition() error {
 	if err != nil {
 		return err
 	}
-	v, err := c.Registry.Find(c.Request.Context(), c.View().Snapshot, definition)
+	v, err := c.Registry.Find(c.Context(), c.View().Snapshot, definition)
 	if err != nil {
 		return err
 	}
@@ -90,7 +90,7 @@ func (c *call) checkSchemaVersionValidity(in *validityInput) error {
 		Valid bool
 		Error string `json:",omitempty"`
 	}
-	switch err := c.Registry.Validate(c.Request.Context(), format, in.SchemaDefinition); {
+	switch err := c.Registry.Validate(c.Context(), format, in.SchemaDefinition); {
 	case registry.IsKind(err, registry.InvalidSchema):
 		return reply(c, validity{Error: fmt.Sprintf("%.5000s", err)})
 	case err != nil:

@@ -55,7 +55,7 @@ func (c *call) document(id schemaID, member string, number versionNumber) ([]byt
 	if err != nil {
 		return nil, err
 	}
-	ctx, s := c.Request.Context(), c.View().Snapshot
+	ctx, s := c.Context(), c.View().Snapshot
 	text, err := c.Registry.SelfContained(ctx, s, v)
 	if err != nil || v.Schema.Format != schema.Protobuf {
 		return []byte(text.Text), err

@@ -121,7 +121,7 @@ func (c *call) formatInHand() string {
 	if c.format != "" {
 		return c.format
 	}
-	info, _ := c.Registry.Held(c.Request.Context()).DescribeSubject(c.about)
+	info, _ := c.Registry.Held(c.Context()).DescribeSubject(c.about)
 	return cmp.Or(string(info.Format), "this")
 }
 

@@ -156,7 +156,7 @@ func (c *call) version(choice versionChoice, contentOnly bool) (*registry.Versio
 		return nil, nil, invalid("SchemaVersionId is %.100q: it must be a UUID in lower case, with hyphens.", text)
 	}
 	if contentOnly {
-		c.Seen = c.Registry.ViewOfUUID(c.Request.Context(), id)
+		c.Seen = c.Registry.ViewOfUUID(c.Context(), id)
 	}
 	v, err := c.View().ByUUID(id, registry.WithoutCustom)
 	if err == nil {

@@ -55,10 +55,10 @@ func (c *call) relabel(in *metadataInput, role registry.Role, write func(ctx con
 		c.about, err = failed.Subject, invalid("The metadata of a version with the status FAILURE cannot be changed. %s", failed.Reason)
 	}
 	if err != nil {
-		return cmp.Or(c.Registry.RequireLabeller(c.Request.Context(), role, c.about), err)
+		return cmp.Or(c.Registry.RequireLabeller(c.Context(), role, c.about), err)
 	}
 	id := v.UUID.String()
-	if err := write(c.Request.Context(), v.UUID, pair.MetadataKey, pair.MetadataValue); err != nil {
+	if err := write(c.Context(), v.UUID, pair.MetadataKey, pair.MetadataValue); err != nil {
 		return c.noSuchID(id, err)
 	}
 	// A subject with no live version has no latest.

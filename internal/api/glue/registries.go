@@ -34,7 +34,7 @@ func (c *call) createRegistry(in *createRegistryInput) error {
 		return err
 	}
 	edit := registry.ContextEdit{Edit: registry.Edit{Description: in.Description, AddTags: in.Tags}}
-	info, err := c.Registry.PutContext(c.Request.Context(), registry.ContextNamed(in.RegistryName), registry.MustBeNew, edit)
+	info, err := c.Registry.PutContext(c.Context(), registry.ContextNamed(in.RegistryName), registry.MustBeNew, edit)
 	if registry.IsKind(err, registry.AlreadyExists) {
 		return failure(alreadyExists, "Registry already exists. RegistryName: %s", in.RegistryName)
 	}
@@ -88,7 +88,7 @@ func (c *call) deleteRegistry(in *registryInput) error {
 	if err != nil {
 		return err
 	}
-	if err := c.Registry.PurgeContext(c.Request.Context(), context); err != nil {
+	if err := c.Registry.PurgeContext(c.Context(), context); err != nil {
 		return err
 	}
 	return reply(c, struct {

@@ -74,7 +74,7 @@ func (c *call) createSchema(in *createSchemaInput) error {
 	if err != nil {
 		return err
 	}
-	info, err := c.Registry.CreateSubject(c.Request.Context(), request)
+	info, err := c.Registry.CreateSubject(c.Context(), request)
 	if registry.IsKind(err, registry.AlreadyExists) {
 		return failure(alreadyExists, "Schema already exists. SchemaName: %s", in.SchemaName)
 	}
@@ -131,7 +131,7 @@ func (c *call) updateSchema(in *updateSchemaInput) error {
 	if err := cmp.Or(errName, errLevel, errNumber, checkDescription(in.Description)); err != nil {
 		return err
 	}
-	name, err := c.Registry.UpdateSubject(c.Request.Context(), name, edit)
+	name, err := c.Registry.UpdateSubject(c.Context(), name, edit)
 	if err != nil {
 		return err
 	}
@@ -143,7 +143,7 @@ func (c *call) deleteSchema(in *schemaInput) error {
 	if err != nil {
 		return err
 	}
-	if err := c.Registry.PurgeSubject(c.Request.Context(), name); err != nil {
+	if err := c.Registry.PurgeSubject(c.Context(), name); err != nil {
 		return err
 	}
 	return reply(c, struct {

@@ -62,9 +62,9 @@ func (c *call) retag(arn string, edit registry.Edit) (err error) {
 // edit changes a schema, or a registry if the name has no Subject.
 func (c *call) edit(name registry.Name, edit registry.Edit) (err error) {
 	if name.Subject == "" {
-		_, err = c.Registry.PutContext(c.Request.Context(), name.Context, registry.MustExist, registry.ContextEdit{Edit: edit})
+		_, err = c.Registry.PutContext(c.Context(), name.Context, registry.MustExist, registry.ContextEdit{Edit: edit})
 	} else {
-		_, err = c.Registry.UpdateSubject(c.Request.Context(), name, registry.SubjectEdit{Edit: edit})
+		_, err = c.Registry.UpdateSubject(c.Context(), name, registry.SubjectEdit{Edit: edit})
 	}
 	return err
 }

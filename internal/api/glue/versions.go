@@ -36,7 +36,7 @@ func (c *call) getSchemaVersion() error {
 		return c.replyFailed(failed)
 	}
 	return replyAbout(c, answerKey{v, asFetched}, func() (versionBody, error) {
-		text, err := c.Registry.SelfContained(c.Request.Context(), c.View().Snapshot, v)
+		text, err := c.Registry.SelfContained(c.Context(), c.View().Snapshot, v)
 		if text.StandIn {
 			err = errOnlyForNow
 		}
@@ -46,7 +46,7 @@ func (c *call) getSchemaVersion() error {
 
 func (c *call) replyFailed(failed *registry.FailedVersion) error {
 	id := failed.UUID.String()
-	text, err := c.Registry.FailedText(c.Request.Context(), failed)
+	text, err := c.Registry.FailedText(c.Context(), failed)
 	if err != nil {
 		return c.noSuchID(id, err)
 	}
@@ -116,7 +116,7 @@ func (c *call) deleteSchemaVersions(in *deleteVersionsInput) error {
 	if err := cmp.Or(errName, errRange); err != nil {
 		return err
 	}
-	deleted, err := c.Registry.PurgeVersions(c.Request.Context(), name, first, last)
+	deleted, err := c.Registry.PurgeVersions(c.Context(), name, first, last)
 	if err != nil {
 		return err
 	}

@@ -32,7 +32,7 @@ func (c *call) apply() error {
 			return httpError(int(client.ErrInvalidSchema), "schemaType must be AVRO, PROTOBUF or JSON.")
 		}
 	}
-	plan, err := c.Registry.Apply(c.Request.Context(), Application(c.context, body))
+	plan, err := c.Registry.Apply(c.Context(), Application(c.context, body))
 	if err != nil {
 		return err
 	}

@@ -35,7 +35,7 @@ func (c *call) audit() error {
 	if subject := c.query.Get("subject"); subject != "" {
 		query.Subject = confluent.ParseSubject(c.context, subject).Label()
 	}
-	page, err := c.Registry.Audit(c.Request.Context(), query)
+	page, err := c.Registry.Audit(c.Context(), query)
 	if err != nil {
 		return err
 	}

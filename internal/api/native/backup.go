@@ -23,7 +23,7 @@ func (c *call) backup() error {
 		return err
 	}
 	defer c.transfers.Add(-1)
-	spool, err := c.Registry.Backup(c.Request.Context())
+	spool, err := c.Registry.Backup(c.Context())
 	if err != nil {
 		return err
 	}
@@ -48,7 +48,7 @@ func (c *call) restore() error {
 	if err := c.Registry.RequireRestorable(c.Request.ContentLength); err != nil {
 		return err
 	}
-	restored, err := c.Registry.Restore(c.Request.Context(), peer)
+	restored, err := c.Registry.Restore(c.Context(), peer)
 	if err != nil {
 		return err
 	}

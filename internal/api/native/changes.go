@@ -52,8 +52,8 @@ func (c *call) changes() error {
 	}
 	patience, giveUp := context.WithTimeout(c.serving, wait)
 	defer giveUp()
-	defer context.AfterFunc(c.Request.Context(), giveUp)()
-	feed, err := c.Registry.Changes(c.Request.Context(), patience, since, int(limit))
+	defer context.AfterFunc(c.Context(), giveUp)()
+	feed, err := c.Registry.Changes(c.Context(), patience, since, int(limit))
 	if err != nil {
 		return err
 	}
@@ -89,7 +89,7 @@ func (c *call) since() (registry.Position, error) {
 	case !c.query.Has("since"):
 		return registry.Position{}, nil
 	case strings.EqualFold(text, "now"):
-		s, err := c.Registry.Fresh(c.Request.Context())
+		s, err := c.Registry.Fresh(c.Context())
 		if err != nil {
 			return registry.Position{}, err
 		}

@@ -35,7 +35,7 @@ func (c *call) createKey() error {
 	if err != nil {
 		return err
 	}
-	key, secret, err := c.Registry.CreateKey(c.Request.Context(), request)
+	key, secret, err := c.Registry.CreateKey(c.Context(), request)
 	if err != nil {
 		return err
 	}
@@ -70,7 +70,7 @@ func (c *call) listKeys() error {
 	if err := c.beginKeys("list keys"); err != nil {
 		return err
 	}
-	keys, err := c.Registry.Keys(c.Request.Context())
+	keys, err := c.Registry.Keys(c.Context())
 	if err != nil {
 		return err
 	}
@@ -85,7 +85,7 @@ func (c *call) revokeKey() error {
 	if err := c.beginKeys("revoke keys"); err != nil {
 		return err
 	}
-	key, err := c.Registry.RevokeKey(c.Request.Context(), c.params["name"])
+	key, err := c.Registry.RevokeKey(c.Context(), c.params["name"])
 	if err != nil {
 		return err
 	}
@@ -95,7 +95,7 @@ func (c *call) revokeKey() error {
 // beginKeys turns others than admins away before their request is read.
 func (c *call) beginKeys(action string) error {
 	c.Writer.Header().Set("Cache-Control", "no-store")
-	if err := c.Registry.RequireAdmin(c.Request.Context(), action); err != nil {
+	if err := c.Registry.RequireAdmin(c.Context(), action); err != nil {
 		return err
 	}
 	if c.context != "" {

@@ -29,7 +29,7 @@ type pageBody[Item any] struct {
 // readForAdmin refuses unknown fields: a misspelt dryRun must not write, and what
 // a newer client sends must not be dropped.
 func readForAdmin[Body any](c *call, action string) (*Body, error) {
-	if err := c.Registry.RequireAdmin(c.Request.Context(), action); err != nil {
+	if err := c.Registry.RequireAdmin(c.Context(), action); err != nil {
 		return nil, err
 	}
 	return exchange.ReadJSON[Body](&c.Call, json.RejectUnknownMembers(true))
@@ -40,7 +40,7 @@ func (c *call) importRecords() error {
 	if err != nil {
 		return err
 	}
-	imported, err := c.Registry.Import(c.Request.Context(), request.Records, request.DryRun)
+	imported, err := c.Registry.Import(c.Context(), request.Records, request.DryRun)
 	if err != nil {
 		return err
 	}
@@ -55,7 +55,7 @@ func replyWithPage[Item any](c *call, read func(context.Context, string) (regist
 	if err != nil {
 		return httpError(http.StatusBadRequest, "from must be the next of an earlier page.")
 	}
-	page, err := read(c.Request.Context(), string(from))
+	page, err := read(c.Context(), string(from))
 	if err != nil {
 		return err
 	}
@@ -63,7 +63,7 @@ func replyWithPage[Item any](c *call, read func(context.Context, string) (regist
 }
 
 func (c *call) migration() error {
-	state, err := c.Registry.Migration(c.Request.Context())
+	state, err := c.Registry.Migration(c.Context())
 	if err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (c *call) setMigration() error {
 	if request.Closed == nil {
 		return httpError(http.StatusBadRequest, "The body needs closed: true or false.")
 	}
-	state, err := c.Registry.SetMigration(c.Request.Context(), registry.Migration{Closed: *request.Closed, Source: request.Source})
+	state, err := c.Registry.SetMigration(c.Context(), registry.Migration{Closed: *request.Closed, Source: request.Source})
 	if err != nil {
 		return err
 	}

@@ -40,7 +40,7 @@ func (c *call) search() error {
 		return err
 	}
 	view := c.View()
-	page, err := c.Registry.FindSubjects(c.Request.Context(), view.Snapshot, query)
+	page, err := c.Registry.FindSubjects(c.Context(), view.Snapshot, query)
 	if err == nil && page.Next == "" && query.After == "" {
 		_, err = registry.Listed(view, slices.Values(page.Items))
 	}

@@ -25,7 +25,7 @@ func (c *call) undelete(number int) error {
 	if err != nil {
 		return err
 	}
-	revived, err := c.Registry.Undelete(c.Request.Context(), registry.Undeletion{Subject: c.subject(), Version: number, Force: force})
+	revived, err := c.Registry.Undelete(c.Context(), registry.Undeletion{Subject: c.subject(), Version: number, Force: force})
 	if err != nil {
 		return err
 	}

@@ -41,7 +41,7 @@ func (c *call) versionByUUID() error {
 	if err != nil {
 		return httpError(http.StatusBadRequest, fmt.Sprintf("%.100q is not a UUID.", c.params["uuid"]))
 	}
-	view := c.Registry.ViewOfUUID(c.Request.Context(), id)
+	view := c.Registry.ViewOfUUID(c.Context(), id)
 	v, err := view.ByUUID(id, registry.WithoutCustom)
 	if err == nil {
 		return c.replyVersion(v)
