@@ -308,9 +308,9 @@ func TestCheckAgainstGit(t *testing.T) {
 func TestAManifestsFaultIsNoInvalidSchema(t *testing.T) {
 	enterShop(t)
 	commitAll(t)
-	save(t, "s/stempel.yaml", "levle: FULL\n")
+	save(t, "s/stempel.yaml", "strictness: FULL\n")
 	got := check(t, "s", "--against", "git:HEAD", "--format", "github")
-	if got.expect(t, exitCouldNotRun, "levle"); !strings.Contains(got.stdout, "file=s/stempel.yaml,line=1,col=1,title=Invalid manifest::") {
+	if got.expect(t, exitCouldNotRun, "strictness"); !strings.Contains(got.stdout, "file=s/stempel.yaml,line=1,col=1,title=Invalid manifest::") {
 		t.Error(got.stdout)
 	}
 }
@@ -323,6 +323,17 @@ func TestCheckAgainstGitFindsTheManifest(t *testing.T) {
 	check(t, "s/shared/money.avsc", "--against", "git:HEAD").expect(t, exitFine, "Plan: 1 changed.")
 	check(t, "s/stempel.yaml", "--against", "git:HEAD").expect(t, exitFine, "only a registry holds", "1 blocked")
 	check(t, ".", "--against", "git:HEAD").expect(t, exitCouldNotRun, "s has a manifest of its own")
+}
+
+func TestAFileThatWasPinnedAtTheRefDoesNotPassAsNew(t *testing.T) {
+	enterShop(t)
+	save(t, "s/stempel.yaml", "files:\n  - path: order.avsc\n    references: [{name: shop.Money, subject: money, version: 7}]\n")
+	commitAll(t)
+	save(t, "s/stempel.yaml", "level: BACKWARD\n")
+	save(t, "s/order.avsc", record("Order", field("id", "boolean")))
+	// Nothing that is checked has a tie to this file.
+	must(t, os.Remove("s/other.avsc"))
+	check(t, "s/order.avsc", "--against", "git:HEAD").expect(t, exitFine, "only a registry holds", "1 blocked")
 }
 
 func TestAThousandFiles(t *testing.T) {

@@ -48,12 +48,15 @@ func (g Git) Apply(ctx context.Context, request client.ApplyRequest) (client.Pla
 	}
 	// To hold a file is to parse it, so those that have no bearing stay out.
 	tied, _ := Scope(old.Entries, func(entry *folder.Entry) bool { return asked[entry.Subject] })
+	wasPinned := map[string]bool{}
 	for _, entry := range tied {
 		content := contentOf(entry)
 		content.Metadata = withProperties(content.Metadata, entry.Properties)
 		if err := hold(ctx, sandbox, entry.Subject, 1, content); ctx.Err() != nil {
 			return client.Plan{}, context.Cause(ctx)
-		} else if err != nil && !refersOutside(entry) {
+		} else if err != nil && refersOutside(entry) {
+			wasPinned[entry.Subject] = true
+		} else if err != nil {
 			g.leaveOut(entry.Path + ": " + err.Error())
 		}
 		sandbox.Configure(registry.ParseName(entry.Subject), registry.Config{Level: entry.Level, Policy: entry.Policy}, "")
@@ -67,8 +70,8 @@ func (g Git) Apply(ctx context.Context, request client.ApplyRequest) (client.Pla
 	plan, err := planIn(ctx, sandbox, request)
 	for i, step := range plan.Steps {
 		plan.Steps[i].Version, plan.Steps[i].OldVersion = 0, 0
-		if refersOutside(present[step.Subject]) {
-			const why = "Not checked, since it refers to a version that only a registry holds: check it against that."
+		if refersOutside(present[step.Subject]) || wasPinned[step.Subject] && step.Action == client.ActionNew {
+			const why = "Not checked, since it refers, or at the ref referred, to a version that only a registry holds: check it against that."
 			plan.Steps[i] = client.Step{Subject: step.Subject, Action: client.ActionBlocked, Message: why}
 		}
 	}
