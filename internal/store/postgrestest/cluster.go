@@ -93,13 +93,6 @@ func (c *Cluster) Crash(t testing.TB) {
 	must(t, c.end(syscall.SIGQUIT))
 }
 
-// Restart stops the cluster and starts it again.
-func (c *Cluster) Restart(t testing.TB) {
-	t.Helper()
-	c.Stop(t)
-	c.Start(t)
-}
-
 // Save copies the running cluster. putBack restarts it in that state.
 func (c *Cluster) Save(t testing.TB) (putBack func()) {
 	t.Helper()
