@@ -85,6 +85,9 @@ func noNumberLeft(name Name) error {
 func (s *Snapshot) supersededBy(v *Version) []*Version {
 	var superseded []*Version
 	for old := range s.holders.in(v.Subject, v.Schema.ID) {
+		if old.Subject != v.Subject {
+			break // the empty name takes in its whole context, and sorts first
+		}
 		if old.Deleted && old.Number < v.Number && s.requireUnreferenced([]*Version{old}, WithDeleted) == nil {
 			superseded = append(superseded, old)
 		}
