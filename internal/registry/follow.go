@@ -11,13 +11,9 @@ import (
 	"github.com/stempel-registry/stempel/internal/store"
 )
 
-const (
-	// followDelay lets this node's own commits be published before their echo is
-	// looked at, and gathers those of other nodes.
-	followDelay = 20 * time.Millisecond
-	// stallLimit is how long a read of the log may go without an entry.
-	stallLimit = 5 * time.Second
-)
+// followDelay lets this node's own commits be published before their echo is
+// looked at, and gathers those of other nodes.
+const followDelay = 20 * time.Millisecond
 
 // published is the newest snapshot. The writer and the checker both advance it,
 // so that reads need not wait for a commit.
@@ -96,10 +92,8 @@ func (r *Registry) highestID() int {
 func (r *Registry) load(ctx context.Context) (err error) {
 	draft, previous := emptySnapshot(&r.settings), r.snapshot()
 	draft.loading = new(textBlocks)
-	ctx, visit, stop := watched(ctx, draft.replay)
-	defer stop()
 	read := func(visit store.Visitor) (store.Head, error) { return r.store.Load(ctx, firstUnloaded, visit) }
-	if draft.head, err = store.ReadAhead(read, visit); err != nil {
+	if draft.head, err = store.ReadAhead(read, draft.replay); err != nil {
 		return fmt.Errorf("loading the store: %w", err)
 	}
 	if previous != nil {
@@ -117,9 +111,7 @@ func (r *Registry) load(ctx context.Context) (err error) {
 // catchUp publishes what the store holds beyond the current snapshot.
 func (r *Registry) catchUp(ctx context.Context) (err error) {
 	draft := r.draft()
-	reading, visit, stop := watched(ctx, draft.replay)
-	draft.head, err = r.store.Changes(reading, draft.head, visit)
-	stop()
+	draft.head, err = r.store.Changes(ctx, draft.head, draft.replay)
 	if errors.Is(err, store.ErrCannotFollow) {
 		return r.load(ctx)
 	}
@@ -127,28 +119,6 @@ func (r *Registry) catchUp(ctx context.Context) (err error) {
 		r.publish(draft)
 	}
 	return err
-}
-
-// watched ends a read that stalls, but not one that is merely long.
-func watched(ctx context.Context, visit store.Visitor) (_ context.Context, _ store.Visitor, stop func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	var moved atomic.Bool
-	go func() {
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(stallLimit):
-				if !moved.Swap(false) {
-					cancel()
-				}
-			}
-		}
-	}()
-	return ctx, func(entry store.Entry) error {
-		moved.Store(true)
-		return visit(entry)
-	}, cancel
 }
 
 // follow keeps up with other nodes while no request asks for that.

@@ -108,7 +108,8 @@ type Store interface {
 	// Read visits the keys in a range that have a value, in key order.
 	Read(ctx context.Context, keys Range, visit Visitor) (Head, error)
 	// Load visits the keys below one that have a value, in revision order. It passes
-	// over the whole log, which is quicker than Read for a large part of it.
+	// over the whole log, which is quicker than Read for a large part of it, and
+	// may go long without a visit. Only the store can tell that from a stall.
 	Load(ctx context.Context, below string, visit Visitor) (Head, error)
 	// Changes visits what changed after since, tombstones too, in revision order.
 	Changes(ctx context.Context, since Head, visit Visitor) (Head, error)

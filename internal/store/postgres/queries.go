@@ -17,6 +17,9 @@ const (
 	indexedKeyBytes = 2000
 	// lockClass is the first half of the writers' advisory lock: "Stmp".
 	lockClass = 0x53746d70
+	// revisionsPerBeat is prime, so that no regular pattern of writes misses it, and
+	// small, since the server sends nothing until it has some 200 beats.
+	revisionsPerBeat = 61
 )
 
 // queries is the SQL for a store in one schema.
@@ -53,7 +56,7 @@ func newQueries(schema string) *queries {
 		"{schema}", pgx.Identifier{schema}.Sanitize(),
 		"{class}", strconv.Itoa(lockClass), "{key}", lockKey, "{channel}", "stempel_"+lockKey,
 		"{format}", strconv.Itoa(store.FormatVersion), "{indexed}", strconv.Itoa(indexedKeyBytes),
-		"{stall}", strconv.FormatInt(stallLimit.Milliseconds(), 10),
+		"{stall}", strconv.FormatInt(stallLimit.Milliseconds(), 10), "{beat}", strconv.Itoa(revisionsPerBeat),
 	).Replace
 
 	const (
@@ -84,8 +87,10 @@ func newQueries(schema string) *queries {
 
 		from:    expand(live + `ORDER BY key, key_rest`),
 		between: expand(live + `AND key <= substr($2, 1, {indexed}) AND key || key_rest < $2 ORDER BY key, key_rest`),
-		below:   expand(entries + `WHERE value IS NOT NULL AND key || key_rest < $1 ORDER BY revision`),
 		after:   expand(entries + `WHERE revision > $1 ORDER BY revision LIMIT $2`),
+		// Some unwanted rows come too, without a value, or a long run of them would be silence.
+		below: expand(`SELECT revision, key || key_rest, CASE WHEN key || key_rest < $1 THEN value END FROM {schema}.stempel_entries
+			WHERE value IS NOT NULL AND key || key_rest < $1 OR revision % {beat} = 0 ORDER BY revision`),
 
 		lock: expand(`SELECT pg_advisory_xact_lock({class}, {key})`),
 		evict: expand(`SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)

@@ -110,7 +110,12 @@ func (s *Store) Read(ctx context.Context, keys store.Range, visit store.Visitor)
 // Load implements [store.Store].
 func (s *Store) Load(ctx context.Context, below string, visit store.Visitor) (store.Head, error) {
 	var sc scan
-	entries := statement{s.sql.below, []argument{bytea(below)}, sc.visiting(ctx, visit)}
+	entries := statement{s.sql.below, []argument{bytea(below)}, sc.visiting(ctx, func(entry store.Entry) error {
+		if entry.Value == nil {
+			return nil
+		}
+		return visit(entry)
+	})}
 	if err := s.view(ctx, s.scans, &sc, s.readState(&sc.state), entries); err != nil {
 		return store.Head{}, err
 	}

@@ -1,6 +1,8 @@
 package postgres
 
 import (
+	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -38,5 +40,29 @@ func TestAHalfLoadedDumpIsNotRead(t *testing.T) {
 	must(t, err)
 	if entries := count(t, s); entries != 1 {
 		t.Errorf("got %d entries, want 1", entries)
+	}
+}
+
+// A restore leaves all the records that are not loaded in one run.
+func TestALoadHearsFromTheServerAmidKeysThatItPassesOver(t *testing.T) {
+	t.Parallel()
+	s := open(t, postgrestest.URL(t))
+	changes := []store.Change{{Key: "A", Value: []byte{}}}
+	for i := range 10 * revisionsPerBeat {
+		changes = append(changes, store.Change{Key: "t" + strconv.Itoa(i), Value: []byte("text")})
+	}
+	_, err := s.Commit(t.Context(), headOf(t, s), changes)
+	must(t, err)
+
+	rows := 0
+	must(t, exchangeOnce(t.Context(), s.scans, readSilence, statement{s.sql.below, []argument{bytea("a")}, func(row) error { rows++; return nil }}))
+	var loaded []string
+	_, err = s.Load(t.Context(), "a", func(entry store.Entry) error {
+		loaded = append(loaded, entry.Key)
+		return nil
+	})
+	must(t, err)
+	if rows != 11 || !slices.Equal(loaded, []string{"A"}) {
+		t.Errorf("the server sent %d rows, and %q were loaded; want 11 and A", rows, loaded)
 	}
 }
