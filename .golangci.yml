@@ -226,9 +226,11 @@ linters:
               desc: internal/cache keeps builds quick
         test-support:
           list-mode: lax
-          files: ["$all", "!${base-path}/internal/testcases/**", "!${base-path}/internal/cli/folder/foldertest/**", "!${base-path}/internal/server/servertest/**", "!${base-path}/internal/store/storetest/**", "!${base-path}/internal/store/postgrestest/**", "!${base-path}/bench/**", "!${base-path}/interop/**", "!$test"]
+          files: ["$all", "!${base-path}/internal/testcases/**", "!${base-path}/internal/fuzztest/**", "!${base-path}/internal/cli/folder/foldertest/**", "!${base-path}/internal/server/servertest/**", "!${base-path}/internal/store/storetest/**", "!${base-path}/internal/store/postgrestest/**", "!${base-path}/bench/**", "!${base-path}/interop/**", "!$test"]
           deny:
             - pkg: github.com/stempel-registry/stempel/internal/cli/folder/foldertest
+              desc: only tests import this
+            - pkg: github.com/stempel-registry/stempel/internal/fuzztest
               desc: only tests import this
             - pkg: github.com/stempel-registry/stempel/internal/testcases
               desc: only tests import this

@@ -122,6 +122,7 @@ func TestAWriteUnderWayEndsWithItsKey(t *testing.T) {
 	if _, err := r.Register(admitted, registration("a", record())); !IsKind(err, Forbidden) {
 		t.Errorf("registering: %v", err)
 	}
+	wantKind(t, Forbidden, r.RequireRestorable(WithCaller(t.Context(), Caller{Name: "app"}), 1<<50))
 	if _, err := r.Restore(admitted, backupRecords{}.file()); !IsKind(err, Forbidden) {
 		t.Errorf("restoring: %v", err)
 	}

@@ -26,7 +26,7 @@ type Restored struct {
 // Restore puts a backup into an empty registry, all or nothing. The store is not
 // touched until the whole file has arrived and is known to load.
 func (r *Registry) Restore(ctx context.Context, file io.Reader) (Restored, error) {
-	if err := r.RequireAdmin(ctx, "restore a backup"); err != nil {
+	if err := r.RequireRestorable(ctx, 0); err != nil {
 		return Restored{}, err
 	}
 	// This check only spares the upload; the one that counts comes with the commit.
@@ -43,7 +43,7 @@ func (r *Registry) Restore(ctx context.Context, file io.Reader) (Restored, error
 	}
 	defer spool.Discard()
 	summary, err := backup.Verify(io.TeeReader(io.LimitReader(file, int64(r.settings.RestoreBytes)+1), spool))
-	if err := r.RequireRestorable(spool.Content().Size()); err != nil {
+	if err := r.RequireRestorable(ctx, spool.Content().Size()); err != nil {
 		return Restored{}, err
 	}
 	if _, isDisk := errors.AsType[*fs.PathError](err); isDisk {
@@ -72,8 +72,12 @@ func (r *Registry) Restore(ctx context.Context, file io.Reader) (Restored, error
 	return restored, nil
 }
 
-// RequireRestorable keeps an upload from filling the temporary directory.
-func (r *Registry) RequireRestorable(size int64) error {
+// RequireRestorable refuses anyone but an admin, and then a file that is large enough
+// to fill the temporary directory.
+func (r *Registry) RequireRestorable(ctx context.Context, size int64) error {
+	if err := r.RequireAdmin(ctx, "restore a backup"); err != nil {
+		return err
+	}
 	if limit := int64(r.settings.RestoreBytes); size > limit {
 		return invalidBackup(fmt.Errorf("the file is past the limit of %d bytes (max-restore-size)", limit))
 	}

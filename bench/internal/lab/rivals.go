@@ -48,9 +48,9 @@ logging: {level: error, format: json}
 security: {auth: {enabled: false}}
 `
 
-// peerPostgres gives the peer a connection for each of the load's.
+// peerPostgres gives the peer two connections for each of the load's, so that none waits for one.
 const peerPostgres = `{type: postgresql, postgresql: {host: %q, port: %s, database: %q, user: %q, password: %q,
-  ssl_mode: disable, max_open_conns: 32, max_idle_conns: 32, conn_max_lifetime: 3600}}`
+  ssl_mode: disable, max_open_conns: 64, max_idle_conns: 64, conn_max_lifetime: 3600}}`
 
 // ServePeer starts AxonOps Schema Registry, pinned and with its request log off, on
 // a PostgreSQL store or else in memory.

@@ -4,6 +4,7 @@ package rates
 import (
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/stempel-registry/stempel/bench/internal/lab"
 	"github.com/stempel-registry/stempel/bench/internal/workload"
@@ -84,9 +85,16 @@ type row struct {
 	results map[*workload.Target]*workload.Result
 }
 
+// planFor keeps the rounds of new schemas short: in longer ones the peer fails on PostgreSQL.
+func planFor(l *lab.Lab) workload.Plan {
+	plan := l.Plan()
+	plan.NewVersions, plan.Timeout = 1, time.Minute
+	return plan
+}
+
 // measure also returns the rows before a failure.
 func measure(l *lab.Lab, targets []*workload.Target) (rows []row, err error) {
-	plan := l.Plan()
+	plan := planFor(l)
 	if err := plan.Prepare(targets...); err != nil {
 		return nil, err
 	}

@@ -81,7 +81,7 @@ func printGiven(l *lab.Lab, rows []row) {
 
 // printMethod also tells of the peers' errors.
 func printMethod(l *lab.Lab, targets []*workload.Target, rows []row) {
-	plan := l.Plan()
+	plan := planFor(l)
 	l.Printf("Rates are right answers a second, on %d connections, for %s subjects in three formats with schemas of about %s bytes. "+
 		"Each is the median, and p99 is over all, of %d rounds of %v, or of %s new schemas. The servers take turns.",
 		plan.Connections, lab.Count(plan.Subjects), lab.Count(plan.SchemaBytes), plan.Rounds, plan.Duration, lab.Count(plan.Subjects*plan.NewVersions))

@@ -45,7 +45,7 @@ func (c *call) restore() error {
 		return err
 	}
 	defer c.transfers.Add(-1)
-	if err := c.Registry.RequireRestorable(c.Request.ContentLength); err != nil {
+	if err := c.Registry.RequireRestorable(c.Context(), c.Request.ContentLength); err != nil {
 		return err
 	}
 	restored, err := c.Registry.Restore(c.Context(), peer)
