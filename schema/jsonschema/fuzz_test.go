@@ -10,6 +10,7 @@ import (
 
 	"github.com/stempel-registry/stempel/internal/fuzztest"
 	"github.com/stempel-registry/stempel/schema"
+	"github.com/stempel-registry/stempel/schema/internal/jsontree"
 	"github.com/stempel-registry/stempel/schema/jsonschema/internal/model"
 )
 
@@ -65,7 +66,7 @@ var hugeNumber = regexp.MustCompile(`(Length|Items|Properties|Contains)"\s*:\s*(
 // withValidator returns nil unless both we and the other implementation can validate with the text.
 func withValidator(text string) (*Schema, func(string) bool) {
 	s, err := Parse(schema.Source{Text: text}, schema.ParseOptions{})
-	if err != nil || hugeNumber.MatchString(text) {
+	if err != nil || hugeNumber.MatchString(text) || !hasLateDraft(s.tree) && hasLateKeywordBesideRef(s.tree) {
 		return nil, nil
 	}
 	if _, err := s.validator(); err != nil || strings.Contains(strings.ToLower(text), "ref") && mayLoop(s.graph.Root, map[*model.Term]bool{}) {
@@ -76,6 +77,18 @@ func withValidator(text string) (*Schema, func(string) bool) {
 		return nil, nil
 	}
 	return s, takes
+}
+
+func hasLateDraft(root *jsontree.Node) bool {
+	draft := root.Get("$schema")
+	return draft != nil && strings.Contains(draft.Text, "/draft/20")
+}
+
+// hasLateKeywordBesideRef finds what drafts 6 and 7 ignore, and the other implementation applies.
+func hasLateKeywordBesideRef(n *jsontree.Node) bool {
+	return slices.ContainsFunc(n.Items, hasLateKeywordBesideRef) || slices.ContainsFunc(n.Members, func(m jsontree.Member) bool {
+		return slices.Contains([]string{"const", "contains", "propertyNames", "if"}, m.Key) && n.Get("$ref") != nil || hasLateKeywordBesideRef(m.Value)
+	})
 }
 
 // mayLoop finds the true that stands for a schema that applies itself to the same value,
