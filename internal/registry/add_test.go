@@ -17,5 +17,8 @@ func TestTheEmptySubjectSupersedesOnlyItsOwnVersions(t *testing.T) {
 		if own := s.subject(ParseName(context)).all(); len(own) != 1 || own[0].Number != 2 {
 			t.Errorf("%q has %v, want version 2 alone", context, own)
 		}
+		if count := r.Stats().Versions; count != 2 {
+			t.Errorf("%d versions are counted, want 2: the superseded one is gone", count)
+		}
 	}
 }

@@ -55,10 +55,7 @@ func (r *Registry) Restore(ctx context.Context, file io.Reader) (Restored, error
 	if err != nil {
 		return Restored{}, err
 	}
-	restored := Restored{Summary: summary, Subjects: trial.subjects.Len(), Versions: trial.holders.Len(), Schemas: trial.schemas.Len()}
-	for held := range trial.customs.under("") {
-		restored.Subjects, restored.Versions = restored.Subjects+1, restored.Versions+len(held.versions)
-	}
+	restored := Restored{Summary: summary, Subjects: trial.subjects.Len() + trial.customs.Len(), Versions: trial.versionCount(), Schemas: trial.schemas.Len()}
 	trial.subjectDetails.Scan(func(name string, _ *subjectDetails) bool {
 		if trial.subjects.get(name) == nil {
 			restored.Subjects++

@@ -31,9 +31,17 @@ func (r *Registry) RequireReadingAll(ctx context.Context, action string) error {
 func (r *Registry) Stats() Stats {
 	s := r.current.Load()
 	stats := Stats{
-		Revision: s.head.Revision, Subjects: s.subjects.Len() + s.customs.Len(), Versions: s.byUUID.Len(), Schemas: s.schemas.Len(),
+		Revision: s.head.Revision, Subjects: s.subjects.Len() + s.customs.Len(), Versions: s.versionCount(), Schemas: s.schemas.Len(),
 		AuditEntries: s.counters.audited - s.counters.pruned, ParsedBytes: r.parser.parsed.Weight(),
 	}
 	stats.Working, stats.Waiting = r.parser.gate.load()
 	return stats
+}
+
+func (s *Snapshot) versionCount() int {
+	count := s.holders.Len()
+	for held := range s.customs.under("") {
+		count += len(held.versions)
+	}
+	return count
 }

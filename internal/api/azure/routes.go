@@ -68,7 +68,7 @@ func (r route) matches(segments []string) bool {
 }
 
 func (c *call) dispatch() error {
-	segments, err := exchange.SplitPath(nil, c.Request.URL)
+	segments, err := exchange.SplitPath(make([]string, 0, 8), c.Request.URL)
 	if err != nil {
 		return err
 	}
