@@ -47,10 +47,16 @@ func Skip[Item any](all iter.Seq[Item], offset int) iter.Seq[Item] {
 	}
 }
 
+// subjectList is to a list of names what a [Search] is to one of schemas.
+type subjectList struct {
+	start      string
+	visibility Visibility
+}
+
 // SubjectsAt is [Snapshot.Subjects] from an offset on.
 func (r *Registry) SubjectsAt(s *Snapshot, start string, visibility Visibility, offset int) iter.Seq[string] {
 	from := func(mark string) iter.Seq[string] { return s.subjectNames(start, visibility, mark) }
-	return enterAt(r.bookmarks, s.listKey(fmt.Sprintf("subjects %q %d", start, visibility)), offset, from, func(name string) string { return name })
+	return enterAt(r.bookmarks, s, subjectList{start, visibility}, offset, from, func(name string) string { return name })
 }
 
 // SearchAt is [Snapshot.Search] from an offset on.
@@ -60,7 +66,7 @@ func (r *Registry) SearchAt(s *Snapshot, search Search, offset int) iter.Seq[Fou
 		resumed.from = mark
 		return s.Search(resumed)
 	}
-	return enterAt(r.bookmarks, s.listKey(fmt.Sprintf("%#v", search)), offset, from, Found.key)
+	return enterAt(r.bookmarks, s, search, offset, from, Found.key)
 }
 
 func (s *Snapshot) listKey(list string) listKey {
@@ -70,7 +76,11 @@ func (s *Snapshot) listKey(list string) listKey {
 	return listKey{s.head, list}
 }
 
-func enterAt[Item any](kept *bookmarks, list listKey, offset int, from func(mark string) iter.Seq[Item], markOf func(Item) string) iter.Seq[Item] {
+func enterAt[Query subjectList | Search, Item any](kept *bookmarks, s *Snapshot, query Query, offset int, from func(mark string) iter.Seq[Item], markOf func(Item) string) iter.Seq[Item] {
+	if offset == 0 {
+		return from("")
+	}
+	list := s.listKey(fmt.Sprintf("%#v", query))
 	return func(yield func(Item) bool) {
 		marks, _ := kept.Get(list)
 		known, passed, start := len(marks), min(len(marks), offset/itemsPerBookmark), ""
@@ -80,7 +90,7 @@ func enterAt[Item any](kept *bookmarks, list listKey, offset int, from func(mark
 		marks = slices.Clip(marks)
 		position := passed * itemsPerBookmark
 		for item := range from(start) {
-			if offset > 0 && position == (len(marks)+1)*itemsPerBookmark {
+			if position == (len(marks)+1)*itemsPerBookmark {
 				marks = append(marks, markOf(item))
 			}
 			if position++; position > offset && !yield(item) {
