@@ -18,10 +18,12 @@ import (
 // holds the most makes room, so that no client can lock the others out.
 type connections struct {
 	net.Listener
-	most int
+	most  int
+	stall time.Duration
+	// swept is the time of the last sweep.
+	swept atomic.Pointer[time.Time]
 	// events orders what happens to connections, for less than a clock would cost.
 	events atomic.Int64
-	watch
 
 	mu       sync.Mutex
 	count    int
@@ -41,8 +43,7 @@ type connection struct {
 }
 
 func limitConnections(tcp net.Listener, limits ClientLimits) *connections {
-	l := &connections{Listener: tcp, most: limits.Connections, byClient: map[netip.Prefix]map[*connection]struct{}{}}
-	l.stall = limits.Stall
+	l := &connections{Listener: tcp, most: limits.Connections, stall: limits.Stall, byClient: map[netip.Prefix]map[*connection]struct{}{}}
 	l.swept.Store(new(time.Now()))
 	return l
 }

@@ -20,13 +20,7 @@ const (
 	writePiece = 64 << 10
 )
 
-// watch is the listener's part in this.
-type watch struct {
-	stall time.Duration
-	swept atomic.Pointer[time.Time]
-}
-
-// patience is a connection's part.
+// patience is the times that a connection has noted.
 type patience struct {
 	// writingSince is the sweep before the piece that is being written, or nil.
 	writingSince atomic.Pointer[time.Time]
