@@ -90,6 +90,7 @@ linters:
             - github.com/stempel-registry/stempel/internal/pemfile
             - github.com/stempel-registry/stempel/internal/registry
             - github.com/stempel-registry/stempel/internal/server
+            - github.com/stempel-registry/stempel/internal/textfile
             - github.com/stempel-registry/stempel/schema
             - github.com/stempel-registry/stempel/serde
           deny:
@@ -134,6 +135,8 @@ linters:
           list-mode: lax
           files: ["${base-path}/internal/registry/**", "!$test"]
           allow:
+            # For the plain data of an export and the audit log.
+            - github.com/stempel-registry/stempel/client
             - github.com/stempel-registry/stempel/internal/backup
             - github.com/stempel-registry/stempel/internal/cache
             - github.com/stempel-registry/stempel/internal/registry

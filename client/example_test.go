@@ -4,17 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log"
-	"log/slog"
-	"os"
-	"path/filepath"
 
 	"github.com/stempel-registry/stempel/client"
-	"github.com/stempel-registry/stempel/internal/server"
+	"github.com/stempel-registry/stempel/internal/server/sandbox"
 )
 
 func Example() {
-	url, stop := startRegistry()
+	url, stop := sandbox.Start() // stands in for a running stempel serve
 	defer stop()
 	ctx := context.Background()
 	const (
@@ -43,27 +39,4 @@ func Example() {
 	// Output:
 	// version 1 has id 1
 	// READER_FIELD_MISSING_DEFAULT_VALUE
-}
-
-// startRegistry stands in for a running stempel serve.
-func startRegistry() (url string, stop func()) {
-	folder, err := os.MkdirTemp("", "stempel")
-	if err != nil {
-		log.Fatal(err)
-	}
-	config := server.DefaultConfig()
-	config.Listen, config.Store = "127.0.0.1:0", filepath.Join(folder, "stempel.db")
-	ctx, cancel := context.WithCancel(context.Background())
-	opened, err := server.Open(ctx, config, slog.New(slog.DiscardHandler))
-	if err != nil {
-		log.Fatal(err)
-	}
-	ended := make(chan error)
-	go func() { ended <- opened.Run(ctx) }()
-	return opened.URL(), func() {
-		cancel()
-		if err := errors.Join(<-ended, os.RemoveAll(folder)); err != nil {
-			log.Fatal(err)
-		}
-	}
 }

@@ -57,8 +57,8 @@ type RefusedVersion struct {
 	Level   schema.Level  `json:"level"`
 	Policy  schema.Policy `json:"policy"`
 	// Rule is empty if the schema is invalid, rather than incompatible.
-	Rule    string `json:"rule,omitzero"`
-	Message string `json:"message"`
+	Rule    schema.Rule `json:"rule,omitzero"`
+	Message string      `json:"message"`
 }
 
 // RefusedHistory yields one entry for each subject whose own history would be

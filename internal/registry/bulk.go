@@ -8,36 +8,21 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/schema"
 )
 
-// Imported is the outcome of a bulk import. If it has clashes, nothing was written.
-type Imported struct {
-	// Changed counts the records that the registry did not hold as they are.
-	Changed int     `json:"changed"`
-	Clashes []Clash `json:"clashes,omitempty"`
-	// Unparsed lists the new schemas that are stored though they cannot be read.
-	Unparsed []Clash `json:"unparsed,omitempty"`
-}
-
-// Clash is what is wrong with one record.
-type Clash struct {
-	Index int `json:"index"`
-	RecordKey
-	Message string `json:"message"`
-}
-
 // Import stores another registry's records as they are, in order and all or none.
 // Modes do not bind it, since they are among what it copies.
-func (r *Registry) Import(ctx context.Context, records []Record, dryRun bool) (Imported, error) {
+func (r *Registry) Import(ctx context.Context, records []Record, dryRun bool) (client.Imported, error) {
 	readings := map[digest]reading{}
-	return write(ctx, r, need{}, func(s *Snapshot, work *workbench) (Imported, []change, error) {
+	return write(ctx, r, need{}, func(s *Snapshot, work *workbench) (client.Imported, []change, error) {
 		// Later records rest on earlier ones, so each is tried on a draft that is thrown away.
 		r.current.mu.Lock()
 		b := bulk{Snapshot: s.fork(), work: work, readings: readings, dryRun: dryRun}
 		r.current.mu.Unlock()
 		if err := b.takeAll(records); err != nil {
-			return Imported{}, nil, err
+			return client.Imported{}, nil, err
 		}
 		if dryRun || len(b.Clashes) > 0 {
 			return b.Imported, nil, nil
@@ -52,15 +37,15 @@ func (r *Registry) Import(ctx context.Context, records []Record, dryRun bool) (I
 // bulk is one pass over the records of an import.
 type bulk struct {
 	*Snapshot
-	Imported
+	client.Imported
 	work *workbench
 	// readings, by submission, outlast the pass, so that the writer parses nothing.
 	readings map[digest]reading
 	dryRun   bool
 	changes  []change
 	// at is the record in hand, and removals are those that took a version away.
-	at       Clash
-	removals []Clash
+	at       client.Clash
+	removals []client.Clash
 }
 
 func (b *bulk) apply(changes ...change) {
@@ -70,18 +55,18 @@ func (b *bulk) apply(changes ...change) {
 	b.changes = append(b.changes, changes...)
 }
 
-func (c Clash) saying(cause error) Clash {
-	c.Message = cause.Error()
-	return c
+func clashAt(place client.Clash, cause error) client.Clash {
+	place.Message = cause.Error()
+	return place
 }
 
 func (b *bulk) takeAll(records []Record) error {
 	for i, record := range records {
-		b.at = Clash{Index: i, RecordKey: record.RecordKey}
+		b.at = client.Clash{Index: i, RecordKey: record.RecordKey}
 		changes, counters := len(b.changes), b.counters
 		err := b.take(record)
 		if _, refused := errors.AsType[*Error](err); refused {
-			b.Clashes = append(b.Clashes, b.at.saying(err))
+			b.Clashes = append(b.Clashes, clashAt(b.at, err))
 		} else if err != nil {
 			return err
 		} else if len(b.changes) > changes || b.counters != counters {
@@ -90,40 +75,40 @@ func (b *bulk) takeAll(records []Record) error {
 	}
 	for _, removal := range b.removals {
 		if err := b.requireLinksTo(ParseName(removal.Subject), removal.Version); err != nil {
-			b.Clashes = append(b.Clashes, removal.saying(err))
+			b.Clashes = append(b.Clashes, clashAt(removal, err))
 		}
 	}
-	slices.SortStableFunc(b.Clashes, func(x, y Clash) int { return cmp.Compare(x.Index, y.Index) })
+	slices.SortStableFunc(b.Clashes, func(x, y client.Clash) int { return cmp.Compare(x.Index, y.Index) })
 	return nil
 }
 
 func (b *bulk) take(record Record) error {
 	name, limits := ParseName(record.Subject), b.settings.Limits
 	switch record.Kind {
-	case ContextKind:
+	case client.ContextKind:
 		return b.takeContext(name, record)
-	case ConfigKind:
+	case client.ConfigKind:
 		if err := name.validateScope(limits); err != nil {
 			return err
 		}
 		return b.takeConfig(name, record)
-	case ModeKind:
+	case client.ModeKind:
 		if err := name.validateScope(limits); err != nil {
 			return err
 		}
 		return b.takeMode(name, record)
-	case VersionKind:
+	case client.VersionKind:
 		if err := name.validateSubject(limits); err != nil {
 			return err
 		}
 		return b.takeVersion(name, record)
-	case SubjectKind:
+	case client.SubjectKind:
 		return b.takeSubject(name, record)
-	case KEKKind:
+	case client.KEKKind:
 		return b.takeKEK(record)
-	case DEKKind:
+	case client.DEKKind:
 		return b.takeDEK(name, record)
-	case CounterKind:
+	case client.CounterKind:
 		if record.LastID < 0 || record.LastID > math.MaxInt32 {
 			return refuse(InvalidSchema, "Invalid id %d: it must be from 0 to %d.", record.LastID, math.MaxInt32)
 		}

@@ -41,7 +41,7 @@ func (b *bulk) takeKEK(record Record) error {
 }
 
 func (b *bulk) takeDEK(subject Name, record Record) error {
-	id := DEKID{record.KEK, subject, cmp.Or(record.Algorithm, defaultAlgorithm), record.Version}
+	id := DEKID{record.KEK, subject, cmp.Or(Algorithm(record.Algorithm), defaultAlgorithm), record.Version}
 	old, dek := b.deks.get(id.key()), record.EncryptionKey.asDEK(id)
 	switch {
 	case record.Removed && (old == nil || old.DEKID != id):

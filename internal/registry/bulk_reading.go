@@ -3,6 +3,7 @@ package registry
 import (
 	"slices"
 
+	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/schema"
 )
 
@@ -92,7 +93,7 @@ func (b *bulk) readReferrers(v *Version, done map[string]bool) error {
 			}
 		}
 		for _, holder := range holders {
-			b.Unparsed = slices.DeleteFunc(b.Unparsed, func(c Clash) bool { return c.Version == holder.Number && ParseName(c.Subject) == holder.Subject })
+			b.Unparsed = slices.DeleteFunc(b.Unparsed, func(c client.Clash) bool { return c.Version == holder.Number && ParseName(c.Subject) == holder.Subject })
 			if err := b.readReferrers(holder, done); err != nil {
 				return err
 			}

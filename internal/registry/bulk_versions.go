@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/google/uuid"
+
+	"github.com/stempel-registry/stempel/client"
 )
 
 func (b *bulk) takeVersion(name Name, record Record) error {
@@ -21,7 +23,7 @@ func (b *bulk) takeVersion(name Name, record Record) error {
 	case given == nil:
 		return lacks("schema")
 	}
-	content := given.content()
+	content := importedContent(given)
 	switch custom := content.Format == Custom; {
 	case !knownFormat(content.Format):
 		return refuse(WrongFormat, "The format %.40q is unknown.", content.Format)
@@ -44,16 +46,16 @@ func (b *bulk) takeVersion(name Name, record Record) error {
 	return b.addImported(name, record.Version, given, content)
 }
 
-// content is tidied where that can be done, since lookups are; rules that we
+// importedContent is tidied where that can be done, since lookups are; rules that we
 // would refuse stay as they are.
-func (r *VersionRecord) content() Content {
-	content := Content{Format: r.Format, Text: r.Text, Metadata: r.Metadata, Rules: r.Rules}
+func importedContent(r *client.VersionRecord) Content {
+	content := Content{Format: r.Format, Text: r.Text, Metadata: r.Metadata, Rules: r.RuleSet}
 	if len(r.References) > 0 {
 		content.References = r.References
 	}
 	content, err := content.tidyAsImported()
 	if err != nil {
-		content.Rules = r.Rules
+		content.Rules = r.RuleSet
 	}
 	return content
 }
@@ -79,7 +81,7 @@ func (b *bulk) requireLinksTo(name Name, number int) error {
 	return nil
 }
 
-func (b *bulk) updateVersion(v *Version, given *VersionRecord, content Content) error {
+func (b *bulk) updateVersion(v *Version, given *client.VersionRecord, content Content) error {
 	same, err := b.holds(v.Schema, content)
 	if err != nil {
 		return err
@@ -106,14 +108,14 @@ func (b *bulk) label(v *Version, labels []Label) {
 }
 
 // requireGUID guards the other name under which messages carry a schema.
-func requireGUID(stored *Schema, given *VersionRecord) error {
+func requireGUID(stored *Schema, given *client.VersionRecord) error {
 	if given.GUID != uuid.Nil && given.GUID != stored.GUID {
 		return refuse(NotPermitted, "Id %d in context %s has the GUID %s here, not %s.", stored.ID, stored.Context, stored.GUID, given.GUID)
 	}
 	return nil
 }
 
-func (b *bulk) addImported(name Name, number int, given *VersionRecord, content Content) error {
+func (b *bulk) addImported(name Name, number int, given *client.VersionRecord, content Content) error {
 	v, now := &Version{Subject: b.keptName(name), Number: number}, b.work.stamped().millis
 	if content.Format == Custom {
 		v = customVersion(name, number, content.Text)
@@ -154,7 +156,7 @@ func (b *bulk) addImported(name Name, number int, given *VersionRecord, content 
 }
 
 // formerHolders returns the versions that v replaced at the source, and that are still here.
-func (b *bulk) formerHolders(v *Version, given *VersionRecord) (superseded []*Version, err error) {
+func (b *bulk) formerHolders(v *Version, given *client.VersionRecord) (superseded []*Version, err error) {
 	for _, id := range given.FormerUUIDs {
 		switch old := b.withUUID(id); {
 		case id == v.UUID, b.Failed(id) != nil,
@@ -169,7 +171,7 @@ func (b *bulk) formerHolders(v *Version, given *VersionRecord) (superseded []*Ve
 
 // importSchema finds or stores content under the record's id. Without one it gets
 // the id that the content has in its context, or else the next.
-func (b *bulk) importSchema(name Name, given *VersionRecord, content Content) (*Schema, error) {
+func (b *bulk) importSchema(name Name, given *client.VersionRecord, content Content) (*Schema, error) {
 	context := name.Context
 	if given.ID != nil {
 		if stored := b.schemas.withID(context, *given.ID); stored != nil {
@@ -207,7 +209,7 @@ func (b *bulk) importSchema(name Name, given *VersionRecord, content Content) (*
 		stored.GUID = content.guid()
 	}
 	if read.fault != nil {
-		b.Unparsed = append(b.Unparsed, b.at.saying(read.fault))
+		b.Unparsed = append(b.Unparsed, clashAt(b.at, read.fault))
 	}
 	b.counters.lastID, b.counters.sequence = max(b.counters.lastID, stored.ID), stored.sequence
 	b.apply(setSchema{stored.key(), stored})

@@ -4,6 +4,8 @@ import (
 	"context"
 	"iter"
 	"strings"
+
+	"github.com/stempel-registry/stempel/client"
 )
 
 // A page of an export ends after this many records, or bytes of text.
@@ -54,7 +56,7 @@ func (r *Registry) freshForAdmin(ctx context.Context, action string) (*Snapshot,
 func (r Record) size() int {
 	switch {
 	case r.Schema != nil:
-		attached := Content{References: r.Schema.References, Metadata: r.Schema.Metadata, Rules: r.Schema.Rules}
+		attached := Content{References: r.Schema.References, Metadata: r.Schema.Metadata, Rules: r.Schema.RuleSet}
 		return len(r.Schema.Text) + len(r.Schema.Submitted) + len(attached.attachments())
 	case r.Config != nil:
 		return len(mustMarshal(*r.Config))
@@ -139,35 +141,35 @@ func versionsFrom(subjects index[*subject], key string) iter.Seq[*Version] {
 func (r *Registry) recordOf(ctx context.Context, s *Snapshot, c change) (record Record, err error) {
 	switch c := c.(type) {
 	case setContext:
-		record.RecordKey = RecordKey{Kind: ContextKind, Subject: Name{Context: c.name}.String()}
+		record.RecordKey = client.RecordKey{Kind: client.ContextKind, Subject: Name{Context: c.name}.String()}
 		if details := s.contextDetails.get(c.name); details != nil {
 			record.Details = &DetailsRecord{ContextDetails: *details}
 		}
 	case setConfig:
-		record = Record{RecordKey: RecordKey{Kind: ConfigKind, Subject: c.scope.String()}, Config: c.config}
+		record = Record{RecordKey: client.RecordKey{Kind: client.ConfigKind, Subject: c.scope.String()}, Config: c.config}
 	case scopedMode:
-		record = Record{RecordKey: RecordKey{Kind: ModeKind, Subject: c.scope.String()}, Mode: c.mode}
+		record = Record{RecordKey: client.RecordKey{Kind: client.ModeKind, Subject: c.scope.String()}, Mode: c.mode}
 	case setVersion:
-		record.RecordKey = RecordKey{Kind: VersionKind, Subject: c.subject.String(), Version: c.number}
+		record.RecordKey = client.RecordKey{Kind: client.VersionKind, Subject: c.subject.String(), Version: c.number}
 		record.Schema, err = r.versionRecordOf(ctx, s, c.version)
 	case setSubjectDetails:
-		record.RecordKey = RecordKey{Kind: SubjectKind, Subject: c.name.String()}
+		record.RecordKey = client.RecordKey{Kind: client.SubjectKind, Subject: c.name.String()}
 		record.Details = &DetailsRecord{ContextDetails{Details: c.details.Details, Format: c.details.Format}, c.details.Checkpoint}
 	case setKEK:
-		record = Record{RecordKey: RecordKey{Kind: KEKKind, KEK: c.name}, EncryptionKey: c.kek.record()}
+		record = Record{RecordKey: client.RecordKey{Kind: client.KEKKind, KEK: c.name}, EncryptionKey: c.kek.record()}
 	case setDEK:
-		record = Record{RecordKey: RecordKey{DEKKind, c.id.Subject.String(), c.id.Version, c.id.KEK, c.id.Algorithm}, EncryptionKey: c.dek.record()}
+		record = Record{RecordKey: client.RecordKey{Kind: client.DEKKind, Subject: c.id.Subject.String(), Version: c.id.Version, KEK: c.id.KEK, Algorithm: client.Algorithm(c.id.Algorithm)}, EncryptionKey: c.dek.record()}
 	case setCounters:
-		record = Record{RecordKey: RecordKey{Kind: CounterKind}, LastID: c.lastID}
+		record = Record{RecordKey: client.RecordKey{Kind: client.CounterKind}, LastID: c.lastID}
 	}
 	return record, err
 }
 
-func (r *Registry) versionRecordOf(ctx context.Context, s *Snapshot, v *Version) (*VersionRecord, error) {
+func (r *Registry) versionRecordOf(ctx context.Context, s *Snapshot, v *Version) (*client.VersionRecord, error) {
 	stored := v.Schema
-	record := &VersionRecord{
-		Format: stored.Format, Text: stored.Text(), References: stored.References, Metadata: stored.Metadata, Rules: stored.Rules,
-		GUID: stored.GUID, UUID: v.UUID, FormerUUIDs: v.formerUUIDs(), Labels: s.Labels(v),
+	record := &client.VersionRecord{
+		Content: client.Content{Format: stored.Format, Text: stored.Text(), References: stored.References, Metadata: stored.Metadata, RuleSet: stored.Rules},
+		GUID:    stored.GUID, UUID: v.UUID, FormerUUIDs: v.formerUUIDs(), Labels: s.Labels(v),
 		Created: v.Created, Updated: v.Updated, Deleted: v.Deleted, Author: v.Author, API: v.API,
 	}
 	if stored.Format != Custom {

@@ -6,6 +6,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/internal/store"
 	"github.com/stempel-registry/stempel/schema"
 )
@@ -31,19 +32,19 @@ func TestALoadMayPassOverRecordsForLong(t *testing.T) {
 func TestASchemaThatWasRewrittenLoadsBeforeItsVersions(t *testing.T) {
 	data := openStore(t)
 	r := openRegistry(t, data)
-	take := func(subject string, given VersionRecord) {
+	take := func(subject string, given client.VersionRecord) {
 		given.Format = schema.Avro
-		record := Record{RecordKey: RecordKey{Kind: VersionKind, Subject: subject, Version: 1}, Schema: &given}
+		record := Record{RecordKey: client.RecordKey{Kind: client.VersionKind, Subject: subject, Version: 1}, Schema: &given}
 		if clashes := must(r.Import(t.Context(), []Record{record}, false)).Clashes; len(clashes) > 0 {
 			t.Fatal(clashes)
 		}
 	}
-	user := VersionRecord{ID: new(1), Text: `{"type": "array", "items": "F"}`, References: []schema.Reference{{Name: "F", Subject: "type", Version: 1}}}
+	user := client.VersionRecord{ID: new(1), Content: client.Content{Text: `{"type": "array", "items": "F"}`, References: []schema.Reference{{Name: "F", Subject: "type", Version: 1}}}}
 	take("live", user)
 	user.Deleted = true
 	take("deleted", user)
 	dangling := r.snapshot().schemas.withID(DefaultContext, 1).prints
-	take("type", VersionRecord{Text: `{"type":"fixed","name":"F","size":1}`})
+	take("type", client.VersionRecord{Content: client.Content{Text: `{"type":"fixed","name":"F","size":1}`}})
 
 	s := openRegistry(t, data).snapshot()
 	stored := s.schemas.withID(DefaultContext, 1)

@@ -5,27 +5,16 @@ import (
 	"context"
 	"time"
 
+	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/schema"
 )
 
 // historyPageTime ends a page well before a client would give up on it.
 const historyPageTime = 2 * time.Second
 
-// RefusedVersion is the first version of a subject that would be refused if its live
-// versions were registered again under its present config.
-type RefusedVersion struct {
-	Subject string        `json:"subject"`
-	Version int           `json:"version"`
-	Level   schema.Level  `json:"level"`
-	Policy  schema.Policy `json:"policy"`
-	// Rule is empty for a schema that is invalid.
-	Rule    schema.Rule `json:"rule,omitzero"`
-	Message string      `json:"message"`
-}
-
 // RefusedHistory returns a page, which may be empty, of the subjects whose history
 // would be refused, from a page's Next on.
-func (r *Registry) RefusedHistory(ctx context.Context, from string) (page Page[RefusedVersion], err error) {
+func (r *Registry) RefusedHistory(ctx context.Context, from string) (page Page[client.RefusedVersion], err error) {
 	s, err := r.freshForAdmin(ctx, "check every subject's history")
 	if err != nil {
 		return page, err
@@ -43,7 +32,7 @@ func (r *Registry) RefusedHistory(ctx context.Context, from string) (page Page[R
 		}
 		refused, err := r.newWorkbench(ctx).judgeAgain(s, held, v)
 		if err != nil {
-			return Page[RefusedVersion]{}, err
+			return Page[client.RefusedVersion]{}, err
 		}
 		if checked = true; refused != nil {
 			page.Items, reported = append(page.Items, *refused), held
@@ -53,10 +42,10 @@ func (r *Registry) RefusedHistory(ctx context.Context, from string) (page Page[R
 }
 
 // judgeAgain returns nil for a version that could follow those before it.
-func (w *workbench) judgeAgain(s *Snapshot, held *subject, v *Version) (*RefusedVersion, error) {
+func (w *workbench) judgeAgain(s *Snapshot, held *subject, v *Version) (*client.RefusedVersion, error) {
 	config, stored := s.EffectiveConfig(v.Subject), v.Schema
 	options := schema.Options{Level: config.Level, Policy: cmp.Or(config.Policy, s.settings.Policy)}
-	refused := &RefusedVersion{Subject: v.Subject.String(), Version: v.Number, Level: options.Level, Policy: options.Policy}
+	refused := &client.RefusedVersion{Subject: v.Subject.String(), Version: v.Number, Level: options.Level, Policy: options.Policy}
 	a, err := w.analyse(s, submission{Content: stored.Content(), subject: v.Subject, strictness: config.strictness(), digest: stored.closure})
 	if err == nil {
 		err = a.invalid

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/google/uuid"
+
+	"github.com/stempel-registry/stempel/client"
 )
 
 // MostLabels bounds the labels of one version.
@@ -13,11 +15,7 @@ const MostLabels = 10
 
 // Label is one pair of a version's metadata. Unlike a schema's metadata it can
 // change, and is no part of the content. A key may have several values.
-type Label struct {
-	Key     string `json:"key"`
-	Value   string `json:"value"`
-	Created int64  `json:"created"`
-}
+type Label = client.Label
 
 // Labels returns a version's labels, oldest first. The caller must not change the slice.
 func (s *Snapshot) Labels(v *Version) []Label {
@@ -36,7 +34,7 @@ func (r *Registry) AddLabel(ctx context.Context, id uuid.UUID, key, value string
 		case len(labels) >= MostLabels:
 			return nil, refuse(TooMany, "The version has %d pairs of metadata, which is the limit.", MostLabels)
 		}
-		return append(labels, Label{key, value, now}), requireModest("metadata", map[string]string{key: value}, "")
+		return append(labels, Label{Key: key, Value: value, Created: now}), requireModest("metadata", map[string]string{key: value}, "")
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/schema"
 )
 
@@ -14,8 +15,8 @@ func importDeleted(t *testing.T, r *Registry, format schema.Format, versions int
 	var records []Record
 	for number := 1; number <= versions; number++ {
 		records = append(records, Record{
-			RecordKey: RecordKey{Kind: VersionKind, Subject: "long", Version: number},
-			Schema:    &VersionRecord{Format: format, Text: textOf(number), ID: &number, Deleted: true},
+			RecordKey: client.RecordKey{Kind: client.VersionKind, Subject: "long", Version: number},
+			Schema:    &client.VersionRecord{Content: client.Content{Format: format, Text: textOf(number)}, ID: &number, Deleted: true},
 		})
 	}
 	if imported := must(r.Import(t.Context(), records, false)); imported.Changed != versions {
