@@ -13,9 +13,28 @@ type Version struct {
 	// Label is what findings call it, such as a file's name.
 	Label  string
 	Schema Schema
+	// Sketch and Parse, if both are set, stand in for Schema. A check calls Parse only
+	// if the sketch does not settle the comparison, and may call it more than once.
+	Sketch *Sketch
+	Parse  func() Schema
 	// Ceiling, if set, may return one that holds for this version and all before
 	// it, so that a check can often leave them unread.
 	Ceiling func() Ceiling
+}
+
+// Parsed returns the version with its Schema set.
+func (v Version) Parsed() Version {
+	if v.Schema == nil {
+		v.Schema = v.Parse()
+	}
+	return v
+}
+
+func (v Version) format() Format {
+	if v.Schema == nil {
+		return v.Sketch.format
+	}
+	return v.Schema.Format()
 }
 
 // String returns the label, or else "version" and the number.

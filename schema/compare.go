@@ -41,58 +41,81 @@ func onceEach(found []located) []located {
 // versionsAfterAnError is how much further a check reads once its verdict is settled.
 const versionsAfterAnError = 32
 
-func compare(candidate Schema, history History, options Options) []located {
-	directions := options.Level.Directions()
-	if len(directions) == 0 {
-		return nil
-	}
-	var found []located
-	var compared []Version
-	lineage, hasLineage := candidate.(Lineage)
-	covered, comparisons, sinceError := 0, 0, 0
-	for old := range history {
-		covered++
-		before := len(found)
-		if old.Schema.Format() != candidate.Format() {
-			comparisons++
-			found = append(found, located{formatChanged(candidate, old), old, directions[0], comparisons})
-		} else {
-			if hasLineage {
-				compared = append(compared, old)
-			}
-			for _, direction := range directions {
-				comparisons++
-				for _, d := range candidate.Compare(Comparison{Old: old, Direction: direction, Policy: options.Policy}) {
-					found = append(found, located{d, old, direction, comparisons})
-				}
-			}
-		}
-		if sinceError > 0 || slices.ContainsFunc(found[before:], func(d located) bool { return d.Rule.Severity(options.Policy) == Error }) {
-			sinceError++
-		}
-		if !options.Level.Transitive() || sinceError > versionsAfterAnError {
-			break
-		}
-	}
-	if len(compared) > 0 {
-		if options.Level.Transitive() {
-			history = Versions()
-		}
-		for _, d := range lineage.CompareLineage(compared, beyond(history, covered, candidate.Format())) {
-			found = append(found, located{d.Difference, d.Old, NewReadsOld, comparisons + 1})
-		}
-	}
-	return onceEach(found)
+// reading is one pass of a candidate over a history. It holds no version that shows no
+// difference, so its memory does not grow with the history.
+type reading struct {
+	candidate Schema
+	history   History
+	options   Options
+
+	found                []located
+	covered, comparisons int
 }
 
-// beyond yields the versions of one format after the first skipped of history.
-func beyond(history History, skipped int, format Format) History {
-	return func(yield func(Version) bool) {
-		seen := 0
-		for old := range history {
-			if seen++; seen > skipped && old.Schema.Format() == format && !yield(old) {
-				return
-			}
+func compare(candidate Schema, history History, options Options) []located {
+	if len(options.Level.Directions()) == 0 {
+		return nil
+	}
+	r := reading{candidate: candidate, history: history, options: options}
+	if lineage, ok := candidate.(Lineage); ok {
+		for _, d := range lineage.CompareLineage(r.compareCovered, r.beyond) {
+			r.found = append(r.found, located{d.Difference, d.Old, NewReadsOld, r.comparisons + 1})
+		}
+	} else {
+		r.compareCovered(func(Version) bool { return true })
+	}
+	return onceEach(r.found)
+}
+
+// compareCovered compares the versions that the level covers, and yields those of
+// the candidate's format.
+func (r *reading) compareCovered(yield func(Version) bool) {
+	short := shortcut{candidate: r.candidate, directions: r.options.Level.Directions()}
+	isError := func(d located) bool { return d.Rule.Severity(r.options.Policy) == Error }
+	sinceError := 0
+	for old := range r.history {
+		if sinceError > versionsAfterAnError {
+			r.found[slices.IndexFunc(r.found, isError)].Message += fmt.Sprintf(" The check stopped before %s: that and older versions were not compared.", old)
+			return
+		}
+		r.covered++
+		before := len(r.found)
+		if !short.clears(old) {
+			old = old.Parsed()
+			r.compareWith(old, short.directions)
+		}
+		if sinceError > 0 || slices.ContainsFunc(r.found[before:], isError) {
+			sinceError++
+		}
+		if old.format() == r.candidate.Format() && !yield(old) || !r.options.Level.Transitive() {
+			return
+		}
+	}
+}
+
+func (r *reading) compareWith(old Version, directions []Direction) {
+	if old.format() != r.candidate.Format() {
+		r.comparisons++
+		r.found = append(r.found, located{formatChanged(r.candidate, old), old, directions[0], r.comparisons})
+		return
+	}
+	for _, direction := range directions {
+		r.comparisons++
+		for _, d := range r.candidate.Compare(Comparison{Old: old, Direction: direction, Policy: r.options.Policy}) {
+			r.found = append(r.found, located{d, old, direction, r.comparisons})
+		}
+	}
+}
+
+// beyond yields the versions of the candidate's format that the level does not cover.
+func (r *reading) beyond(yield func(Version) bool) {
+	if r.options.Level.Transitive() {
+		return
+	}
+	seen := 0
+	for old := range r.history {
+		if seen++; seen > r.covered && old.format() == r.candidate.Format() && !yield(old) {
+			return
 		}
 	}
 }

@@ -2,6 +2,7 @@ package schema_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stempel-registry/stempel/schema"
@@ -28,7 +29,8 @@ func TestARefusedCheckStopsReadingALongHistory(t *testing.T) {
 			}
 		}
 	}, schema.Options{Level: schema.BackwardTransitive})
-	if result.Compatible || result.Findings[0].Version != 500 || read != 533 {
+	if result.Compatible || result.Findings[0].Version != 500 || read != 534 ||
+		!strings.HasSuffix(result.Findings[0].Message, " The check stopped before version 467: that and older versions were not compared.") {
 		t.Errorf("read %d versions for %+v", read, result)
 	}
 }

@@ -50,10 +50,11 @@ type Edit struct {
 // Lineage is implemented by a [Schema] whose format has rules that run from
 // old to new only, whatever the direction of the level.
 type Lineage interface {
-	// CompareLineage is called once for each check. Compared holds the versions
-	// that the level covers and earlier the rest of the history, both newest
-	// first; earlier parses as it goes, so read no further than needed.
-	CompareLineage(compared []Version, earlier iter.Seq[Version]) []LineageDifference
+	// CompareLineage is called once for each check. Compared yields the versions that
+	// the level covers, and must be read once, to its end; one without a Schema has
+	// no message that the candidate lacks. Earlier yields the rest of the history, and
+	// parses as it goes, so read no further than needed. Both are newest first.
+	CompareLineage(compared, earlier iter.Seq[Version]) []LineageDifference
 	// Raise lifts a ceiling to the numbers that this schema uses or reserves.
 	Raise(Ceiling)
 }

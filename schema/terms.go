@@ -3,10 +3,7 @@ package schema
 import (
 	"fmt"
 	"maps"
-	"math"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -47,7 +44,7 @@ func (m *Metadata) Terms() Terms {
 		Freshness:       m.firstPublic(FreshnessProperty, "freshness"),
 		ChangeProcedure: m.firstPublic(ChangeProcedureProperty, "changeProcedure"),
 	}
-	if _, ok := readFreshness(terms.Freshness); !ok {
+	if _, ok := readDuration(terms.Freshness); !ok {
 		terms.Freshness = ""
 	}
 	return terms
@@ -64,7 +61,7 @@ func (m *Metadata) firstPublic(names ...string) string {
 
 // MaxAge returns the freshness as a duration, or 0 if none is promised.
 func (t Terms) MaxAge() time.Duration {
-	age, _ := readFreshness(t.Freshness)
+	age, _ := readDuration(t.Freshness)
 	return age
 }
 
@@ -107,7 +104,7 @@ func ValidateTerm(name, value string) (err error) {
 	case name == ChangeProcedureProperty:
 		err = validateWords(value, longestProcedure, "\r\n\t")
 	case name == FreshnessProperty:
-		_, err = parseFreshness(value)
+		_, err = ParseDuration(value)
 	case strings.HasPrefix(name, termPrefix):
 		err = fmt.Errorf("use %s, %s, %s or %s, or a name without the prefix", OwnerProperty, ContactProperty, FreshnessProperty, ChangeProcedureProperty)
 	}
@@ -122,44 +119,4 @@ func validateWords(text string, longest int, allowedControls string) error {
 		return fmt.Errorf("%.100q has a control character", text)
 	}
 	return nil
-}
-
-// parseFreshness reads a positive duration such as 90s, 15m, 1h30m or 7d, or
-// one of ISO 8601 in days and less, such as PT15M.
-func parseFreshness(text string) (time.Duration, error) {
-	age, ok := readFreshness(text)
-	if !ok {
-		return 0, fmt.Errorf("%.100q is not a duration above zero, such as 90s, 15m, 1h30m, 7d or PT15M", text)
-	}
-	return age, nil
-}
-
-var (
-	// Each has days, hours, minutes and seconds. P1M, a month, has no fixed length.
-	plainDuration = regexp.MustCompile(`^(?:(\d+)d ?)?(?:(\d+)h ?)?(?:(\d+)m ?)?(?:(\d+)s)?$`)
-	isoDuration   = regexp.MustCompile(`^p(?:(\d+)d)?(?:t(?:(\d+)h)?(?:(\d+)m)?(?:(\d+)s)?)?$`)
-)
-
-func readFreshness(text string) (age time.Duration, ok bool) {
-	if text = strings.ToLower(strings.TrimSpace(text)); text == "" {
-		return 0, false
-	}
-	form := plainDuration
-	if text[0] == 'p' {
-		form = isoDuration
-	}
-	parts := form.FindStringSubmatch(text)
-	if parts == nil {
-		// Fractions, and less than a second.
-		age, _ = time.ParseDuration(text)
-		return max(age, 0), age > 0
-	}
-	for i, unit := range []time.Duration{24 * time.Hour, time.Hour, time.Minute, time.Second} {
-		count, err := strconv.ParseInt("0"+parts[i+1], 10, 64)
-		if err != nil || count > int64((math.MaxInt64-age)/unit) {
-			return 0, false
-		}
-		age += time.Duration(count) * unit
-	}
-	return age, age > 0
 }

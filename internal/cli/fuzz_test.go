@@ -14,8 +14,8 @@ import (
 
 	"github.com/stempel-registry/stempel/internal/cli/kafka"
 	"github.com/stempel-registry/stempel/internal/cli/report"
-	"github.com/stempel-registry/stempel/internal/cli/textfile"
 	"github.com/stempel-registry/stempel/internal/fuzztest"
+	"github.com/stempel-registry/stempel/internal/textfile"
 )
 
 // FuzzTexts gives one text to each small parser and printer of the command line.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/internal/cli/schemafile"
-	"github.com/stempel-registry/stempel/internal/cli/textfile"
+	"github.com/stempel-registry/stempel/internal/textfile"
 	"github.com/stempel-registry/stempel/schema"
 )
 

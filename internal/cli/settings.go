@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/pflag"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/stempel-registry/stempel/internal/cli/textfile"
+	"github.com/stempel-registry/stempel/internal/textfile"
 )
 
 const (

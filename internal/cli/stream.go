@@ -15,7 +15,7 @@ import (
 
 	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/internal/cli/report"
-	"github.com/stempel-registry/stempel/internal/cli/textfile"
+	"github.com/stempel-registry/stempel/internal/textfile"
 	"github.com/stempel-registry/stempel/serde"
 )
 

@@ -65,23 +65,9 @@ func sizeValue(into *int) pflag.Value {
 	return parsedValue[int]{into, "size", parse, func(size int) string { return humanize.IBytes(uint64(size)) }}
 }
 
-// parseSpan takes Go's durations, and whole days.
-func parseSpan(text string) (time.Duration, error) {
-	span, err := time.ParseDuration(text)
-	if count, inDays := strings.CutSuffix(text, "d"); inDays {
-		var days uint64
-		days, err = strconv.ParseUint(count, 10, 16)
-		span = time.Duration(days) * 24 * time.Hour
-	}
-	if err != nil || span <= 0 {
-		return 0, fmt.Errorf("%q is not a length of time such as 90d or 12h", text)
-	}
-	return span, nil
-}
-
 // spanValue is 0 until it is set.
 func spanValue(into *time.Duration) pflag.Value {
-	return parsedValue[time.Duration]{into, "duration", parseSpan, func(span time.Duration) string {
+	return parsedValue[time.Duration]{into, "duration", schema.ParseDuration, func(span time.Duration) string {
 		if span == 0 {
 			return ""
 		}

@@ -16,8 +16,8 @@ import (
 
 	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/internal/cli/folder"
-	"github.com/stempel-registry/stempel/internal/cli/textfile"
 	"github.com/stempel-registry/stempel/internal/cli/verify"
+	"github.com/stempel-registry/stempel/internal/textfile"
 	"github.com/stempel-registry/stempel/schema"
 )
 

@@ -2,14 +2,11 @@
 package pemfile
 
 import (
-	"bytes"
 	"crypto/x509"
 	"fmt"
-	"io"
-	"os"
+	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/stempel-registry/stempel/internal/textfile"
 )
 
 // mostBytes is far past any bundle of authorities.
@@ -17,17 +14,12 @@ const mostBytes = 16 << 20
 
 // Read reads a file as UTF-8, or as what its byte order mark says.
 func Read(path string) ([]byte, error) {
-	file, err := os.Open(path)
+	file, err := textfile.Read(path, mostBytes)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), mostBytes+1))
-	if len(text) > mostBytes {
-		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", path, mostBytes>>20)
-	}
-	// A line may end in CR alone.
-	return bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n")), err
+	// A bundle joins files, of which only some may end their lines in CR.
+	return []byte(strings.ReplaceAll(file.Text, "\r", "\n")), nil
 }
 
 // Authorities returns the certificates in a file, which must have one.

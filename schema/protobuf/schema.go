@@ -20,6 +20,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/stempel-registry/stempel/schema"
+	"github.com/stempel-registry/stempel/schema/internal/sketch"
 	"github.com/stempel-registry/stempel/schema/protobuf/internal/compat"
 	"github.com/stempel-registry/stempel/schema/protobuf/internal/syntax"
 )
@@ -156,9 +157,12 @@ func (s *Schema) Compare(c schema.Comparison) []schema.Difference {
 }
 
 // CompareLineage applies the rules that run from old to new only.
-func (s *Schema) CompareLineage(compared []schema.Version, earlier iter.Seq[schema.Version]) []schema.LineageDifference {
+func (s *Schema) CompareLineage(compared, earlier iter.Seq[schema.Version]) []schema.LineageDifference {
 	return compat.CompareLineage(fileOf(s), compared, earlier, fileOf)
 }
+
+// Parts is for [schema.SketchOf].
+func (s *Schema) Parts() sketch.Parts { return fileOf(s).Parts() }
 
 // Raise lifts a ceiling to the numbers of this schema.
 func (s *Schema) Raise(ceiling schema.Ceiling) { fileOf(s).Raise(ceiling) }

@@ -50,7 +50,7 @@ func lostField(from, to *node, seen map[[2]*node]bool) string {
 		for _, f := range from.fields {
 			i, ok := to.index[f.fieldName]
 			if !ok {
-				i = slices.IndexFunc(to.fields, func(other field) bool { return slices.Contains(other.aliases, f.fieldName) })
+				i = slices.IndexFunc(to.fields, func(other field) bool { return slices.Contains(other.fieldAliases, f.fieldName) })
 			}
 			if i < 0 {
 				return f.fieldName

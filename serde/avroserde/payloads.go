@@ -81,8 +81,7 @@ func (p *Payloads) Rewrite(_ serde.Indexes, payload []byte, visitor *walk.Visito
 	if p.isRaw {
 		return payload, nil
 	}
-	w := rewriter{valueReader: readerOf(payload), Visitor: visitor, places: p.places}
-	w.out = make([]byte, 0, len(payload))
+	w := rewriter{copier{readerOf(payload), make([]byte, 0, len(payload))}, visitor, p.places}
 	if err := w.rewrite(p.root, spot{}, 0); err != nil {
 		return nil, err
 	}

@@ -11,9 +11,8 @@ import (
 
 // rewriter copies a payload, with the values that a rule changes.
 type rewriter struct {
-	valueReader
+	copier
 	*walk.Visitor
-	out    []byte
 	places map[*node][]*walk.Field
 }
 
@@ -49,16 +48,8 @@ func (w *rewriter) rewrite(n *node, at spot, depth int) error {
 	if n.kind == kindRecord {
 		return w.rewriteRecord(n, at.isSecret, depth)
 	}
-	// Blocks lose their sizes in bytes, which may change.
-	return w.each(n, func(count int64) { w.out = appendLong(w.out, count) }, func(key []byte) error {
-		if n.kind == kindMap {
-			w.out = append(appendLong(w.out, len(key)), key...)
-		}
-		return w.rewrite(n.element, at, depth+1)
-	})
+	return w.copyEach(n, func() error { return w.rewrite(n.element, at, depth+1) })
 }
-
-func (w *rewriter) copyFrom(start []byte) { w.out = append(w.out, start[:len(start)-len(w.in)]...) }
 
 func (w *rewriter) rewriteRecord(n *node, isSecret bool, depth int) (err error) {
 	var holder map[string]any

@@ -34,7 +34,8 @@ var kinds = map[string]kind{
 }
 
 // node is a type as the codec has it, with its names resolved and its members
-// indexed, to walk a payload without reflection.
+// indexed, to walk a payload without reflection. It comes from the codec's reading
+// of a schema, so that each walk agrees with the bytes that the codec writes.
 type node struct {
 	kind kind
 	// name is the one that a union knows the type by, and key its form in JSON.
@@ -42,7 +43,10 @@ type node struct {
 	// size is the number of bytes in a fixed, a float or a double.
 	size    int
 	symbols []string
-	fields  []field
+	// defaultSymbol is an enum's, or empty.
+	defaultSymbol string
+	aliases       []string
+	fields        []field
 	// index finds a field, a symbol or a branch by its name.
 	index    map[string]int
 	element  *node
@@ -50,12 +54,13 @@ type node struct {
 	// logical is set for a logical type, and is the codec of this type alone.
 	logical     func() (*library.Schema, error)
 	logicalType string
+	scale       int
 }
 
 type field struct {
 	*node
 	fieldName, fieldKey string
-	aliases             []string
+	fieldAliases        []string
 	// encodedDefault is nil if the field has no default.
 	encodedDefault func() ([]byte, error)
 }
@@ -80,7 +85,7 @@ func (named namedTypes) build(s *library.SchemaNode, namespace string) *node {
 		}
 		return named[s.Type]
 	}
-	n := &node{kind: k, name: s.Type, symbols: s.Symbols}
+	n := &node{kind: k, name: s.Type, symbols: s.Symbols, defaultSymbol: s.EnumDefault, aliases: s.Aliases, scale: s.Scale}
 	if members := len(s.Symbols) + len(s.Branches) + len(s.Fields); members > 0 {
 		n.index = make(map[string]int, members)
 	}
@@ -123,7 +128,7 @@ func (named namedTypes) build(s *library.SchemaNode, namespace string) *node {
 }
 
 func (named namedTypes) buildField(s *library.SchemaField, namespace string) field {
-	f := field{node: named.build(&s.Type, namespace), fieldName: s.Name, fieldKey: string(appendKey(nil, s.Name)), aliases: s.Aliases}
+	f := field{node: named.build(&s.Type, namespace), fieldName: s.Name, fieldKey: string(appendKey(nil, s.Name)), fieldAliases: s.Aliases}
 	if s.HasDefault {
 		// A record of this field alone, encoded from nothing, is its default.
 		holder := codecOf(&library.SchemaNode{Type: "record", Name: "stempel.DefaultHolder", Fields: []library.SchemaField{*s}})

@@ -8,10 +8,10 @@ import (
 	"github.com/stempel-registry/stempel/serde"
 )
 
-// Payloads opens the payloads of one registered file for package rules.
+// Payloads opens the payloads of one registered file, for those who judge or change them.
 type Payloads struct{ file dynamicFile }
 
-// NewPayloads is for package rules.
+// NewPayloads parses the registered file.
 func NewPayloads(b serde.Binding) (*Payloads, error) {
 	file, err := newDynamicFile(b)
 	return &Payloads{file}, err
@@ -24,6 +24,14 @@ func (p *Payloads) Structure() *schema.Structure { return p.file.registered.Stru
 func (p *Payloads) Unmarshal(indexes serde.Indexes, payload []byte) (*dynamicpb.Message, error) {
 	return p.file.decode(indexes, payload)
 }
+
+// UnmarshalAs decodes a payload as one of the messages of [Payloads.File].
+func (p *Payloads) UnmarshalAs(message protoreflect.MessageDescriptor, payload []byte) (*dynamicpb.Message, error) {
+	return p.file.unmarshal(message, payload)
+}
+
+// File describes the registered file.
+func (p *Payloads) File() protoreflect.FileDescriptor { return p.file.FileDescriptor }
 
 // Empty returns a new message of the type that the indexes name.
 func (p *Payloads) Empty(indexes serde.Indexes) (*dynamicpb.Message, error) {

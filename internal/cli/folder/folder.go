@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/stempel-registry/stempel/internal/cli/schemafile"
-	"github.com/stempel-registry/stempel/internal/cli/textfile"
 	"github.com/stempel-registry/stempel/internal/registry"
+	"github.com/stempel-registry/stempel/internal/textfile"
 	"github.com/stempel-registry/stempel/schema"
 )
 

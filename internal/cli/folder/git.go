@@ -16,7 +16,7 @@ import (
 	"unicode"
 
 	"github.com/stempel-registry/stempel/internal/cli/schemafile"
-	"github.com/stempel-registry/stempel/internal/cli/textfile"
+	"github.com/stempel-registry/stempel/internal/textfile"
 )
 
 // AtRef returns the schema files and manifests that options.Dir had at a git

@@ -12,7 +12,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/stempel-registry/stempel/internal/cli/textfile"
+	"github.com/stempel-registry/stempel/internal/textfile"
 	"github.com/stempel-registry/stempel/schema"
 )
 

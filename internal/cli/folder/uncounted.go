@@ -7,7 +7,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/stempel-registry/stempel/internal/cli/schemafile"
-	"github.com/stempel-registry/stempel/internal/cli/textfile"
+	"github.com/stempel-registry/stempel/internal/textfile"
 	"github.com/stempel-registry/stempel/schema"
 )
 

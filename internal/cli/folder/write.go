@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stempel-registry/stempel/internal/cli/textfile"
+	"github.com/stempel-registry/stempel/internal/textfile"
 )
 
 // Write puts files into a folder, and returns the paths of those that it changed.

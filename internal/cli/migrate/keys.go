@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/stempel-registry/stempel/client"
+	"github.com/stempel-registry/stempel/internal/cli/contexts"
 	"github.com/stempel-registry/stempel/schema"
 )
 
@@ -22,7 +23,7 @@ func KEKRecord(kek client.KEK) client.Record {
 // DEKRecord is a source's DEK as a record. The key in the clear stays behind.
 func DEKRecord(dek client.DEK) client.Record {
 	return client.Record{
-		RecordKey:     client.RecordKey{Kind: client.DEKKind, KEK: dek.KEKName, Subject: qualify(dek.Subject, ""), Algorithm: dek.Algorithm, Version: dek.Version},
+		RecordKey:     client.RecordKey{Kind: client.DEKKind, KEK: dek.KEKName, Subject: contexts.Qualify(dek.Subject, ""), Algorithm: dek.Algorithm, Version: dek.Version},
 		EncryptionKey: &client.EncryptionKeyRecord{EncryptedKeyMaterial: dek.EncryptedKeyMaterial, Timestamp: dek.Timestamp, Deleted: dek.Deleted},
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/stempel-registry/stempel/client"
+	"github.com/stempel-registry/stempel/internal/cli/contexts"
 )
 
 // kinds has the kinds of record in the order in which they are written; others
@@ -86,22 +87,11 @@ func (h holdings) subjects() map[string]int {
 	return counts
 }
 
-// qualify puts a plain name into a context, and writes the default context as nothing.
-func qualify(name, context string) string {
-	switch named := client.ContextOf(name); named {
-	case "":
-		return context + name
-	case ":.:":
-		return name[min(len(named), len(name)):]
-	}
-	return name
-}
-
 // referents returns the keys of the versions that a record refers to.
 func referents(record client.Record) (keys []client.RecordKey) {
 	if record.Schema != nil {
 		for _, reference := range record.Schema.References {
-			keys = append(keys, versionKey(qualify(reference.Subject, client.ContextOf(record.Subject)), reference.Version))
+			keys = append(keys, versionKey(contexts.Qualify(reference.Subject, client.ContextOf(record.Subject)), reference.Version))
 		}
 	}
 	return keys

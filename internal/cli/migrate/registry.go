@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/stempel-registry/stempel/client"
+	"github.com/stempel-registry/stempel/internal/cli/contexts"
 	"github.com/stempel-registry/stempel/schema"
 )
 
@@ -43,19 +44,12 @@ func (r *Registry) String() string { return r.name }
 // Close closes idle connections.
 func (r *Registry) Close() { r.root.Close() }
 
-func (r *Registry) within(context string) *client.Client {
-	if context == "" {
-		return r.root
-	}
-	return r.root.InContext(strings.Trim(context, ":"))
-}
-
 // reach returns whom to ask for a subject, and by which name: not every make
 // reads a qualified name in a path.
 func (r *Registry) reach(subject string) (*client.Client, string) {
 	context := client.ContextOf(subject)
 	if name := strings.TrimPrefix(subject, context); r.routed[context] && client.ContextOf(name) == "" {
-		return r.within(context), name
+		return contexts.Within(r.root, context), name
 	}
 	return r.root, subject
 }
@@ -87,11 +81,11 @@ func (r *Registry) Read(ctx context.Context, progress func(versions int)) (State
 
 // withDefaultLevel adds a level that the source has as a setting of its server.
 func (r *Registry) withDefaultLevel(ctx context.Context, state State) (State, error) {
-	key := client.RecordKey{Kind: client.ConfigKind, Subject: everyContext}
+	key := client.RecordKey{Kind: client.ConfigKind, Subject: contexts.Every}
 	if slices.ContainsFunc(state.Records, func(record client.Record) bool { return record.RecordKey == key }) {
 		return state, nil
 	}
-	config, err := r.root.Config(ctx, client.ScopeRequest{Subject: everyContext})
+	config, err := r.root.Config(ctx, client.ScopeRequest{Subject: contexts.Every})
 	if err == nil && config.Level != schema.Backward {
 		state.Records = append(state.Records, client.Record{RecordKey: key, Config: &client.ConfigRecord{Config: config}})
 		state.Revision += " " + string(config.Level)
@@ -137,14 +131,8 @@ func denies(err error) bool {
 	return errors.Is(err, client.ErrSubjectNotFound) || errors.Is(err, client.ErrVersionNotFound)
 }
 
-// missing tells whether a registry lacks the thing, or the whole endpoint.
-func missing(err error) bool {
-	const methodNotAllowed, notImplemented client.Code = 405, 501
-	return errors.Is(err, client.ErrNotFound) || errors.Is(err, methodNotAllowed) || errors.Is(err, notImplemented)
-}
-
 func unlessMissing(err error) error {
-	if missing(err) {
+	if contexts.Missing(err) {
 		return nil
 	}
 	return err

@@ -8,13 +8,14 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/stempel-registry/stempel/client"
+	"github.com/stempel-registry/stempel/internal/cli/contexts"
 )
 
 // readKeys adds the KEKs and DEKs to a state that has the versions.
 func (r *Registry) readKeys(ctx context.Context, state *State) error {
 	names, err := r.root.KEKs(ctx, client.KEKsRequest{Deleted: true})
-	if _, refused := errors.AsType[*client.Error](err); refused && (missing(err) || !errors.Is(err, client.ErrUnavailable)) {
-		if !missing(err) {
+	if _, refused := errors.AsType[*client.Error](err); refused && (contexts.Missing(err) || !errors.Is(err, client.ErrUnavailable)) {
+		if !contexts.Missing(err) {
 			state.Notes = append(state.Notes, fmt.Sprintf("The source refuses to list its KEKs: %v.", err))
 		}
 		state.MissKeys(err)
@@ -72,7 +73,7 @@ func (r *Registry) readDEKs(ctx context.Context, request client.DEKVersionsReque
 		}
 		for _, version := range versions {
 			dek, err := r.root.DEK(ctx, client.DEKRequest{KEKName: request.KEKName, Subject: request.Subject, Version: version, Algorithm: request.Algorithm, Deleted: true})
-			if err == nil && qualify(dek.Subject, "") == qualify(request.Subject, "") {
+			if err == nil && contexts.Qualify(dek.Subject, "") == contexts.Qualify(request.Subject, "") {
 				records = append(records, DEKRecord(dek))
 			} else if err != nil && !errors.Is(err, client.ErrEncryptionKeyNotFound) {
 				return nil, err

@@ -6,10 +6,9 @@ import (
 	"errors"
 
 	"github.com/stempel-registry/stempel/client"
+	"github.com/stempel-registry/stempel/internal/cli/contexts"
 	"github.com/stempel-registry/stempel/schema"
 )
-
-const everyContext = ":.__GLOBAL:"
 
 // settings are a scope's records, with none for a zero config or mode.
 func settings(scope string, config client.Config, mode client.Mode) (records []client.Record) {
@@ -45,14 +44,14 @@ func (r *Registry) subjectSettings(ctx context.Context, subject string) ([]clien
 // contextSettings leaves out what a context only inherits. Registries answer for
 // one that has no record with their defaults, or with a 404.
 func (r *Registry) contextSettings(ctx context.Context, context string) ([]client.Record, error) {
-	topConfig, topMode, err := ask(ctx, r.root, client.ScopeRequest{Subject: everyContext})
+	topConfig, topMode, err := ask(ctx, r.root, client.ScopeRequest{Subject: contexts.Every})
 	if err != nil {
 		return nil, err
 	}
 	config, mode := topConfig, topMode
 	inheritedConfig, inheritedMode := client.Config{Level: schema.Backward}, client.ReadWrite
-	if context != everyContext {
-		if config, mode, err = ask(ctx, r.within(context), client.ScopeRequest{Effective: true}); err != nil {
+	if context != contexts.Every {
+		if config, mode, err = ask(ctx, contexts.Within(r.root, context), client.ScopeRequest{Effective: true}); err != nil {
 			return nil, err
 		}
 		inheritedConfig, inheritedMode = cmp.Or(topConfig, inheritedConfig), cmp.Or(topMode, inheritedMode)

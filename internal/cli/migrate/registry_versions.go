@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/stempel-registry/stempel/client"
+	"github.com/stempel-registry/stempel/internal/cli/contexts"
 	"github.com/stempel-registry/stempel/schema"
 )
 
@@ -116,7 +117,7 @@ func (r *Registry) readVersion(ctx context.Context, key client.RecordKey, row cl
 		if found, err = registry.Version(ctx, request); err == nil && !found.Deleted {
 			// It may have been registered between the two requests.
 			request.Deleted = false
-			if _, err = registry.Version(ctx, request); missing(err) {
+			if _, err = registry.Version(ctx, request); contexts.Missing(err) {
 				found.Deleted, err = true, nil
 			}
 		}

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/stempel-registry/stempel/client"
+	"github.com/stempel-registry/stempel/internal/cli/contexts"
 )
 
 // listing is what the lists of a registry show. Any of them may be cut short or
@@ -40,27 +41,23 @@ func isWhole(row client.Schema) bool { return row.GUID != uuid.Nil && row.Timest
 func (r *Registry) walk(ctx context.Context, progress func(int)) (State, error) {
 	state := State{Notes: slices.Clone(r.notes)}
 	l := newListing()
-	named, err := r.root.Contexts(ctx)
-	if unlessMissing(err) != nil {
+	scopes, err := contexts.List(ctx, r.root)
+	if err != nil {
 		return State{}, err
 	}
-	contexts := []string{""}
-	for _, name := range named {
-		if context := qualify(":"+name+":", ""); client.ContextOf(context) == context && context != "" && context != everyContext {
-			contexts = append(contexts, context)
+	for _, context := range scopes {
+		if context != "" {
 			state.Records = append(state.Records, client.Record{RecordKey: client.RecordKey{Kind: client.ContextKind, Subject: context}})
 		}
-	}
-	for _, context := range contexts {
 		if err := r.list(ctx, context, l, &state); err != nil {
 			return State{}, err
 		}
 	}
 	subjects := slices.Sorted(maps.Keys(l.rows))
 	for _, subject := range subjects {
-		contexts = append(contexts, client.ContextOf(subject))
+		scopes = append(scopes, client.ContextOf(subject))
 	}
-	for _, context := range asSet(append(contexts, everyContext)) {
+	for _, context := range asSet(append(scopes, contexts.Every)) {
 		found, err := r.contextSettings(ctx, context)
 		if err != nil {
 			return State{}, err
@@ -98,9 +95,9 @@ func (r *Registry) walk(ctx context.Context, progress func(int)) (State, error) 
 }
 
 func (r *Registry) list(ctx context.Context, context string, l listing, state *State) error {
-	within := r.within(context)
+	within := contexts.Within(r.root, context)
 	subjects, err := within.Subjects(ctx, client.SubjectsRequest{Deleted: true})
-	if context != "" && missing(err) {
+	if context != "" && contexts.Missing(err) {
 		// Without /contexts/NAME, the default context's list has the subjects of all.
 		return nil
 	} else if err != nil {
@@ -112,27 +109,27 @@ func (r *Registry) list(ctx context.Context, context string, l listing, state *S
 		state.Notes = append(state.Notes, "The source lists exactly 1,000 subjects, and no more on a next page. If it has more, raise its limit on lists and run again.")
 	}
 	for _, subject := range subjects {
-		l.add(qualify(subject, context))
+		l.add(contexts.Qualify(subject, context))
 	}
 	whole := true
-	for row, err := range within.Schemas(ctx, client.SchemasRequest{Deleted: true}) {
+	for row, err := range contexts.Versions(ctx, r.root, context, client.SchemasRequest{Deleted: true}) {
 		if err != nil {
 			return unlessMissing(err)
 		}
-		l.add(qualify(row.Subject, context))[row.Version] = row
+		l.add(row.Subject)[row.Version] = row
 		whole = whole && isWhole(row)
 	}
 	if !whole {
-		for row, err := range within.Schemas(ctx, client.SchemasRequest{}) {
+		for row, err := range contexts.Versions(ctx, r.root, context, client.SchemasRequest{}) {
 			if err != nil {
 				return err
 			}
-			l.live[versionKey(qualify(row.Subject, context), row.Version)] = true
+			l.live[versionKey(row.Subject, row.Version)] = true
 		}
 	}
 	aliases, err := within.Aliases(ctx, "")
 	for _, alias := range aliases {
-		l.add(qualify(alias, context))
+		l.add(contexts.Qualify(alias, context))
 	}
 	return err
 }
@@ -145,7 +142,7 @@ func (r *Registry) lastID(ctx context.Context, records []client.Record) (last in
 		if !ok || asked[id.context] {
 			continue
 		}
-		highest, err := r.within(id.context).HighestID(ctx, client.IDRequest{ID: id.id})
+		highest, err := contexts.Within(r.root, id.context).HighestID(ctx, client.IDRequest{ID: id.id})
 		if unlessMissing(err) != nil {
 			return 0, err
 		}

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/stempel-registry/stempel/client"
-	"github.com/stempel-registry/stempel/internal/cli/folder"
+	"github.com/stempel-registry/stempel/internal/cli/contexts"
 	"github.com/stempel-registry/stempel/internal/registry"
 	"github.com/stempel-registry/stempel/schema"
 )
@@ -61,28 +61,22 @@ func (r Remote) copyFor(ctx context.Context, request client.ApplyRequest) (*regi
 	return c.sandbox, nil
 }
 
-// list asks for each context by its path, the one way that all registries know.
 func (c *copier) list(ctx context.Context, named []string) error {
-	contexts, err := c.from.Contexts(ctx)
-	if err != nil && !errors.Is(err, client.ErrNotFound) {
+	scopes, err := contexts.List(ctx, c.from)
+	if err != nil {
 		return err
 	}
-	contexts = append(contexts, registry.DefaultContext)
 	for _, subject := range named {
-		contexts = append(contexts, registry.ParseName(subject).Context)
+		scopes = append(scopes, client.ContextOf(registry.ParseName(subject).String()))
 	}
-	slices.Sort(contexts)
-	for _, name := range slices.Compact(contexts) {
-		within := c.from
-		if name != registry.DefaultContext {
-			within = c.from.InContext(name)
-		}
-		for row, err := range within.Schemas(ctx, client.SchemasRequest{}) {
+	slices.Sort(scopes)
+	for _, scope := range slices.Compact(scopes) {
+		for row, err := range contexts.Versions(ctx, c.from, scope, client.SchemasRequest{}) {
 			if err != nil {
 				return err
 			}
-			if subject := folder.Qualified(row.Subject, name); registry.ParseName(subject).Context == name {
-				c.versions[subject] = append(c.versions[subject], row)
+			if client.ContextOf(row.Subject) == scope {
+				c.versions[row.Subject] = append(c.versions[row.Subject], row)
 			}
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stempel-registry/stempel/internal/cli/textfile"
+	"github.com/stempel-registry/stempel/internal/textfile"
 	"github.com/stempel-registry/stempel/schema"
 )
 

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/stempel-registry/stempel/internal/cli/textfile"
 	"github.com/stempel-registry/stempel/internal/registry"
+	"github.com/stempel-registry/stempel/internal/textfile"
 	"github.com/stempel-registry/stempel/schema"
 	"github.com/stempel-registry/stempel/schema/formats"
 )

@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/stempel-registry/stempel/internal/cli/textfile"
 	"github.com/stempel-registry/stempel/internal/registry"
+	"github.com/stempel-registry/stempel/internal/textfile"
 	"github.com/stempel-registry/stempel/schema"
 )
 

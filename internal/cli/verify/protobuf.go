@@ -4,23 +4,20 @@ import (
 	"fmt"
 	"slices"
 
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
-	"google.golang.org/protobuf/types/dynamicpb"
 
 	"github.com/stempel-registry/stempel/schema"
-	"github.com/stempel-registry/stempel/schema/protobuf"
 	"github.com/stempel-registry/stempel/serde"
 	"github.com/stempel-registry/stempel/serde/protoserde"
 )
 
 // protobufRewrite finds the message's type in the candidate by name, as readers do.
 func protobufRewrite(written serde.Binding, candidate schema.Source) (rewrite, error) {
-	writer, err := protobuf.Parse(written.Registered, asStored)
+	writer, err := protoserde.NewPayloads(written)
 	if err != nil {
 		return nil, err
 	}
-	reader, err := protobuf.Parse(candidate, asStored)
+	reader, err := protoserde.NewPayloads(serde.Binding{Format: schema.Protobuf, Registered: candidate})
 	if err != nil {
 		return nil, err
 	}
@@ -28,7 +25,7 @@ func protobufRewrite(written serde.Binding, candidate schema.Source) (rewrite, e
 	if written.Framing.IsGlue() {
 		byRank, err = protoserde.IndexesByRank(written)
 	}
-	writerFile, readerFile := writer.Descriptor(), reader.Descriptor()
+	writerFile, readerFile := writer.File(), reader.File()
 	return func(indexes serde.Indexes, payload []byte) (serde.Indexes, []byte, error) {
 		if byRank != nil {
 			indexes = byRank[indexes.Rank()]
@@ -47,18 +44,13 @@ func protobufRewrite(written serde.Binding, candidate schema.Source) (rewrite, e
 			}
 			froms, tos, positions = from.Messages(), to.Messages(), append(positions, to.Index())
 		}
-		meant, read := dynamicpb.NewMessage(from), dynamicpb.NewMessage(to)
-		if !decodesAs(payload, meant) || !decodesAs(payload, read) || !keepsFields(meant, read) {
+		meant, meantErr := writer.UnmarshalAs(from, payload)
+		read, readErr := reader.UnmarshalAs(to, payload)
+		if meantErr != nil || readErr != nil || !keepsFields(meant, read) {
 			return nil, nil, errUnreadable
 		}
 		return serde.IndexesOf(positions...), payload, nil
 	}, err
-}
-
-// decodesAs outlives the library's panic on a map's key that comes in two wire types.
-func decodesAs(payload []byte, message proto.Message) bool {
-	defer func() { _ = recover() }()
-	return proto.Unmarshal(payload, message) == nil
 }
 
 func hasMap(message protoreflect.MessageDescriptor) bool {

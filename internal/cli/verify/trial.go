@@ -2,11 +2,9 @@ package verify
 
 import (
 	"context"
-	"encoding/binary"
 	"errors"
 
 	"github.com/stempel-registry/stempel/schema"
-	"github.com/stempel-registry/stempel/schema/avro"
 	"github.com/stempel-registry/stempel/serde"
 	"github.com/stempel-registry/stempel/serde/avroserde"
 )
@@ -72,36 +70,10 @@ func (t *trial) take(ctx context.Context, m message, indexes serde.Indexes, payl
 }
 
 func avroRewrite(written serde.Binding, candidate schema.Source) (rewrite, error) {
-	writer, err := avro.Parse(written.Registered, asStored)
-	if err != nil {
-		return nil, err
-	}
-	reader, err := avro.Parse(candidate, asStored)
-	if err != nil {
-		return nil, err
-	}
-	copyValue, err := resolveAvro(writer, reader)
-	if err != nil {
-		return nil, err
-	}
-	// The copy checks no bounds, so it gets only what this decoder has been through.
-	decode, err := avroserde.Transcoder{}.ToJSON(written)
-	if err != nil {
-		return nil, err
-	}
-	from, err := avroTreeOf(writer)
-	isBare := err == nil && from.root.Type == "bytes" && written.Framing == serde.Confluent
-	var text serde.JSON
+	resolve, err := avroserde.Resolver(written, candidate)
 	var out []byte
-	return func(_ serde.Indexes, payload []byte) (serde.Indexes, []byte, error) {
-		if err := decode(nil, payload, &text); err != nil {
-			return nil, nil, errUnreadable
-		}
-		if isBare {
-			payload = append(binary.AppendVarint(nil, int64(len(payload))), payload...)
-		}
-		var ok bool
-		if out, _, ok = copyValue(out[:0], payload); !ok {
+	return func(_ serde.Indexes, payload []byte) (_ serde.Indexes, _ []byte, err error) {
+		if out, err = resolve(out[:0], payload); err != nil {
 			return nil, nil, errUnreadable
 		}
 		return nil, out, nil

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/stempel-registry/stempel/schema"
+	"github.com/stempel-registry/stempel/schema/internal/sketch"
 )
 
 // past is an older version, and whether the level makes a promise about it.
@@ -38,6 +39,8 @@ type claims struct {
 	least int32
 	// earlier holds the older forms of the type that a fresh number must avoid.
 	earlier []protoreflect.Descriptor
+	// searched counts the versions that were looked at while a claim was open.
+	searched int
 }
 
 // newClaims returns nil if the candidate takes up no number.
@@ -91,8 +94,8 @@ func (l *lineage) hasOpenClaims() bool {
 	return slices.ContainsFunc(l.claims, func(t *claims) bool { return t.open > 0 })
 }
 
-// claimsAreNew reports whether the open claims lie above all of the history's numbers.
-func (l *lineage) claimsAreNew(latest schema.Version) bool {
+// claimsLieAbove reports whether the open claims lie above all of the history's numbers.
+func (l *lineage) claimsLieAbove(latest schema.Version) bool {
 	if latest.Ceiling == nil {
 		return false
 	}
@@ -104,21 +107,58 @@ func (l *lineage) claimsAreNew(latest schema.Version) bool {
 }
 
 // trace looks in one more version for what the claimed numbers used to mean.
-func (l *lineage) trace(version schema.Version, covered bool, file File) {
+func (l *lineage) trace(version schema.Version, covered bool) {
 	if !l.hasOpenClaims() {
 		return
 	}
-	scopes := file.scopes()
+	if l.searched = append(l.searched, version); version.Parse != nil {
+		l.searched[len(l.searched)-1].Schema = nil
+	}
 	for _, t := range l.claims {
-		// A new field mostly takes a number above all earlier ones.
-		if was := scopes[t.key]; was.Descriptor != nil && t.open > 0 && was.highest >= int64(t.least) {
+		if t.open == 0 {
+			continue
+		}
+		if t.searched++; version.Schema == nil && !l.mayExplain(t, version.Sketch.Parts()) {
+			continue
+		}
+		version = version.Parsed()
+		file := l.fileOf(version.Schema)
+		if was := t.formIn(file); was != nil {
 			l.old = side{file: file.Descriptor, scratch: l.old.scratch}
 			older := &past{version, covered, file}
-			t.noteHolders(older, l.old.members(was.Descriptor))
-			t.noteReservations(older, was.Descriptor)
-			t.earlier = append(t.earlier, was.Descriptor)
+			t.noteHolders(older, l.old.members(was))
+			t.noteReservations(older, was)
 		}
 	}
+}
+
+// mayExplain is false if a version neither uses nor reserves a claimed number.
+func (l *lineage) mayExplain(t *claims, parts sketch.Parts) bool {
+	in := sketch.ScopeOf(t.key)
+	return slices.ContainsFunc(t.list, func(c *claim) bool { return c.heldBy == nil && parts.MayHave(in, sketch.Numbered(c.number)) }) ||
+		parts.MayHave(in, reservesSlot) && !l.claimsAreNew()
+}
+
+// formIn returns the type in an older file, if its numbers reach up to the claims.
+// A new field mostly takes a number above all earlier ones.
+func (t *claims) formIn(file File) protoreflect.Descriptor {
+	if was := file.scopes()[t.key]; was.highest >= int64(t.least) {
+		return was.Descriptor
+	}
+	return nil
+}
+
+// gatherEarlier parses every version that was searched, so it is only for a mend.
+func (l *lineage) gatherEarlier() {
+	for i, version := range l.searched {
+		file := l.fileOf(version.Parsed().Schema)
+		for _, t := range l.claims {
+			if form := t.formIn(file); form != nil && i < t.searched {
+				t.earlier = append(t.earlier, form)
+			}
+		}
+	}
+	l.searched = nil
 }
 
 func (l *lineage) judgeClaims() {
@@ -164,7 +204,10 @@ func (l *lineage) judge(in *claims, c *claim) {
 		l.last().Witness = func() *schema.Witness { return l.witness(in.Descriptor, c) }
 	}
 	if in.anchor == nil {
-		l.last().Fix = l.mender().offer(func() { l.fixes.vacate(c.Descriptor, in.earlier...) })
+		l.last().Fix = l.mender().offer(func() {
+			l.gatherEarlier()
+			l.fixes.vacate(c.Descriptor, in.earlier...)
+		})
 	}
 }
 

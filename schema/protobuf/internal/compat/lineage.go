@@ -3,6 +3,7 @@ package compat
 import (
 	"fmt"
 	"iter"
+	"sync"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -16,33 +17,39 @@ type lineage struct {
 	// claims holds the numbers that are new since the latest version, until an
 	// older version explains them.
 	claims []*claims
-	found  []schema.LineageDifference
-	freed  []freedNumber
-	fixes  *mender
+	// searched holds the versions before the latest in which they were looked for.
+	searched     []schema.Version
+	claimsAreNew func() bool
+	fileOf       func(schema.Schema) File
+	found        []schema.LineageDifference
+	freed        []freedNumber
+	fixes        *mender
 	// walks holds the routes through the versions that have written a witness.
 	walks map[protoreflect.FileDescriptor]*walk
 }
 
 // CompareLineage applies the rules that run from old to new only. It reads
 // earlier only while the candidate has a number that no version so far used.
-func CompareLineage(candidate File, compared []schema.Version, earlier iter.Seq[schema.Version], fileOf func(schema.Schema) File) []schema.LineageDifference {
-	if len(compared) == 0 {
-		return nil
-	}
-	l := lineage{candidate: side{file: candidate.Descriptor}, places: locator{file: candidate}}
+func CompareLineage(candidate File, compared, earlier iter.Seq[schema.Version], fileOf func(schema.Schema) File) []schema.LineageDifference {
+	l := lineage{candidate: side{file: candidate.Descriptor}, places: locator{file: candidate}, fileOf: fileOf}
 	reported := map[string]bool{}
-	for i, version := range compared {
-		old := fileOf(version.Schema)
-		l.compareNames(version, old, reported)
-		if i == 0 {
-			l.compareLatest(version, old)
-		} else {
-			l.trace(version, true, old)
+	var latest schema.Version
+	l.claimsAreNew = sync.OnceValue(func() bool { return l.claimsLieAbove(latest) })
+	for version := range compared {
+		if latest.Schema == nil {
+			latest = version.Parsed()
+			l.compareNames(latest, fileOf(latest.Schema), reported)
+			l.compareLatest(latest, fileOf(latest.Schema))
+			continue
 		}
+		if version.Schema != nil {
+			l.compareNames(version, fileOf(version.Schema), reported)
+		}
+		l.trace(version, true)
 	}
-	if l.hasOpenClaims() && !l.claimsAreNew(compared[0]) {
+	if l.hasOpenClaims() && !l.claimsAreNew() {
 		for version := range earlier {
-			if l.trace(version, false, fileOf(version.Schema)); !l.hasOpenClaims() {
+			if l.trace(version, false); !l.hasOpenClaims() {
 				break
 			}
 		}
