@@ -44,6 +44,7 @@ func (p *parser) ceilingOf(ctx context.Context, s *Snapshot, held *subject) sche
 	}
 	raised, counted := schema.Ceiling{}, make([]countedVersion, len(held.versions))
 	maps.Copy(raised, known.Ceiling)
+	reader := p.historyReader(ctx, s)
 	for i, v := range held.versions {
 		counted[i] = countedAs(v)
 		for len(known.counted) > 0 && int(known.counted[0].number) < v.Number {
@@ -52,7 +53,7 @@ func (p *parser) ceilingOf(ctx context.Context, s *Snapshot, held *subject) sche
 		if v.Deleted || v.Schema.Format != schema.Protobuf || len(known.counted) > 0 && known.counted[0] == counted[i] {
 			continue
 		}
-		parsed, err := p.forComparing(ctx, s, v.Schema)
+		parsed, err := reader.inPassing(v.Schema)
 		if unreadable(err) {
 			continue
 		} else if err != nil {

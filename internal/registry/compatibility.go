@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"iter"
 	"math"
 	"slices"
 
@@ -199,43 +198,4 @@ func (w *workbench) check(s *Snapshot, on grounds, only *Version) (schema.Result
 	result = unread.weigh(result, options.Policy)
 	w.judged = &judgement{on, result, on.history.version(Latest)}
 	return result, nil
-}
-
-// earlierVersions is what a candidate is held against.
-type earlierVersions struct {
-	newestFirst iter.Seq[*Version]
-	// checkpoint is the oldest that a transitive level covers, besides the newest.
-	checkpoint int
-	ceiling    func() schema.Ceiling
-	// coveredOnly leaves out the versions past the level, which can only give warnings.
-	coveredOnly bool
-}
-
-// compare parses the earlier versions as far as the check reads them. The caller is past the gate.
-func (p *parser) compare(ctx context.Context, s *Snapshot, candidate schema.Schema, options schema.Options, earlier earlierVersions) (schema.Result, uncompared, error) {
-	var failure error
-	unread, transitive := uncompared{}, options.Level.Transitive()
-	result := schema.Check(candidate, func(yield func(schema.Version) bool) {
-		newest := true
-		for v := range earlier.newestFirst {
-			if !newest && (transitive && v.Number < earlier.checkpoint || !transitive && earlier.coveredOnly) {
-				return
-			}
-			parsed, err := p.forComparing(ctx, s, v.Schema)
-			if unreadable(err) {
-				if newest || transitive {
-					unread[v.Number] = true
-				}
-				continue
-			}
-			newest = false
-			if failure = cmp.Or(failure, err, ctx.Err()); failure != nil || !yield(schema.Version{Number: v.Number, Schema: parsed, Ceiling: earlier.ceiling}) {
-				return
-			}
-		}
-	}, options)
-	if failure != nil {
-		return schema.Result{}, nil, fmt.Errorf("reading the subject's history: %w", failure)
-	}
-	return result, unread, nil
 }

@@ -25,7 +25,7 @@ const (
 
 // parser parses schemas and remembers the results, within bounds.
 type parser struct {
-	// parsed is keyed by a stored schema's closure.
+	// parsed is keyed by a stored schema's closure, or by its [sketchKey].
 	parsed *cache.Cache[digest, parsedSchema]
 	// prints is keyed by a submission's digest.
 	prints *cache.Cache[digest, fingerprints]
@@ -45,11 +45,20 @@ type parser struct {
 type parsedSchema struct {
 	schema.Schema
 	textBytes int
+	// sketch is set instead of the rest under a [sketchKey].
+	sketch *schema.Sketch
+}
+
+func (p parsedSchema) weight() int {
+	if p.sketch != nil {
+		return p.sketch.Bytes() + 192
+	}
+	return p.textBytes*parsedBytesPerTextByte + 1024
 }
 
 func newParser(settings Settings) *parser {
 	return &parser{
-		parsed:    cache.ByWeight(settings.CacheBytes, func(_ digest, p parsedSchema) int { return p.textBytes*parsedBytesPerTextByte + 1024 }),
+		parsed:    cache.ByWeight(settings.CacheBytes, func(_ digest, p parsedSchema) int { return p.weight() }),
 		prints:    cache.ByCount[digest, fingerprints](rememberedSubmissions),
 		forms:     cache.ByCount[digest, digest](rememberedSubmissions),
 		sightings: cache.ByCount[sighting, sighted](rememberedSubmissions),
@@ -88,7 +97,7 @@ func (p *parser) parse(ctx context.Context, format schema.Format, source schema.
 		located, _ := errors.AsType[*schema.ParseError](err)
 		return parsedSchema{}, &Error{Kind: InvalidSchema, Message: "Invalid schema: " + err.Error(), located: located}
 	}
-	return parsedSchema{parsed, size}, nil
+	return parsedSchema{Schema: parsed, textBytes: size}, nil
 }
 
 // forComparing returns a stored schema in a form that is fit for comparing, which

@@ -1,0 +1,55 @@
+package avro
+
+import "github.com/stempel-registry/stempel/schema/internal/sketch"
+
+// Parts is for [schema.SketchOf]. It must cover all that the checker reads of two
+// types that it pairs by their full names.
+func (s *Schema) Parts() sketch.Parts {
+	var b sketch.Builder
+	defaults, plain := defaultJudge{decodable: true}, true
+	sketchUse(&b, s.root.node).Open(sketch.ScopeOf(0))
+	s.walk(func(t *node) {
+		if t.kind == kindUnion {
+			picker, _ := newBranchPicker(t.inner)
+			for i, branch := range t.inner {
+				plain = plain && picker.pick(branch.node) == i
+			}
+		}
+		if !t.kind.isNamed() {
+			return
+		}
+		// An alias can pair types of different names.
+		plain = plain && len(t.aliases) == 0
+		scope := sketch.ScopeOf(t.name.full)
+		sketchUse(&b, t).Number(int64(t.size)).Open(scope)
+		for _, symbol := range t.symbols {
+			b.Text(symbol).Put(scope, sketch.InReader, sketch.Named(symbol))
+		}
+	}, func(record *node, f *field) {
+		scope, needs := sketch.ScopeOf(record.name.full), sketch.InWriter
+		if defaults.hasDefault(f) {
+			needs = sketch.Optional
+		}
+		sketchUse(b.Text(f.name), f.typ.node).Put(scope, needs, sketch.Named(f.name))
+		for _, alias := range f.aliases {
+			b.Number(-1).Text(alias).Text(f.name).Put(scope, sketch.Optional, sketch.Named(alias))
+		}
+	})
+	if !plain || defaults.steps > maxSteps {
+		return nil
+	}
+	return b.Parts()
+}
+
+// sketchUse stops at named types, which are scopes of their own.
+func sketchUse(b *sketch.Builder, t *node) *sketch.Builder {
+	b.Number(int64(t.kind)).Text(t.logical.name).Number(int64(t.logical.precision)).Number(int64(t.logical.scale))
+	if t.kind.isNamed() {
+		return b.Text(t.name.full)
+	}
+	b.Number(int64(len(t.inner)))
+	for _, inner := range t.inner {
+		sketchUse(b, inner.node)
+	}
+	return b
+}

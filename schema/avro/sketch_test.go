@@ -1,0 +1,30 @@
+package avro_test
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stempel-registry/stempel/schema"
+	"github.com/stempel-registry/stempel/schema/internal/sketch/sketchtest"
+)
+
+func TestSketchesChangeNoResult(t *testing.T) {
+	sketchtest.Run(t, func(seed uint64) (history []schema.Schema) {
+		g := &generator{Rand: rand.New(rand.NewPCG(seed, 0))}
+		for models := []*model{g.record(2)}; len(history) < 5; {
+			next := oneOf(g, models...).clone()
+			if at := oneOf(g, next.all()...); at.kind == "record" && g.IntN(2) == 0 {
+				g.mutateFields(at)
+			} else {
+				g.mutate(at)
+			}
+			if next.wellFormed() {
+				history = append(history, parse(t, next.text(true)))
+				models = append(models, next)
+			} else if len(models) == 1 {
+				models[0] = g.record(2)
+			}
+		}
+		return history
+	})
+}

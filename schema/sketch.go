@@ -1,0 +1,98 @@
+package schema
+
+import (
+	"sync/atomic"
+
+	"github.com/stempel-registry/stempel/schema/internal/sketch"
+)
+
+// Sketch is a small stand-in for a parsed schema, by which [Check] can often prove
+// that a comparison would find nothing. It is safe for concurrent use, and means
+// nothing outside its process.
+type Sketch struct {
+	format Format
+	parts  sketch.Parts
+	serial uint64
+	// links holds, for each direction, the last successor that this schema was held
+	// against: twice its serial, plus one if that showed no difference.
+	links [2]atomic.Uint64
+}
+
+var sketchesMade atomic.Uint64
+
+// SketchOf works out a schema's sketch.
+func SketchOf(parsed Schema) *Sketch {
+	s := &Sketch{format: parsed.Format(), serial: sketchesMade.Add(1)}
+	if parted, ok := parsed.(interface{ Parts() sketch.Parts }); ok {
+		s.parts = parted.Parts()
+	}
+	return s
+}
+
+// Bytes is the memory that the sketch takes.
+func (s *Sketch) Bytes() int { return 64 + s.parts.Bytes() }
+
+// Parts is for the formats' checkers. It is nil for a nil sketch.
+func (s *Sketch) Parts() sketch.Parts {
+	if s == nil {
+		return nil
+	}
+	return s.parts
+}
+
+// shortcut tells, of the versions in a history in turn, which need no comparison.
+type shortcut struct {
+	candidate  Schema
+	directions []Direction
+	// parts are the candidate's, and are worked out when first needed.
+	parts    sketch.Parts
+	sketched bool
+	previous Version
+	// proven is set if the previous version needed none.
+	proven bool
+}
+
+// clears never holds for the first version, with which some rules begin.
+func (s *shortcut) clears(old Version) bool {
+	cleared := old.Sketch != nil && s.previous.Sketch != nil && old.Sketch.format == s.candidate.Format()
+	for _, direction := range s.directions {
+		if old.Sketch != nil && old.Sketch.format == JSON {
+			cleared = cleared && s.chains(old, direction)
+		} else {
+			cleared = cleared && s.agrees(old, direction)
+		}
+	}
+	s.previous, s.proven = old, cleared
+	return cleared
+}
+
+func (s *shortcut) agrees(old Version, direction Direction) bool {
+	if !s.sketched {
+		s.parts, s.sketched = SketchOf(s.candidate).parts, true
+	}
+	return sketch.Agree(s.parts, old.Sketch.parts, direction == NewReadsOld)
+}
+
+// chains is for JSON Schema, where a strict reader takes a superset of the writer's
+// values. So what reads a version also reads all that this version reads. That is not
+// so in Avro and Protobuf, whose readers skip fields.
+func (s *shortcut) chains(old Version, direction Direction) bool {
+	previous, link := s.previous, &old.Sketch.links[0]
+	if previous.Sketch.format != JSON {
+		return false
+	}
+	if direction == OldReadsNew {
+		link = &old.Sketch.links[1]
+	}
+	includes := func(newer Schema, older Version) bool {
+		return len(newer.Compare(Comparison{Old: older.Parsed(), Direction: direction, Policy: Strict})) == 0
+	}
+	known := link.Load()
+	if known/2 != previous.Sketch.serial {
+		if known = 2 * previous.Sketch.serial; includes(previous.Parsed().Schema, old) {
+			known++
+		}
+		link.Store(known)
+	}
+	return known%2 == 1 && (s.proven || includes(s.candidate, previous))
+}
