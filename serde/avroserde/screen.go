@@ -2,17 +2,86 @@ package avroserde
 
 import (
 	"encoding"
+	"encoding/binary"
 	"encoding/json"
 	"reflect"
 	"time"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/stempel-registry/stempel/serde/internal/walk"
 )
 
 // screen looks at the few parts of a Go value that could make its payload unsound.
-// That is some times quicker than a [vetter], which is left for values that fail it.
-type screen func(reflect.Value) (isSound bool)
+// That is many times quicker than a [vetter], which is left for values that fail it.
+//
+// Like the codec, it finds them by their offsets: reflection would add half to the
+// time of encoding. Each offset is read only as the type that reflection gave for it.
+type screen struct {
+	strings, floats []uintptr
+	indirect        []indirect
+}
+
+// indirect is a pointer, a slice or an array.
+type indirect struct {
+	offset uintptr
+	kind   reflect.Kind
+	// length is an array's, and itemSize is in bytes.
+	length   int
+	itemSize uintptr
+	item     screen
+}
+
+func (s *screen) isEmpty() bool { return len(s.strings)+len(s.floats)+len(s.indirect) == 0 }
+
+// passes takes the address of a value of the type that s was made for.
+func (s *screen) passes(value unsafe.Pointer) bool {
+	for _, offset := range s.strings {
+		text := *(*string)(unsafe.Add(value, offset))
+		if !isShortASCII(text) && !utf8.ValidString(text) {
+			return false
+		}
+	}
+	for _, offset := range s.floats {
+		if walk.OverflowsFloat(*(*float64)(unsafe.Add(value, offset))) {
+			return false
+		}
+	}
+	for i := range s.indirect {
+		if !s.indirect[i].passes(value) {
+			return false
+		}
+	}
+	return true
+}
+
+// isShortASCII answers for the usual string without a loop or a call.
+func isShortASCII(text string) bool {
+	const word, highBits = 8, 0x8080808080808080
+	data := unsafe.Slice(unsafe.StringData(text), len(text))
+	last := len(data) - word
+	return last >= 0 && last <= 2*word &&
+		(binary.LittleEndian.Uint64(data)|binary.LittleEndian.Uint64(data[last/2:])|binary.LittleEndian.Uint64(data[last:]))&highBits == 0
+}
+
+func (in *indirect) passes(holder unsafe.Pointer) bool {
+	first, count := unsafe.Add(holder, in.offset), in.length
+	switch in.kind {
+	case reflect.Pointer:
+		first = *(*unsafe.Pointer)(first)
+		return first == nil || in.item.passes(first)
+	case reflect.Slice:
+		// All slices have the same header.
+		items := *(*[]byte)(first)
+		first, count = unsafe.Pointer(unsafe.SliceData(items)), len(items)
+	}
+	for i := range uintptr(count) {
+		if !in.item.passes(unsafe.Add(first, i*in.itemSize)) {
+			return false
+		}
+	}
+	return true
+}
 
 type screenBuilder struct {
 	// narrows is set if the schema has a float, which not every float64 fits.
@@ -20,45 +89,60 @@ type screenBuilder struct {
 	open    map[reflect.Type]bool
 }
 
-// screenOf takes a struct, or a pointer to one. It returns nil if a value does not
-// show all that is written, as with a map or a type that writes its own text.
-func screenOf(t reflect.Type, root *node) screen {
+// screenOf returns nil if a value does not show all that is written, as with a map
+// or a type that writes its own text.
+func screenOf(t reflect.Type, root *node) *screen {
 	isFloat := func(n *node) bool { return n.kind == kindFloat }
-	whole, _ := screenBuilder{root.holds(isFloat, map[*node]bool{}), map[reflect.Type]bool{}}.build(t)
+	b, whole := screenBuilder{root.holds(isFloat, map[*node]bool{}), map[reflect.Type]bool{}}, new(screen)
+	if !b.add(whole, t, 0) {
+		return nil
+	}
 	return whole
 }
 
-// build returns nil and true for a type with nothing to look at.
-func (b screenBuilder) build(t reflect.Type) (_ screen, ok bool) {
+func (b screenBuilder) add(s *screen, t reflect.Type, offset uintptr) (ok bool) {
 	if t == reflect.TypeFor[time.Time]() {
-		return nil, true
+		return true
 	}
 	if b.open[t] || t == reflect.TypeFor[json.Number]() || writesItself(t) {
-		return nil, false
+		return false
 	}
 	b.open[t] = true
 	defer delete(b.open, t)
 	switch t.Kind() {
 	case reflect.Interface, reflect.Map:
-		return nil, false
+		return false
 	case reflect.String:
-		return func(v reflect.Value) bool { return utf8.ValidString(v.String()) }, true
+		s.strings = append(s.strings, offset)
 	case reflect.Float64:
 		if b.narrows {
-			return func(v reflect.Value) bool { return !walk.OverflowsFloat(v.Float()) }, true
+			s.floats = append(s.floats, offset)
 		}
-	case reflect.Pointer:
-		inner, ok := b.build(t.Elem())
-		if inner == nil {
-			return nil, ok
-		}
-		return func(v reflect.Value) bool { return v.IsNil() || inner(v.Elem()) }, true
-	case reflect.Slice, reflect.Array:
-		return b.items(t.Elem())
+	case reflect.Pointer, reflect.Slice, reflect.Array:
+		return b.addIndirect(s, t, offset)
 	case reflect.Struct:
-		return b.fields(t)
+		for f := range t.Fields() {
+			if (f.IsExported() || f.Anonymous) && !b.add(s, f.Type, offset+f.Offset) {
+				return false
+			}
+		}
 	}
-	return nil, true
+	return true
+}
+
+func (b screenBuilder) addIndirect(s *screen, t reflect.Type, offset uintptr) (ok bool) {
+	in := indirect{offset: offset, kind: t.Kind(), itemSize: t.Elem().Size()}
+	if in.kind == reflect.Array {
+		in.length = t.Len()
+	}
+	// Bytes may be written as a string.
+	if in.kind != reflect.Pointer && t.Elem().Kind() == reflect.Uint8 || !b.add(&in.item, t.Elem(), 0) {
+		return false
+	}
+	if !in.item.isEmpty() {
+		s.indirect = append(s.indirect, in)
+	}
+	return true
 }
 
 func writesItself(t reflect.Type) bool {
@@ -66,44 +150,27 @@ func writesItself(t reflect.Type) bool {
 	return t.Implements(reflect.TypeFor[encoding.TextMarshaler]()) || t.Implements(reflect.TypeFor[encoding.TextAppender]())
 }
 
-func (b screenBuilder) items(t reflect.Type) (screen, bool) {
-	inner, ok := b.build(t)
-	if inner == nil {
-		// Bytes may be written as a string.
-		return nil, ok && t.Kind() != reflect.Uint8
-	}
-	return func(v reflect.Value) bool {
-		for i := range v.Len() {
-			if !inner(v.Index(i)) {
-				return false
-			}
+// screened encodes a struct, or a pointer to one.
+func screened[T any](c compiled) appender[T] {
+	t := reflect.TypeFor[T]()
+	s := screenOf(t, c.root)
+	switch {
+	case s == nil:
+		return func(dst []byte, value T) ([]byte, error) { return c.encode(dst, value) }
+	case t.Kind() == reflect.Pointer:
+		return func(dst []byte, value T) ([]byte, error) {
+			return c.encodeScreened(s.passes(unsafe.Pointer(&value)), dst, value)
 		}
-		return true
-	}, true
+	}
+	// The codec is quicker with an address.
+	return func(dst []byte, value T) ([]byte, error) {
+		return c.encodeScreened(s.passes(unsafe.Pointer(&value)), dst, &value)
+	}
 }
 
-func (b screenBuilder) fields(t reflect.Type) (screen, bool) {
-	type screened struct {
-		index int
-		screen
+func (c *compiled) encodeScreened(isSound bool, dst []byte, value any) ([]byte, error) {
+	if isSound {
+		return c.codec.AppendEncode(dst, value)
 	}
-	var fields []screened
-	for i := range t.NumField() {
-		if f := t.Field(i); f.IsExported() || f.Anonymous {
-			inner, ok := b.build(f.Type)
-			if !ok {
-				return nil, false
-			} else if inner != nil {
-				fields = append(fields, screened{i, inner})
-			}
-		}
-	}
-	return func(v reflect.Value) bool {
-		for _, f := range fields {
-			if !f.screen(v.Field(f.index)) {
-				return false
-			}
-		}
-		return true
-	}, true
+	return c.encode(dst, value)
 }

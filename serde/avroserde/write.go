@@ -61,14 +61,7 @@ func (w writer[T]) appenderFor(registered compiled, b serde.Binding) (appender[T
 
 func direct[T any](c compiled) appender[T] {
 	if isStruct[T]() {
-		isSound := screenOf(reflect.TypeFor[T](), c.root)
-		return func(dst []byte, typed T) ([]byte, error) {
-			value := any(typed)
-			if isSound != nil && isSound(reflect.ValueOf(value)) {
-				return c.codec.AppendEncode(dst, value)
-			}
-			return c.encode(dst, value)
-		}
+		return screened[T](c)
 	}
 	return func(dst []byte, value T) ([]byte, error) {
 		dst, err := c.encode(dst, value)
