@@ -1,15 +1,17 @@
 package protoserde
 
 import (
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/dynamicpb"
 
 	"github.com/stempel-registry/stempel/schema"
 	"github.com/stempel-registry/stempel/serde"
+	"github.com/stempel-registry/stempel/serde/internal/walk"
 )
 
 // Payloads opens the payloads of one registered file, for those who judge or change them.
-type Payloads struct{ file dynamicFile }
+type Payloads struct{ file *dynamicFile }
 
 // NewPayloads parses the registered file.
 func NewPayloads(b serde.Binding) (*Payloads, error) {
@@ -23,6 +25,21 @@ func (p *Payloads) Structure() *schema.Structure { return p.file.registered.Stru
 // Unmarshal decodes a payload as the type that the indexes name.
 func (p *Payloads) Unmarshal(indexes serde.Indexes, payload []byte) (*dynamicpb.Message, error) {
 	return p.file.decode(indexes, payload)
+}
+
+// Decode is [Payloads.Unmarshal], but may leave out the fields that are not wanted.
+func (p *Payloads) Decode(indexes serde.Indexes, payload []byte, wanted walk.Selection) (any, error) {
+	descriptor, err := p.file.locator.messageAt(indexes, p.file.told)
+	if err != nil {
+		return nil, err
+	}
+	if !wanted.All {
+		if part, ok := p.file.layouts.of(descriptor).excerpt(payload, wanted.Names); ok {
+			message := dynamicpb.NewMessage(descriptor)
+			return message, proto.UnmarshalOptions{Merge: true, AllowPartial: true}.Unmarshal(part, message)
+		}
+	}
+	return p.file.unmarshal(descriptor, payload)
 }
 
 // UnmarshalAs decodes a payload as one of the messages of [Payloads.File].
