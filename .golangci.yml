@@ -91,6 +91,7 @@ linters:
             - github.com/stempel-registry/stempel/internal/registry
             - github.com/stempel-registry/stempel/internal/server
             - github.com/stempel-registry/stempel/internal/textfile
+            - github.com/stempel-registry/stempel/internal/ticking
             - github.com/stempel-registry/stempel/schema
             - github.com/stempel-registry/stempel/serde
           deny:
@@ -141,6 +142,7 @@ linters:
             - github.com/stempel-registry/stempel/internal/cache
             - github.com/stempel-registry/stempel/internal/registry
             - github.com/stempel-registry/stempel/internal/store$
+            - github.com/stempel-registry/stempel/internal/ticking
             - github.com/stempel-registry/stempel/schema
             - github.com/stempel-registry/stempel/serde
           deny:
@@ -159,6 +161,7 @@ linters:
           files: ["${base-path}/internal/store/**", "${base-path}/internal/backup/**", "!$test"]
           allow:
             - github.com/stempel-registry/stempel/internal/store
+            - github.com/stempel-registry/stempel/internal/ticking
           deny:
             - pkg: github.com/stempel-registry/stempel
               desc: the store knows nothing of schemas

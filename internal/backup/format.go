@@ -1,7 +1,7 @@
 // Package backup reads and writes the file that holds one moment of a store.
 // Like the store, it knows nothing of schemas. docs/backup.md has the layout.
 //
-// The file is not compressed, so reading one never takes more than its size.
+// The file as a whole is not compressed, so reading one never takes more than its size.
 package backup
 
 import (

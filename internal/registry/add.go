@@ -40,7 +40,7 @@ func (s *Snapshot) addSchema(sub submission, id int, prints fingerprints, work *
 	stored.closure = s.closureOf(stored.Context, sub.Format, prints.canonical, sub.References)
 	stored.GUID = work.guid(stored)
 	return stored, []change{
-		setCounters{lastID: max(s.counters.lastID, id), sequence: stored.sequence},
+		setCounters{lastID: id, sequence: stored.sequence},
 		setSchema{stored.key(), stored},
 	}
 }

@@ -122,10 +122,10 @@ func (r *Registry) readAudit(ctx context.Context, query AuditQuery, start, end i
 	covered = start
 	keys := store.Range{From: auditKey(max(1, start-entriesPerRecord+1)), To: auditKey(end)}
 	_, err = r.store.Read(ctx, keys, func(record store.Entry) error {
-		if _, isAudit := auditNumber(record.Key); !isAudit || !query.mayMatchIn(record.Value) {
+		if _, isAudit := auditNumber(record.Key); !isAudit {
 			return nil
 		}
-		return decodeAudit(record.Change, func(entry AuditEntry) {
+		return decodeAudit(record.Change, query, func(entry AuditEntry) {
 			if entry.Number < start || entry.Number >= end || !query.matches(&entry) {
 				return
 			}

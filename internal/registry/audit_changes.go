@@ -70,7 +70,7 @@ func (c setFailure) audit(*Snapshot) (AuditEntry, bool) {
 // audit leaves out the labels that go with their version.
 func (c setLabels) audit(before *Snapshot) (AuditEntry, bool) {
 	v := before.withUUID(c.version)
-	if v == nil {
+	if v == nil || v.UUID != c.version {
 		return AuditEntry{}, false
 	}
 	return AuditEntry{

@@ -1,6 +1,8 @@
 package registry
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"time"
@@ -15,6 +17,8 @@ const (
 	entriesPerRecord = 64
 	// auditRecordBytes closes a record early. Only configs can be large.
 	auditRecordBytes = 64 << 10
+	// foldedMark, which starts no time, is followed by the packed rows of several commits.
+	foldedMark = 0
 )
 
 func auditKey(number int64) string {
@@ -56,30 +60,54 @@ func (t *auditTrail) add(origin Origin, entry AuditEntry) {
 	}
 }
 
-// decodeAudit visits a record's entries, whose values point into it.
-func decodeAudit(record store.Change, visit func(AuditEntry)) error {
+// decodeAudit visits a record's entries, unless none can match a query. Their values
+// are valid only during the visit.
+func decodeAudit(record store.Change, query AuditQuery, visit func(AuditEntry)) (err error) {
 	first, ok := auditNumber(record.Key)
 	if !ok {
 		return errMalformed
 	}
-	r := rowReader{rest: record.Value}
-	committed := r.number()
-	for number := first; len(r.rest) > 0; number++ {
-		entry := AuditEntry{
-			Number: number, Time: committed, Origin: Origin{Author: r.text(), API: r.text()},
-			Action: EventType(r.text()), Subject: r.text(), Version: int(r.number()), Forced: r.flag(),
+	next := first
+	decodeRow := func(row []byte) error {
+		r := rowReader{rest: row}
+		for committed := r.number(); len(r.rest) > 0; next++ {
+			entry := r.auditEntry(next, committed)
+			if next-first >= entriesPerRecord {
+				return errMalformed
+			} else if r.err == nil {
+				visit(entry)
+			}
 		}
-		if r.flag() {
-			entry.ID = new(int(r.number()))
-		}
-		entry.Old, entry.New = r.bytes(), r.bytes()
-		if number-first >= entriesPerRecord {
-			return errMalformed
-		} else if r.err == nil {
-			visit(entry)
-		}
+		return r.err
 	}
-	return r.err
+	packed, folded := bytes.CutPrefix(record.Value, []byte{foldedMark})
+	if !folded {
+		if !query.mayMatchIn(record.Value) {
+			return nil
+		}
+		return decodeRow(record.Value)
+	}
+	damage := unpack(packed, func(rows []byte) {
+		if !query.mayMatchIn(rows) {
+			return
+		}
+		for r := (rowReader{rest: rows}); len(r.rest) > 0 && err == nil; {
+			err = decodeRow(r.bytes())
+		}
+	})
+	return cmp.Or(damage, err)
+}
+
+func (r *rowReader) auditEntry(number, committed int64) AuditEntry {
+	entry := AuditEntry{
+		Number: number, Time: committed, Origin: Origin{Author: r.text(), API: r.text()},
+		Action: EventType(r.text()), Subject: r.text(), Version: int(r.number()), Forced: r.flag(),
+	}
+	if r.flag() {
+		entry.ID = new(int(r.number()))
+	}
+	entry.Old, entry.New = r.bytes(), r.bytes()
+	return entry
 }
 
 // joinAudit numbers a backup's entries on from those of its target, without a gap.
@@ -94,7 +122,7 @@ func joinAudit(target, incoming counters) (shift, pruned int64) {
 // checkAudit holds a backup's record to what paging and serving take for granted.
 func (t *trial) checkAudit(record store.Change) error {
 	sound := true
-	err := decodeAudit(record, func(entry AuditEntry) {
+	err := decodeAudit(record, AuditQuery{}, func(entry AuditEntry) {
 		t.audited++
 		sound = sound && entry.Number == t.counters.pruned+t.audited &&
 			(len(entry.Old) == 0 || entry.Old.IsValid(asAudited)) && (len(entry.New) == 0 || entry.New.IsValid(asAudited))

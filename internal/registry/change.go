@@ -42,11 +42,12 @@ const (
 	sourceRecord         = "t"
 )
 
+// setCounters raises those that it has higher.
 type setCounters counters
 
 func (c setCounters) applyTo(draft *Snapshot) {
-	c.pruned = max(c.pruned, draft.counters.pruned)
-	draft.counters = counters(c)
+	was := draft.counters
+	draft.counters = counters{max(c.lastID, was.lastID), max(c.sequence, was.sequence), max(c.audited, was.audited), max(c.pruned, was.pruned), max(c.folded, was.folded)}
 }
 
 func (c setCounters) encode() store.Change {
@@ -153,7 +154,7 @@ type setSource struct {
 
 func (setSource) applyTo(*Snapshot) {}
 
-func (c setSource) encode() store.Change { return textChange(c.key, c.text) }
+func (c setSource) encode() store.Change { return textChange(c.key, string(pack([]byte(c.text)))) }
 
 // sourceKey starts with the time, so that new texts go to the end of the index.
 func sourceKey(created int64, id uuid.UUID) string {

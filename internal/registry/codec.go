@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -68,16 +69,16 @@ func (r *rowReader) fill(fixed []byte) {
 var errMalformed = errors.New("malformed")
 
 func encodeCounters(c counters) []byte {
-	return rowWriter(nil).number(int64(c.lastID)).number(c.sequence).number(c.audited).number(c.pruned)
+	return rowWriter(nil).number(int64(c.lastID)).number(c.sequence).number(c.audited).number(c.pruned).number(c.folded)
 }
 
 func encodeSchema(s *Schema) []byte {
 	const header = 160
 	attached := s.withoutText().attachments()
-	return make(rowWriter, 0, header+len(attached)+s.TextBytes()).
+	return make(rowWriter, 0, header+len(attached)+len(s.text)).
 		text(string(s.Format)).number(s.sequence).bytes(s.GUID[:]).
 		bytes(s.prints.canonical[:]).bytes(s.prints.identity[:]).bytes(s.sameness[:]).bytes(s.closure[:]).
-		bytes(attached).text(s.Text())
+		bytes(attached).text(string(s.text))
 }
 
 func decodeSchema(texts *textBlocks, context string, id int, value []byte) (*Schema, error) {
@@ -94,8 +95,9 @@ func decodeSchema(texts *textBlocks, context string, id int, value []byte) (*Sch
 		}
 		s.References, s.Metadata, s.Rules = attached.References, attached.Metadata, attached.Rules
 	}
-	s.text = pack(texts, r.bytes())
-	return s, r.err
+	packed := r.bytes()
+	s.text = packedText(texts.keepBytes(packed))
+	return s, cmp.Or(r.err, unpack(packed, func([]byte) {}))
 }
 
 func encodeVersion(v *Version) []byte {
@@ -147,11 +149,10 @@ func decodeChange(draft *Snapshot, stored store.Change) (change, error) {
 	case kind == countersRecord:
 		r := rowReader{rest: value}
 		decoded := setCounters{lastID: int(r.number()), sequence: r.number()}
-		if len(r.rest) > 0 {
-			decoded.audited = r.number()
-		}
-		if len(r.rest) > 0 {
-			decoded.pruned = r.number()
+		for _, later := range []*int64{&decoded.audited, &decoded.pruned, &decoded.folded} {
+			if len(r.rest) > 0 {
+				*later = r.number()
+			}
 		}
 		return decoded, r.err
 	case kind == configRecord:

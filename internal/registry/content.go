@@ -49,7 +49,7 @@ type Schema struct {
 // NewSchema returns content as a schema that is in no registry yet.
 func NewSchema(context string, id int, c Content) *Schema {
 	return &Schema{
-		Format: c.Format, text: pack(nil, []byte(c.Text)), References: c.References, Metadata: c.Metadata, Rules: c.Rules,
+		Format: c.Format, text: pack([]byte(c.Text)), References: c.References, Metadata: c.Metadata, Rules: c.Rules,
 		Context: interned(context), ID: id,
 	}
 }

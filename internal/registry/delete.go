@@ -172,7 +172,8 @@ func (s *Snapshot) removeVersions(going []*Version) []change {
 		if v.hasSource {
 			changes = append(changes, setSource{key: sourceKey(v.Created, v.UUID)})
 		}
-		if len(s.Labels(v)) > 0 {
+		// Not [Snapshot.Labels]: in an import the UUID may already lead to a successor.
+		if s.labels.get(string(v.UUID[:])) != nil {
 			changes = append(changes, setLabels{version: v.UUID})
 		}
 	}

@@ -1,9 +1,7 @@
 package registry
 
 import (
-	"context"
 	"iter"
-	"strings"
 
 	"github.com/stempel-registry/stempel/schema"
 )
@@ -41,24 +39,3 @@ func (s *Snapshot) Referent(stored *Schema, reference schema.Reference) *Version
 
 // Referrers yields the versions that refer directly to v, soft-deleted or not.
 func (s *Snapshot) Referrers(v *Version) iter.Seq[*Version] { return s.referrers.under(v.key()) }
-
-// Submitted returns a version's text as its author wrote it, with its comments.
-// For a Protobuf descriptor in base64 it gives the canonical text.
-func (r *Registry) Submitted(ctx context.Context, v *Version) Text {
-	if !v.hasSource {
-		return Text{Text: v.Schema.Text()}
-	}
-	place := sourceKey(v.Created, v.UUID)
-	key := textKey{digest: make(digester, 0, 128).text(place).digest(v.submission).sum()}
-	text, ok := r.parser.texts.Get(key)
-	if !ok {
-		if text, ok = r.readSource(ctx, place); !ok {
-			return Text{Text: v.Schema.Text(), StandIn: true}
-		}
-		if text = strings.TrimPrefix(text, "\ufeff"); v.Schema.Format == schema.Protobuf && !isPlain(schema.Protobuf, text) {
-			text = v.Schema.Text()
-		}
-		r.parser.texts.Set(key, text)
-	}
-	return Text{Text: text}
-}

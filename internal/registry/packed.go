@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"bytes"
 	"slices"
 	"sync"
 	"unsafe"
@@ -8,9 +9,9 @@ import (
 	"github.com/klauspost/compress/s2"
 )
 
-// packedText is how a schema's text is held. Texts are most of a registry's
-// memory, and S2 takes two fifths off them, for a microsecond a kilobyte on the
-// way in and a third of that on the way out.
+// packedText is how a text is held, in memory and in the store. Texts are most of
+// both, and S2 takes two fifths off them, for a microsecond a kilobyte on the way
+// in and a third of that on the way out.
 type packedText string
 
 const (
@@ -18,21 +19,42 @@ const (
 	compressedMark = 0xff
 	// Answers with larger texts are soon too large to be cached.
 	largestCompressed = 64 << 10
+	// mostSwelling keeps a few bytes of a backup from unpacking to gigabytes.
+	mostSwelling = 64
 )
 
-// pack copies a text, into blocks unless they are nil.
-func pack(blocks *textBlocks, text []byte) packedText {
+func pack(text []byte) packedText {
 	if len(text) == 0 || len(text) > largestCompressed && text[0] != compressedMark {
-		return packedText(blocks.keepBytes(text))
+		return packedText(text)
 	}
 	scratch := packingRoom.Get().(*[]byte)
 	defer packingRoom.Put(scratch)
 	room := slices.Grow(append((*scratch)[:0], compressedMark), s2.MaxEncodedLen(len(text)))
 	*scratch = room
-	return packedText(blocks.keepBytes(room[:1+len(s2.Encode(room[1:cap(room)], text))]))
+	return packedText(room[:1+len(s2.Encode(room[1:cap(room)], text))])
 }
 
 var packingRoom = sync.Pool{New: func() any { return new([]byte) }}
+
+// unpack lends the text of stored bytes to a function, unless they are damaged.
+func unpack(stored []byte, use func(text []byte)) error {
+	block, compressed := bytes.CutPrefix(stored, []byte{compressedMark})
+	if !compressed {
+		use(stored)
+		return nil
+	}
+	if length, err := s2.DecodedLen(block); err != nil || length > max(largestCompressed, mostSwelling*len(block)) {
+		return errMalformed
+	}
+	scratch := packingRoom.Get().(*[]byte)
+	defer packingRoom.Put(scratch)
+	text, err := s2.Decode(*scratch, block)
+	if err == nil {
+		*scratch = text
+		use(text)
+	}
+	return err
+}
 
 func (p packedText) compressed() (block []byte, ok bool) {
 	if p == "" || p[0] != compressedMark {
@@ -50,7 +72,7 @@ func (s *Schema) Text() string {
 	}
 	text, err := s2.Decode(nil, block)
 	if err != nil {
-		panic(err) // the block never left this process
+		panic(err) // the block was made here, or unpacked when it was loaded
 	}
 	return unsafe.String(unsafe.SliceData(text), len(text))
 }

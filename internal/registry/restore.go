@@ -153,7 +153,10 @@ func (r *Registry) commitBackup(ctx context.Context, spool *backup.Spool, incomi
 		shift, pruned := joinAudit(target.counters, incoming.counters)
 		trail := auditTrail{last: shift + incoming.counters.audited}
 		trail.add(auditedOrigin(ctx), restored.auditEntry())
-		highest := setCounters{max(r.highestID(), incoming.counters.lastID), max(target.counters.sequence, incoming.counters.sequence), trail.last, pruned}
+		highest := setCounters{
+			lastID: max(r.highestID(), incoming.counters.lastID), sequence: max(target.counters.sequence, incoming.counters.sequence),
+			audited: trail.last, pruned: pruned, folded: trail.last,
+		}
 		_, err := r.store.CommitStream(ctx, target.head, target.restoredChanges(spool, incoming, append(trail.records, highest.encode())))
 		switch {
 		case errors.Is(err, store.ErrStale):

@@ -79,6 +79,8 @@ type counters struct {
 	audited int64
 	// pruned is the number up to which audit entries were removed for their age.
 	pruned int64
+	// folded is the number up to which audit records need no folding: see [Registry.foldAudit].
+	folded int64
 }
 
 func emptySnapshot(settings *Settings) *Snapshot {

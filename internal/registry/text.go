@@ -51,21 +51,35 @@ func (r *Registry) SelfContained(ctx context.Context, s *Snapshot, v *Version) (
 		}
 		return Text{Text: text}, err
 	}
+	return r.submittedAs(ctx, v, textKey{digest: v.submission}, func(text string) (string, bool) { return text, isPlain(stored.Format, text) }), nil
+}
+
+// Submitted returns a version's text as its author wrote it, with its comments.
+// For a Protobuf descriptor in base64 it gives the canonical text.
+func (r *Registry) Submitted(ctx context.Context, v *Version) Text {
+	key := textKey{digest: make(digester, 0, 128).text(sourceKey(v.Created, v.UUID)).digest(v.submission).sum()}
+	return r.submittedAs(ctx, v, key, func(text string) (string, bool) {
+		text = strings.TrimPrefix(text, "\ufeff")
+		return text, v.Schema.Format != schema.Protobuf || isPlain(schema.Protobuf, text)
+	})
+}
+
+// submittedAs caches what show makes of a submitted text, or the canonical text if that is unfit.
+func (r *Registry) submittedAs(ctx context.Context, v *Version, key textKey, show func(string) (shown string, fit bool)) Text {
 	if !v.hasSource {
-		return Text{Text: stored.Text()}, nil
+		return Text{Text: v.Schema.Text()}
 	}
-	key := textKey{digest: v.submission}
 	text, ok := r.parser.texts.Get(key)
 	if !ok {
 		if text, ok = r.readSource(ctx, sourceKey(v.Created, v.UUID)); !ok {
-			return Text{Text: stored.Text(), StandIn: true}, nil
+			return Text{Text: v.Schema.Text(), StandIn: true}
 		}
-		if !isPlain(stored.Format, text) {
-			text = stored.Text()
+		if text, ok = show(text); !ok {
+			text = v.Schema.Text()
 		}
 		r.parser.texts.Set(key, text)
 	}
-	return Text{Text: text}, nil
+	return Text{Text: text}
 }
 
 // isPlain reports whether any parser would take a submitted text. Ours also takes
@@ -83,9 +97,8 @@ func (r *Registry) readSource(ctx context.Context, key string) (text string, fou
 	}
 	reading, cancel := context.WithTimeout(ctx, sourceTimeout)
 	defer cancel()
-	_, err := r.store.Read(reading, store.Range{From: key, To: key + separator}, func(entry store.Entry) error {
-		text, found = string(entry.Value), true
-		return nil
+	_, err := r.store.Read(reading, store.Only(key), func(entry store.Entry) error {
+		return unpack(entry.Value, func(plain []byte) { text, found = string(plain), true })
 	})
 	if err != nil && ctx.Err() == nil {
 		r.log.Error("reading a submitted text failed", "error", err)

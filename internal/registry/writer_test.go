@@ -117,8 +117,7 @@ func TestKnownRequestsParseNothingAfterARestart(t *testing.T) {
 	}
 	var source string
 	if _, err := data.Read(t.Context(), store.Only(sourceKey(first.Created, first.UUID)), func(e store.Entry) error {
-		source = string(e.Value)
-		return nil
+		return unpack(e.Value, func(text []byte) { source = string(text) })
 	}); err != nil || source != request.Text {
 		t.Errorf("the store holds %q as the submitted text: %v", source, err)
 	}

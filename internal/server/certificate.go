@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/stempel-registry/stempel/internal/pemfile"
+	"github.com/stempel-registry/stempel/internal/ticking"
 )
 
 const reloadInterval = time.Second
@@ -54,7 +55,7 @@ func (c *certificate) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 // follow runs until ctx ends. Files that are unfit leave the last good pair in use.
 func (c *certificate) follow(ctx context.Context) {
 	failures := 0
-	every(ctx, reloadInterval, func() {
+	ticking.Every(ctx, reloadInterval, func() {
 		changed, err := c.load()
 		if err != nil {
 			// The first may have come between the writing of the two files.

@@ -58,14 +58,3 @@ func (s *Server) tendPort() (stop func()) {
 		running.Wait()
 	}
 }
-
-func every(ctx context.Context, interval time.Duration, do func()) {
-	for ticks := time.Tick(interval); ; {
-		select {
-		case <-ticks:
-			do()
-		case <-ctx.Done():
-			return
-		}
-	}
-}

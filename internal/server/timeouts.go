@@ -8,6 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/stempel-registry/stempel/internal/ticking"
 )
 
 // net/http moves a connection's deadline six times a request, and each move sets a
@@ -34,7 +36,7 @@ type patience struct {
 // sweep runs until ctx ends.
 func (l *connections) sweep(ctx context.Context) {
 	interval := min(l.stall/4, longestSweep)
-	every(ctx, interval, func() {
+	ticking.Every(ctx, interval, func() {
 		now := time.Now()
 		l.swept.Store(&now)
 		for _, c := range l.list() {

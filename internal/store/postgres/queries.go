@@ -66,7 +66,9 @@ func newQueries(schema string) *queries {
 		insert  = `INSERT INTO {schema}.stempel_entries
 			SELECT revision, substr(key, 1, {indexed}), substr(key, {indexed} + 1), value
 			FROM unnest($1, $2, $3) AS changes (revision, key, value) `
-		orReplace = ` ON CONFLICT (key, sha256(key_rest)) DO UPDATE SET revision = excluded.revision, value = excluded.value`
+		// The digest of an empty rest would be most of a usual key's entry.
+		wholeKey  = `(key, (CASE key_rest WHEN '' THEN key_rest ELSE sha256(key_rest) END))`
+		orReplace = ` ON CONFLICT ` + wholeKey + ` DO UPDATE SET revision = excluded.revision, value = excluded.value`
 	)
 	return &queries{
 		// A NULL value is a tombstone. The commits table has every head from the floor
@@ -74,8 +76,10 @@ func newQueries(schema string) *queries {
 		create: []string{
 			expand(`CREATE TABLE {schema}.stempel_store (stempel_format bigint PRIMARY KEY, floor bigint NOT NULL)`),
 			expand(`CREATE TABLE {schema}.stempel_commits (revision bigint PRIMARY KEY, token bigint NOT NULL)`),
-			expand(`CREATE TABLE {schema}.stempel_entries (revision bigint PRIMARY KEY, key bytea NOT NULL, key_rest bytea NOT NULL, value bytea)`),
-			expand(`CREATE UNIQUE INDEX stempel_entries_key ON {schema}.stempel_entries (key, sha256(key_rest))`),
+			// By default a fifth of the rows would have to die before their room is used again.
+			expand(`CREATE TABLE {schema}.stempel_entries (revision bigint PRIMARY KEY, key bytea NOT NULL, key_rest bytea NOT NULL, value bytea)
+				WITH (autovacuum_vacuum_scale_factor = 0.02)`),
+			expand(`CREATE UNIQUE INDEX stempel_entries_key ON {schema}.stempel_entries ` + wholeKey),
 			expand(`INSERT INTO {schema}.stempel_store VALUES ({format}, 0)`),
 			expand(`INSERT INTO {schema}.stempel_commits VALUES (0, 0)`),
 		},

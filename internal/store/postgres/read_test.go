@@ -36,7 +36,7 @@ func TestAHalfLoadedDumpIsNotRead(t *testing.T) {
 	wantError(t, err, store.ErrNotAStore)
 
 	_, err = conn.Exec(t.Context(), `INSERT INTO stempel_entries TABLE dumped;
-		CREATE UNIQUE INDEX stempel_entries_key ON stempel_entries (key, sha256(key_rest))`)
+		CREATE UNIQUE INDEX stempel_entries_key ON stempel_entries (key, (CASE key_rest WHEN '' THEN key_rest ELSE sha256(key_rest) END))`)
 	must(t, err)
 	if entries := count(t, s); entries != 1 {
 		t.Errorf("got %d entries, want 1", entries)

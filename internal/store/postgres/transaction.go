@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"iter"
 	"sync"
-	"time"
 
 	"github.com/stempel-registry/stempel/internal/store"
+	"github.com/stempel-registry/stempel/internal/ticking"
 )
 
 const (
@@ -105,18 +105,11 @@ func (tx *transaction) release() {
 
 // keepAlive shows the server that it is the stream that is slow, not this process.
 func (tx *transaction) keepAlive() (stop func()) {
-	stopped := make(chan struct{})
-	go func() {
-		for beats := time.Tick(stallLimit / 4); ; {
-			select {
-			case <-beats:
-				_ = tx.exchange(context.Background(), statement{sql: "SELECT"}) // the writer gets tx.err
-			case <-stopped:
-				return
-			}
-		}
-	}()
-	return func() { close(stopped) }
+	alive, stop := context.WithCancel(context.Background())
+	go ticking.Every(alive, stallLimit/4, func() {
+		_ = tx.exchange(context.Background(), statement{sql: "SELECT"}) // the writer gets tx.err
+	})
+	return stop
 }
 
 // commit writes changes in chunks, the last of them together with the new head.
