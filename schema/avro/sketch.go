@@ -30,7 +30,7 @@ func (s *Schema) Parts() sketch.Parts {
 		if defaults.hasDefault(f) {
 			needs = sketch.Optional
 		}
-		sketchUse(b.Text(f.name), f.typ.node).Put(scope, needs, sketch.Named(f.name))
+		sketchBranches(b.Text(f.name), branchesOf(f.typ)).Put(scope, needs, sketch.Named(f.name))
 		for _, alias := range f.aliases {
 			b.Number(-1).Text(alias).Text(f.name).Put(scope, sketch.Optional, sketch.Named(alias))
 		}
@@ -39,6 +39,37 @@ func (s *Schema) Parts() sketch.Parts {
 		return nil
 	}
 	return b.Parts()
+}
+
+// sketchBranches gives the plain primitives as sets, so that a field may become
+// optional or be promoted.
+func sketchBranches(b *sketch.Builder, branches []use) *sketch.Builder {
+	isPlain := func(t use) bool { return t.kind.isPrimitive() && t.logical == logicalType{} }
+	var writes, reads uint8
+	for _, branch := range branches {
+		if isPlain(branch) {
+			writes |= 1 << branch.kind
+		} else {
+			sketchUse(b, branch.node)
+		}
+	}
+	if writes == 0 {
+		return b
+	}
+	picker, _ := newBranchPicker(branches)
+	for written := range plainTypes {
+		if i := picker.pick(&plainTypes[written]); i >= 0 && isPlain(branches[i]) {
+			reads |= readsPlainly[branches[i].kind] & (1 << written)
+		}
+	}
+	return b.Values(writes, reads)
+}
+
+// readsPlainly holds for each primitive those that it reads with no finding.
+var readsPlainly = [kindString + 1]uint8{
+	kindNull: 1 << kindNull, kindBoolean: 1 << kindBoolean, kindInt: 1 << kindInt, kindLong: 1<<kindLong | 1<<kindInt,
+	kindFloat: 1 << kindFloat, kindDouble: 1<<kindDouble | 1<<kindFloat | 1<<kindInt,
+	kindBytes: 1<<kindBytes | 1<<kindString, kindString: 1 << kindString,
 }
 
 // sketchUse stops at named types, which are scopes of their own.

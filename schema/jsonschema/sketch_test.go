@@ -10,7 +10,7 @@ import (
 )
 
 func TestSketchesChangeNoResult(t *testing.T) {
-	sketchtest.Run(t, func(seed uint64) (history []schema.Schema) {
+	sketchtest.Run(t, 100, func(seed uint64) (history []schema.Schema) {
 		g := &generator{Rand: rand.New(rand.NewPCG(seed, 1))}
 		for range 4 {
 			text := randomSchema(seed, g.IntN(2) == 0)

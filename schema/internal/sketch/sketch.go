@@ -49,10 +49,12 @@ func Numbered(number int32) Slot { return Slot(uint32(number)) + 1 }
 const heading Slot = 0
 
 type part struct {
-	slot    Slot
-	scope   Scope
-	needs   Needs
-	meaning [11]byte
+	slot  Slot
+	scope Scope
+	needs Needs
+	// writes and reads are sets of values that the meaning leaves out.
+	writes, reads uint8
+	meaning       [9]byte
 }
 
 func byPlace(a, b part) int {
@@ -86,6 +88,8 @@ func Agree(newer, older Parts, newerReads bool) bool {
 	var shared Scope
 	for len(newer) > 0 || len(older) > 0 {
 		switch {
+		case len(newer) > 0 && len(older) > 0 && newer[0] == older[0]:
+			shared, newer, older = newer[0].scope, newer[1:], older[1:]
 		case len(older) == 0 || len(newer) > 0 && byPlace(newer[0], older[0]) < 0:
 			if newer[0].needs&olderIs != 0 && newer[0].scope == shared {
 				return false
@@ -96,7 +100,9 @@ func Agree(newer, older Parts, newerReads bool) bool {
 				return false
 			}
 			older = older[1:]
-		case newer[0].meaning != older[0].meaning:
+		case newer[0].meaning != older[0].meaning,
+			newerReads && older[0].writes&^newer[0].reads != 0,
+			!newerReads && newer[0].writes&^older[0].reads != 0:
 			return false
 		default:
 			shared, newer, older = newer[0].scope, newer[1:], older[1:]
@@ -108,8 +114,9 @@ func Agree(newer, older Parts, newerReads bool) bool {
 // Builder takes a meaning piece by piece, and then the place that has it. The meaning
 // must name that place.
 type Builder struct {
-	parts   Parts
-	meaning []byte
+	parts         Parts
+	meaning       []byte
+	writes, reads uint8
 }
 
 func (b *Builder) Number(number int64) *Builder {
@@ -130,6 +137,12 @@ func (b *Builder) Flag(set bool) *Builder {
 	return b.Number(0)
 }
 
+// Values adds to the meaning what a part writes, and what it reads, which takes that in.
+func (b *Builder) Values(writes, reads uint8) *Builder {
+	b.writes, b.reads = writes, reads
+	return b
+}
+
 // Open makes the meaning that of a scope itself. Each scope needs one.
 func (b *Builder) Open(scope Scope) { b.Put(scope, Optional, heading) }
 
@@ -138,9 +151,9 @@ func (b *Builder) Put(scope Scope, needs Needs, slots ...Slot) {
 	b.meaning = append(b.meaning, salt...)
 	sum := sha256.Sum256(b.meaning)
 	for _, slot := range slots {
-		b.parts = append(b.parts, part{slot, scope, needs, [11]byte(sum[:])})
+		b.parts = append(b.parts, part{slot, scope, needs, b.writes, b.reads, [9]byte(sum[:])})
 	}
-	b.meaning = b.meaning[:0]
+	b.meaning, b.writes, b.reads = b.meaning[:0], 0, 0
 }
 
 // Parts is nil if a slot was filled twice.

@@ -14,8 +14,8 @@ import (
 
 // Run wants the same results either way, for the last schema of each history after
 // those before it, and that sketches spare a twentieth of the parses at least.
-func Run(t *testing.T, history func(seed uint64) []schema.Schema) {
-	histories, err := strconv.ParseUint(cmp.Or(os.Getenv("STEMPEL_PAIRS"), "100"), 10, 64)
+func Run(t *testing.T, usualHistories int, history func(seed uint64) []schema.Schema) {
+	histories, err := strconv.ParseUint(cmp.Or(os.Getenv("STEMPEL_PAIRS"), strconv.Itoa(usualHistories)), 10, 64)
 	if err != nil {
 		t.Fatal(err)
 	}

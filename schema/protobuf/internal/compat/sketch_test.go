@@ -12,7 +12,7 @@ import (
 )
 
 func TestSketchesChangeNoResult(t *testing.T) {
-	sketchtest.Run(t, func(seed uint64) (history []schema.Schema) {
+	sketchtest.Run(t, 100, func(seed uint64) (history []schema.Schema) {
 		g := &generator{Rand: rand.New(rand.NewPCG(seed, 0))}
 		for models := []model{g.model()}; len(history) < 5; {
 			next := g.mutate(pick(g, models...))
