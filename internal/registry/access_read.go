@@ -31,7 +31,7 @@ func (s *Snapshot) narrowedTo(caller *Caller) *Snapshot {
 	n := *s
 	n.caller, n.source = caller, s
 	n.subjects.sieve, n.customs.sieve = bySubject[*subject]{caller}, bySubject[*subject]{caller}
-	n.subjectDetails.sieve = bySubject[*subjectDetails]{caller}
+	n.subjectDetails.sieve, n.deleted.sieve = bySubject[*subjectDetails]{caller}, bySubject[struct{}]{caller}
 	n.configs.sieve, n.modes.sieve = configSieve{byScope[*Config]{caller}}, byScope[scopedMode]{caller}
 	n.contexts.sieve, n.contextDetails.sieve = byContext[string]{caller}, byContext[*ContextDetails]{caller}
 	n.holders.sieve, n.referrers.sieve = holderSieve{versionSieve{caller}}, versionSieve{caller}

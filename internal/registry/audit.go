@@ -56,9 +56,10 @@ func auditedOrigin(ctx context.Context) Origin {
 
 const (
 	// auditWindow is how many entries a filtered query reads from the store at a time.
-	auditWindow = 5000
-	// auditReach ends a page of a filtered query, however few entries matched.
-	auditReach = 40 * auditWindow
+	// Windows start at its multiples.
+	auditWindow = 2000
+	// auditReach ends a page of a filtered query, however few of the entries that it read matched.
+	auditReach = 200_000
 )
 
 // AuditQuery asks for a page of the audit log. A zero filter lets everything pass.
@@ -87,25 +88,35 @@ func (r *Registry) Audit(ctx context.Context, query AuditQuery) (AuditPage, erro
 	if err != nil {
 		return AuditPage{}, err
 	}
-	end, window := s.counters.audited+1, int64(query.Limit)
+	oldest, end := s.counters.pruned+1, s.counters.audited+1
 	if query.Before > 0 {
 		end = min(end, query.Before)
 	}
-	if query.Subject != "" || query.Author != "" {
-		window = auditWindow
-	}
 	var page AuditPage
-	oldest := s.counters.pruned + 1
 	room := pageRoom{query.Limit, pageBytes}
-	for reach := max(oldest, end-auditReach); end > reach && room.entries > 0 && room.bytes > 0; {
-		var matches []AuditEntry
-		if matches, end, err = r.readAudit(ctx, query, max(reach, end-window), end, &room); ctx.Err() != nil {
+	for reach := int64(auditReach); end > oldest && reach > 0 && room.entries > 0 && room.bytes > 0; {
+		window := auditWindowKey{s.epoch, end - int64(query.Limit)}
+		var names *auditNames
+		if query.Subject != "" || query.Author != "" {
+			window.start = (end - 1) / auditWindow * auditWindow
+			if known, ok := r.auditNames.Get(window); ok && known.ruleOut(query) {
+				end = window.start
+				continue
+			} else if !ok && end == window.start+auditWindow {
+				names = new(auditNames)
+			}
+		}
+		start := max(oldest, window.start)
+		reach -= end - start
+		if page.Entries, end, err = r.readAudit(ctx, query, start, end, &room, page.Entries, names); ctx.Err() != nil {
 			return AuditPage{}, ctx.Err()
 		} else if err != nil {
 			r.log.Error("reading the audit log failed", "error", err)
 			return AuditPage{}, refuse(Unavailable, "The audit log could not be read; the registry's log has the cause.")
 		}
-		page.Entries = append(page.Entries, matches...)
+		if names != nil {
+			r.auditNames.Set(window, names.sorted())
+		}
 	}
 	if end > oldest {
 		page.Next = end
@@ -116,16 +127,25 @@ func (r *Registry) Audit(ctx context.Context, query AuditQuery) (AuditPage, erro
 // pageRoom is what a page can still take. Its last entry may pass the bytes.
 type pageRoom struct{ entries, bytes int }
 
-// readAudit returns the newest matches that fit a page, of the entries from start
-// up to but without end, and the number from which on none was left out.
-func (r *Registry) readAudit(ctx context.Context, query AuditQuery, start, end int64, room *pageRoom) (matches []AuditEntry, covered int64, err error) {
+// readAudit adds to a page the newest matches that fit, of the entries from start up to
+// but without end, and returns the number from which on none was left out. It notes
+// the names of all these entries, unless that is nil.
+func (r *Registry) readAudit(ctx context.Context, query AuditQuery, start, end int64, room *pageRoom, page []AuditEntry, names *auditNames) (_ []AuditEntry, covered int64, err error) {
+	var matches []AuditEntry
+	decoded := query
+	if names != nil {
+		decoded = AuditQuery{}
+	} else if query.Subject == "" && query.Author == "" {
+		matches = make([]AuditEntry, 0, end-start)
+	}
 	covered = start
 	keys := store.Range{From: auditKey(max(1, start-entriesPerRecord+1)), To: auditKey(end)}
 	_, err = r.store.Read(ctx, keys, func(record store.Entry) error {
 		if _, isAudit := auditNumber(record.Key); !isAudit {
 			return nil
 		}
-		return decodeAudit(record.Change, query, func(entry AuditEntry) {
+		return decodeAudit(record.Change, decoded, func(entry AuditEntry) {
+			names.add(&entry)
 			if entry.Number < start || entry.Number >= end || !query.matches(&entry) {
 				return
 			}
@@ -139,7 +159,10 @@ func (r *Registry) readAudit(ctx context.Context, query AuditQuery, start, end i
 		})
 	})
 	slices.Reverse(matches)
-	return matches, covered, err
+	if page == nil {
+		return matches, covered, err
+	}
+	return append(page, matches...), covered, err
 }
 
 // mayMatchIn spares most records their decoding: they hold names as they are.

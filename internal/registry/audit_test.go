@@ -38,17 +38,21 @@ func TestAuditPagesMissAndRepeatNothing(t *testing.T) {
 	data, trail := openStore(t), auditTrail{}
 	for number := 1; number <= total; number++ {
 		entry := AuditEntry{Action: ConfigSet, Subject: fmt.Sprint("s", number%100)}
-		if number%2000 == 7 {
+		if number == auditWindow-1 || number == auditWindow {
+			entry.Subject = fmt.Sprint("rare", number)
+		}
+		if number%800 == 7 {
 			entry.New = auditValue(new(strings.Repeat("x", pageBytes*2/3)))
 		}
 		trail.add(Origin{}, entry)
 	}
 	must(data.Commit(t.Context(), store.Head{}, append(trail.records, setCounters{audited: total}.encode())))
 	r := openRegistry(t, data)
-	for _, query := range []AuditQuery{{Limit: 1000}, {Limit: 333}, {Limit: 40, Subject: "s7"}, {Limit: 1000, Subject: "s7"}, {Limit: 5, Subject: "none"}} {
+	for _, query := range []AuditQuery{{Limit: 1000}, {Limit: 333}, {Limit: 40, Subject: "s7"}, {Limit: 1000, Subject: "s7"}, {Limit: 5, Subject: "none"},
+		{Limit: 5, Subject: "rare1999"}, {Limit: 5, Subject: "rare2000"}} {
 		var got, want []int64
 		for number := int64(total); number > 0; number-- {
-			if query.Subject == "" || query.Subject == fmt.Sprint("s", number%100) {
+			if query.Subject == "" || query.Subject == fmt.Sprint("s", number%100) || query.Subject == fmt.Sprint("rare", number) {
 				want = append(want, number)
 			}
 		}
@@ -64,6 +68,9 @@ func TestAuditPagesMissAndRepeatNothing(t *testing.T) {
 		if !slices.Equal(got, want) {
 			t.Errorf("%+v: got %d entries, want %d", query, len(got), len(want))
 		}
+	}
+	if names, _ := r.auditNames.Get(auditWindowKey{r.snapshot().epoch, 0}); !names.ruleOut(AuditQuery{Subject: "none"}) || names.ruleOut(AuditQuery{Subject: "s7"}) {
+		t.Errorf("the first window has %d names", len(names))
 	}
 }
 

@@ -86,13 +86,13 @@ func (r *Registry) Changes(ctx, patience context.Context, since Position, limit 
 // listPresent reads memory, since the log below its floor cannot be paged. Each
 // page may see a newer state; the log from where the listing began evens that out.
 func (s *Snapshot) listPresent(since Position, limit int) Feed {
-	feed := Feed{Next: since}
+	feed := Feed{Next: since, Events: make([]Event, 0, min(limit, s.holders.Len()))}
 	if since.Mark == "" {
 		feed.Next = s.Position()
 	}
 	for mark, c := range s.present(since.Mark) {
 		if feed.full(limit) {
-			feed.Next.Mark, feed.More = mark, true
+			feed.Next.Mark, feed.More = mark.String(), true
 			return feed
 		}
 		event, _ := eventOf(c)

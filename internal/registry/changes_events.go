@@ -2,7 +2,6 @@ package registry
 
 import (
 	"fmt"
-	"iter"
 
 	"github.com/stempel-registry/stempel/internal/store"
 )
@@ -91,47 +90,4 @@ func (s *Snapshot) eventAt(entry store.Entry) (Event, bool, error) {
 		return event, shown && s.caller.sees(event.Subject), nil
 	}
 	return event, shown && s.caller.seesScope(event.Subject), nil
-}
-
-// The sections of a listing, in order. A mark is one of them and a key in it.
-const (
-	contextSection = "1"
-	configSection  = "2"
-	modeSection    = "3"
-	versionSection = "4"
-)
-
-// present yields the changes that would build the snapshot, each with its mark,
-// from a mark on.
-func (s *Snapshot) present(from string) iter.Seq2[string, change] {
-	return func(yield func(string, change) bool) {
-		going := true
-		emit := func(mark string, c change) bool {
-			going = going && yield(mark, c)
-			return going
-		}
-		// enters reports whether any of a section is left, and from which key.
-		enters := func(section string) (string, bool) {
-			key, left := restOf(section, from)
-			return key, left && going
-		}
-		if key, ok := enters(contextSection); ok {
-			s.contexts.Ascend(key, func(key, name string) bool { return emit(contextSection+key, setContext{name, true}) })
-		}
-		if key, ok := enters(configSection); ok {
-			s.configs.Ascend(key, func(key string, config *Config) bool {
-				return emit(configSection+key, setConfig{ParseName(key), config})
-			})
-		}
-		if key, ok := enters(modeSection); ok {
-			s.modes.Ascend(key, func(key string, mode scopedMode) bool { return emit(modeSection+key, mode) })
-		}
-		if key, ok := enters(versionSection); ok {
-			for v := range versionsFrom(s.subjects, key) {
-				if !emit(versionSection+v.key(), putVersion(v)) {
-					return
-				}
-			}
-		}
-	}
 }

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"context"
 	"encoding/hex"
 	"slices"
@@ -107,6 +108,11 @@ func (s *Snapshot) usersStaying(going []*Version, visibility Visibility) (users 
 			}
 		}
 	}
-	slices.SortFunc(users, func(a, b *Version) int { return strings.Compare(a.key(), b.key()) })
+	slices.SortFunc(users, func(a, b *Version) int {
+		if a.Subject.Context != b.Subject.Context {
+			return strings.Compare(a.Subject.Context, b.Subject.Context)
+		}
+		return cmp.Or(strings.Compare(a.Subject.Subject, b.Subject.Subject), a.Number-b.Number)
+	})
 	return users
 }

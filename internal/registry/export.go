@@ -2,8 +2,6 @@ package registry
 
 import (
 	"context"
-	"iter"
-	"strings"
 
 	"github.com/stempel-registry/stempel/client"
 )
@@ -14,15 +12,6 @@ const (
 	exportBytes   = 4 << 20
 )
 
-// An export goes on after the sections of [Snapshot.present].
-const (
-	customSection  = "5"
-	subjectSection = "6"
-	kekSection     = "7"
-	dekSection     = "8"
-	counterSection = "9"
-)
-
 // Export returns a page of all records, from a page's Next on. Each page may see a
 // newer state; the counter comes last, so that it covers every id before it.
 func (r *Registry) Export(ctx context.Context, from string) (page Page[Record], err error) {
@@ -31,9 +20,10 @@ func (r *Registry) Export(ctx context.Context, from string) (page Page[Record], 
 		return page, err
 	}
 	size := 0
+	page.Items = make([]Record, 0, min(exportRecords, s.holders.Len()+1))
 	for mark, c := range s.exported(from) {
 		if len(page.Items) >= exportRecords || size >= exportBytes {
-			page.Next = mark
+			page.Next = mark.String()
 			break
 		}
 		record, err := r.recordOf(ctx, s, c)
@@ -66,76 +56,6 @@ func (r Record) size() int {
 		return len(mustMarshal(&r.Details.ContextDetails))
 	}
 	return 0
-}
-
-// exported is [Snapshot.present] with what the feed leaves out.
-func (s *Snapshot) exported(from string) iter.Seq2[string, change] {
-	return func(yield func(string, change) bool) {
-		if from == "" && !s.contextDetails.get(DefaultContext).bare() && !yield("", setContext{DefaultContext, true}) {
-			return
-		}
-		for mark, c := range s.present(from) {
-			if !yield(mark, c) {
-				return
-			}
-		}
-		if key, left := restOf(customSection, from); left {
-			for v := range versionsFrom(s.customs, key) {
-				if !yield(customSection+v.key(), putVersion(v)) {
-					return
-				}
-			}
-		}
-		going := true
-		if key, left := restOf(subjectSection, from); left {
-			s.subjectDetails.Ascend(key, func(name string, details *subjectDetails) bool {
-				going = yield(subjectSection+name, setSubjectDetails{ParseName(name), details})
-				return going
-			})
-		}
-		if key, left := restOf(kekSection, from); left && going {
-			s.keks.Ascend(key, func(name string, kek *KEK) bool {
-				going = yield(kekSection+name, setKEK{name, kek})
-				return going
-			})
-		}
-		if key, left := restOf(dekSection, from); left && going {
-			s.deks.Ascend(key, func(key string, dek *DEK) bool {
-				going = yield(dekSection+key, setDEK{dek.DEKID, dek})
-				return going
-			})
-		}
-		if going {
-			yield(counterSection, setCounters(s.counters))
-		}
-	}
-}
-
-// restOf reports whether any of a section lies at or after a mark, and from which key.
-func restOf(section, mark string) (key string, left bool) {
-	if key, inside := strings.CutPrefix(mark, section); inside {
-		return key, true
-	}
-	return "", mark < section
-}
-
-// versionsFrom yields the versions of subjects, from a [Version.key] on.
-func versionsFrom(subjects index[*subject], key string) iter.Seq[*Version] {
-	return func(yield func(*Version) bool) {
-		first, number, _ := splitNumberedKey(key)
-		subjects.Ascend(first, func(name string, held *subject) bool {
-			start := 0
-			if name == first {
-				start, _ = held.search(number)
-			}
-			for _, v := range held.versions[start:] {
-				if !yield(v) {
-					return false
-				}
-			}
-			return true
-		})
-	}
 }
 
 func (r *Registry) recordOf(ctx context.Context, s *Snapshot, c change) (record Record, err error) {

@@ -56,7 +56,9 @@ const (
 	// findingTime ends a page that has had to read many schemas, so that someone
 	// who types gets an answer, and can move on to the next query.
 	findingTime = 25 * time.Millisecond
-	fieldsShown = 10
+	// subjectsPerGlance is how many are passed over between two looks at the clock.
+	subjectsPerGlance = 8192
+	fieldsShown       = 10
 )
 
 // FindSubjects returns a page of hits among what the caller may see. A page that has a
@@ -82,6 +84,9 @@ func (r *Registry) FindSubjects(ctx context.Context, s *Snapshot, query Query) (
 			f.pass(kind, after)
 		}
 		after = ""
+	}
+	if f.late {
+		r.parser.lastLate.Store(new(time.Now()))
 	}
 	return f.page, f.err
 }
@@ -144,8 +149,11 @@ func (f *finder) pass(kind HitKind, from string) {
 	if made := f.parser.cards.Load(); made != nil {
 		cards = *made
 	}
-	uncarded := 0
+	uncarded, walked := 0, 0
 	for key, held := range f.snapshot.subjectsUnder(f.scope, from) {
+		if walked++; walked%subjectsPerGlance == 0 && time.Now().After(f.deadline) {
+			f.late = true
+		}
 		c := cards.take(key, held)
 		if c != nil {
 			f.noteLacking(c.name)
@@ -154,10 +162,12 @@ func (f *finder) pass(kind HitKind, from string) {
 			uncarded++
 		}
 		byName := len(f.lacking) == 0 && len(f.words) > 0
-		if byName != (kind == HitByName) || c.rulesOut(&f.Query, f.lacking) || f.identified[key] != nil {
+		if byName == (kind == HitByName) && !c.rulesOut(&f.Query, f.lacking) && f.identified[key] == nil {
+			f.tryVersions(held, kind)
+		} else if !f.late {
 			continue
 		}
-		if f.tryVersions(held, kind); !f.goesOn(kind, key) {
+		if !f.goesOn(kind, key) {
 			break
 		}
 	}

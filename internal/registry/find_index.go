@@ -4,6 +4,7 @@ import (
 	"context"
 	"sort"
 	"strings"
+	"time"
 
 	"github.com/stempel-registry/stempel/schema"
 )
@@ -53,6 +54,16 @@ func (c *card) rulesOut(query *Query, words []string) bool {
 	return query.Format != "" && query.Format != c.format || !strings.Contains(c.owner, query.Owner) || !c.words.hold(words, query.Tag)
 }
 
+const cardsPerTurn = 64
+
+// giveWayToSearches slows the indexing while a search goes from page to page: that
+// parses only its candidates, and someone waits for it.
+func (p *parser) giveWayToSearches() {
+	if late := p.lastLate.Load(); late != nil && time.Since(*late) < 4*findingTime {
+		time.Sleep(2 * findingTime)
+	}
+}
+
 // reindex makes the index in the background. Only a search starts it, so a
 // registry that nobody searches pays nothing.
 func (r *Registry) reindex(s *Snapshot) {
@@ -66,6 +77,9 @@ func (r *Registry) reindex(s *Snapshot) {
 		var names, words textBlocks
 		moved := map[*Schema]bool{}
 		for held := range s.subjects.under("") {
+			if len(cards)%cardsPerTurn == 0 {
+				p.giveWayToSearches()
+			}
 			c := card{held: held, name: names.keep(strings.ToLower(held.name.String())), isOnly: len(held.versions) == 1}
 			newest := held.versions[len(held.versions)-1]
 			stored := newest.Schema

@@ -2,12 +2,8 @@ package registry
 
 import (
 	"fmt"
-	"iter"
 	"math"
-	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/stempel-registry/stempel/schema"
 )
@@ -25,7 +21,7 @@ func (w *workbench) explainMiss(s *Snapshot, request Lookup) string {
 	if err != nil {
 		return err.Error()
 	}
-	if hint := w.hintFromVariants(s, request); hint != "" {
+	if hint := w.hintFromVariants(s, request, a); hint != "" {
 		return hint
 	}
 	nearest := nearestVersion(s.subject(request.Subject), request.Visibility, a)
@@ -50,11 +46,15 @@ func (w *workbench) explainMiss(s *Snapshot, request Lookup) string {
 }
 
 // hintFromVariants tries the lookup with each of its switches turned.
-func (w *workbench) hintFromVariants(s *Snapshot, request Lookup) string {
+func (w *workbench) hintFromVariants(s *Snapshot, request Lookup, a *analysis) string {
 	variant := request
 	variant.Visibility = WithDeleted
 	if found, _ := w.lookup(s, variant); found.Version != nil {
 		return fmt.Sprintf("Version %d holds it, but is soft-deleted; deleted=true would find it.", found.Number)
+	}
+	// The lookup would parse twice more, to come to the digest of this same text.
+	if !request.Normalize && len(request.References) == 0 && !s.subject(request.Subject).bears(digestOf(a.parsed.Normalized())) {
+		return ""
 	}
 	variant = request
 	variant.Normalize = !request.Normalize
@@ -67,6 +67,13 @@ func (w *workbench) hintFromVariants(s *Snapshot, request Lookup) string {
 	default:
 		return fmt.Sprintf("Version %d holds it, but was registered without normalize, so only a lookup without normalize finds it.", found.Number)
 	}
+}
+
+func (s *subject) bears(d digest) bool {
+	for range s.bearing(d) {
+		return true
+	}
+	return false
 }
 
 func differingAttachments(request Content, v *Version) string {
@@ -101,69 +108,11 @@ func nearestVersion(held *subject, visibility Visibility, a *analysis) *Version 
 	if len(recent) == 1 {
 		return recent[0]
 	}
-	wanted, nearest, least := countWords(a.canonical), recent[0], math.MaxInt
+	gap, nearest, least := wordGap{text: a.canonical, surplus: map[string]int{}}, recent[0], math.MaxInt
 	for _, v := range recent {
-		if distance := wanted.distanceTo(v.Schema.Text()); distance < least {
+		if distance := gap.moveTo(v.Schema.Text()); distance < least {
 			nearest, least = v, distance
 		}
 	}
 	return nearest
-}
-
-// wordCounts is how often a text has each of its words.
-type wordCounts struct {
-	places map[string]int
-	counts []int
-	total  int
-}
-
-func wordsIn(text string) iter.Seq[string] {
-	return strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-}
-
-func countWords(text string) wordCounts {
-	c := wordCounts{places: map[string]int{}}
-	for word := range wordsIn(text) {
-		place, met := c.places[word]
-		if !met {
-			place, c.places[word], c.counts = len(c.counts), len(c.counts), append(c.counts, 0)
-		}
-		c.counts[place]++
-		c.total++
-	}
-	return c
-}
-
-// distanceTo counts the words that another text adds or lacks.
-func (c wordCounts) distanceTo(text string) int {
-	unmatched, distance := slices.Clone(c.counts), c.total
-	for word := range wordsIn(text) {
-		if place, met := c.places[word]; met && unmatched[place] > 0 {
-			unmatched[place]--
-			distance--
-		} else {
-			distance++
-		}
-	}
-	return distance
-}
-
-// firstDifference quotes both texts around the place where they part.
-func firstDifference(stored, requested string) string {
-	const before, after = 40, 80
-	common := 0
-	for common < min(len(stored), len(requested)) && stored[common] == requested[common] {
-		common++
-	}
-	excerpt := func(text string) string {
-		start, end := max(common-before, 0), min(common+after, len(text))
-		for start > 0 && !utf8.RuneStart(text[start]) {
-			start--
-		}
-		for end < len(text) && !utf8.RuneStart(text[end]) {
-			end++
-		}
-		return strings.Join(strings.Fields(text[start:end]), " ")
-	}
-	return fmt.Sprintf("it has `%s` where the request has `%s`.", excerpt(stored), excerpt(requested))
 }

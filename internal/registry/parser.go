@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 
@@ -40,6 +41,8 @@ type parser struct {
 	// cards is nil until [parser.reindex] has run, and indexing is set while it does.
 	cards    atomic.Pointer[cardIndex]
 	indexing atomic.Bool
+	// lastLate is when a search last ran out of time, if one has.
+	lastLate atomic.Pointer[time.Time]
 }
 
 type parsedSchema struct {

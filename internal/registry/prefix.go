@@ -26,6 +26,8 @@ func (p prefix) covers(name Name) bool {
 	return (p.everywhere || name.Context == p.Context) && strings.HasPrefix(name.Subject, p.Subject)
 }
 
+func (p prefix) coversAll() bool { return p.everywhere && p.Subject == "" }
+
 // keys returns a start that the qualified names of all covered subjects share.
 func (p prefix) keys() string {
 	if p.everywhere {
@@ -46,6 +48,10 @@ func covered[V any](entries index[V], lead string, p prefix, from string, nameOf
 		for next, seeks := lead+max(from, shared), true; seeks; {
 			seeks = false
 			entries.within(lead+shared, next, func(key string, value V) bool {
+				// To read a name is to miss the processor's cache.
+				if p.coversAll() {
+					return yield(key, value)
+				}
 				name := nameOf(key, value)
 				if p.covers(name) {
 					return yield(key, value)

@@ -4,13 +4,15 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"sort"
 
 	"github.com/stempel-registry/stempel/internal/cache"
 	"github.com/stempel-registry/stempel/internal/store"
 )
 
-// A client that pages by offset would have each page walk all those before it. So a
-// walk leaves bookmarks, at which later pages of that list start until the next write.
+// A client that pages by offset would have each page walk all those before it. Where
+// the trees cannot count a list, a walk leaves bookmarks, at which later pages start
+// until the next write.
 const (
 	itemsPerBookmark   = 256
 	bookmarkCacheBytes = 4 << 20
@@ -55,8 +57,46 @@ type subjectList struct {
 
 // SubjectsAt is [Snapshot.Subjects] from an offset on.
 func (r *Registry) SubjectsAt(s *Snapshot, start string, visibility Visibility, offset int) iter.Seq[string] {
+	if p := parsePrefix(start); offset > 0 && s.caller == nil && (!p.everywhere || p.coversAll()) {
+		return s.subjectNames(start, visibility, s.subjectAt(p, visibility, offset))
+	}
 	from := func(mark string) iter.Seq[string] { return s.subjectNames(start, visibility, mark) }
 	return enterAt(r.bookmarks, s, subjectList{start, visibility}, offset, from, func(name string) string { return name })
+}
+
+// subjectAt finds the name at an offset by the counts in the trees, which know nothing
+// of grants. The prefix is of one context, or covers all.
+func (s *Snapshot) subjectAt(p prefix, visibility Visibility, offset int) string {
+	shownBelow := func(key string) int {
+		switch visibility {
+		case WithDeleted:
+			return s.subjects.rank(key)
+		case DeletedOnly:
+			return s.deleted.rank(key)
+		}
+		return s.subjects.rank(key) - s.deleted.rank(key)
+	}
+	listedBelow := shownBelow
+	if p.Context == DefaultContext {
+		listedBelow = func(key string) int { return shownBelow(key) - shownBelow(min(max(key, contextMark), pastQualified)) }
+	}
+	before := listedBelow(p.keys())
+	place := sort.Search(s.subjects.Len(), func(i int) bool {
+		key, _, _ := s.subjects.GetAt(i)
+		return listedBelow(key+separator)-before > offset
+	})
+	if key, _, found := s.subjects.GetAt(place); found {
+		return key
+	}
+	return pastAll
+}
+
+// rank counts the keys below one, hidden or not.
+func (x index[V]) rank(key string) int {
+	return sort.Search(x.Len(), func(i int) bool {
+		other, _, _ := x.GetAt(i)
+		return other >= key
+	})
 }
 
 // SearchAt is [Snapshot.Search] from an offset on.

@@ -40,7 +40,7 @@ func firstOf[Item any](items iter.Seq[Item], limit int) (page []Item) {
 func wantPagesOf[Item any](t *testing.T, all iter.Seq[Item], at func(offset int) iter.Seq[Item]) {
 	t.Helper()
 	whole := slices.Collect(all)
-	for _, offset := range []int{0, 700, 255, 256, 257, 5000, 512, 1023, 1024, len(whole)} {
+	for _, offset := range []int{0, 1, 9, 30, 700, 255, 256, 257, 5000, 512, 1023, 1024, len(whole)} {
 		rest := whole[min(offset, len(whole)):]
 		if got, want := fmt.Sprint(firstOf(at(offset), 20)), fmt.Sprint(firstOf(slices.Values(rest), 20)); got != want {
 			t.Errorf("at %d: got %s, want %s", offset, got, want)
@@ -52,8 +52,8 @@ func TestAnOffsetGivesThatPartOfTheWholeList(t *testing.T) {
 	r, whole := patchwork()
 	for _, ctx := range []context.Context{t.Context(), holding(t.Context(), "reader::*:a*"), holding(t.Context(), "reader::.:*")} {
 		s := whole.For(ctx)
-		for _, start := range []string{"", ":*:", ":*:a", ":.dev:"} {
-			for _, shown := range []Visibility{LiveOnly, WithDeleted} {
+		for _, start := range []string{"", ":*:", ":*:a", ":.dev:", "a1", ":"} {
+			for _, shown := range []Visibility{LiveOnly, WithDeleted, DeletedOnly} {
 				wantPagesOf(t, s.Subjects(start, shown), func(offset int) iter.Seq[string] { return r.SubjectsAt(s, start, shown, offset) })
 				for _, search := range []Search{{}, {NewestOnly: true}, {Aliases: true}} {
 					search.Prefix, search.Visibility = start, shown
@@ -66,11 +66,11 @@ func TestAnOffsetGivesThatPartOfTheWholeList(t *testing.T) {
 
 func TestBookmarksEndWithTheNextWrite(t *testing.T) {
 	r, s := patchwork()
-	before := firstOf(r.SubjectsAt(s, "", WithDeleted, 300), 2)
+	before := firstOf(r.SubjectsAt(s, ":*:a", WithDeleted, 300), 2)
 	s = s.fork()
 	s.head.Revision++
-	setVersion{subject: ParseName("00"), number: 1}.applyTo(s)
-	if got := firstOf(r.SubjectsAt(s, "", WithDeleted, 300), 1); got[0] != before[1] {
+	setVersion{subject: ParseName(":.dev-2:a0"), number: 1}.applyTo(s)
+	if got := firstOf(r.SubjectsAt(s, ":*:a", WithDeleted, 300), 1); got[0] != before[1] {
 		t.Errorf("got %v after a subject went, and %v before", got, before)
 	}
 }
@@ -91,6 +91,27 @@ func TestPagesDoNotWalkThoseBefore(t *testing.T) {
 	}
 	if sifted > 4*size {
 		t.Errorf("looked at %d entries to list %d twice", sifted, size)
+	}
+}
+
+func TestDeepPagesAndDeletedSubjectsTakeNoWalk(t *testing.T) {
+	r, s, sifted := &Registry{bookmarks: newBookmarks()}, crowd(20_000), 0
+	v := s.subject(ParseName("z11")).versions[0]
+	s.subjects.sieve = countingSieve[*subject]{showsAll[*subject]{}, &sifted}
+	for _, step := range []struct {
+		change
+		deleted, last []string
+	}{
+		{softDelete(v, 0), []string{"z11"}, []string{"z9999"}},
+		{putVersion(v), nil, []string{"z9997", "z9999"}},
+		{softDelete(v, 0), []string{"z11"}, []string{"z9999"}},
+		{setVersion{subject: v.Subject, number: 1}, nil, []string{"z9999"}},
+	} {
+		step.applyTo(s)
+		deleted, last := slices.Collect(s.Subjects("", DeletedOnly)), slices.Collect(r.SubjectsAt(s, "", LiveOnly, 19_998))
+		if !slices.Equal(deleted, step.deleted) || !slices.Equal(last, step.last) || sifted > 20 {
+			t.Errorf("looked at %d entries for %v and %v", sifted, deleted, last)
+		}
 	}
 }
 

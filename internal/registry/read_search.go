@@ -61,7 +61,7 @@ func (s *Snapshot) Search(search Search) iter.Seq[Found] {
 			}
 			for _, v := range versions {
 				chosen := search.Visibility.Shows(v.Deleted) && (search.RuleType == "" || slices.ContainsFunc(v.Schema.Rules.All(), hasType))
-				if chosen && !yield(Found{v, aliases[held.name]}) {
+				if chosen && !yield(Found{v, aliases[v.Subject]}) {
 					return
 				}
 			}
@@ -94,7 +94,7 @@ func (s *Snapshot) mergedWith(subjects iter.Seq2[string, *subject], names []stri
 // aliasesUnder maps each target to the covered names that stand for it.
 func (s *Snapshot) aliasesUnder(wanted prefix) map[Name][]string {
 	aliases := map[Name][]string{}
-	for key, record := range covered(s.configs, "", wanted, "", func(key string, _ *Config) Name { return ParseName(key) }) {
+	for key, record := range covered(s.configs, "", wanted, "", nameInKey) {
 		if record.Alias != "" {
 			target := s.resolve(ParseName(key))
 			aliases[target] = append(aliases[target], key)

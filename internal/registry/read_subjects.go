@@ -16,8 +16,10 @@ func (s *Snapshot) Contexts() iter.Seq[string] {
 
 // subjectsUnder yields subjects in the order of their qualified names, from one on.
 func (s *Snapshot) subjectsUnder(p prefix, from string) iter.Seq2[string, *subject] {
-	return covered(s.subjects, "", p, from, func(_ string, held *subject) Name { return held.name })
+	return covered(s.subjects, "", p, from, nameInKey)
 }
+
+func nameInKey[V any](key string, _ V) Name { return ParseName(key) }
 
 // subjectsIn yields the subjects that a config or mode scope covers.
 func (s *Snapshot) subjectsIn(scope Name) iter.Seq[*subject] {
@@ -52,6 +54,20 @@ func (s *Snapshot) indexBareName(name Name) {
 	}
 }
 
+// indexLiveness follows a change of a subject, in which a version gave way to another.
+// Either may be nil.
+func (s *Snapshot) indexLiveness(owned *subject, before, after *Version) {
+	if before != nil && !before.Deleted {
+		owned.live--
+	}
+	if after != nil && !after.Deleted {
+		owned.live++
+	}
+	if deleted := owned.live == 0 && len(owned.versions) > 0; deleted || s.deleted.Len() > 0 {
+		s.deleted.put(owned.name.String(), struct{}{}, deleted)
+	}
+}
+
 // Subjects yields the sorted qualified names that start with a prefix, which
 // may itself be qualified or start with [EveryContext].
 func (s *Snapshot) Subjects(start string, visibility Visibility) iter.Seq[string] {
@@ -60,8 +76,13 @@ func (s *Snapshot) Subjects(start string, visibility Visibility) iter.Seq[string
 
 func (s *Snapshot) subjectNames(start string, visibility Visibility, from string) iter.Seq[string] {
 	return func(yield func(string) bool) {
+		if visibility == DeletedOnly {
+			covered(s.deleted, "", parsePrefix(start), from, nameInKey)(func(key string, _ struct{}) bool { return yield(key) })
+			return
+		}
+		takesAll := visibility == WithDeleted || s.deleted.Len() == 0
 		for key, held := range s.subjectsUnder(parsePrefix(start), from) {
-			if held.visible(visibility) && !yield(key) {
+			if (takesAll || held.live > 0) && !yield(key) {
 				return
 			}
 		}

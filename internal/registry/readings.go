@@ -37,11 +37,12 @@ type Readings struct {
 	known    *readingCache
 	snapshot *Snapshot
 	parsed   map[*Schema]schema.Schema
+	history  *historyReader
 }
 
 // Readings is for versions of s.
-func (r *Registry) Readings(s *Snapshot) *Readings {
-	return &Readings{r.parser, r.readings, s, map[*Schema]schema.Schema{}}
+func (r *Registry) Readings(ctx context.Context, s *Snapshot) *Readings {
+	return &Readings{r.parser, r.readings, s, map[*Schema]schema.Schema{}, r.parser.historyReader(pastGate(ctx), s)}
 }
 
 // CanRead tells whether one version of a subject reads all that another writes, under
@@ -69,7 +70,7 @@ func (r *Readings) CanRead(ctx context.Context, reader, writer *Version) (schema
 		if r.parsed[stored] != nil {
 			continue
 		}
-		if r.parsed[stored], err = r.parser.forComparing(pastGate(ctx), r.snapshot, stored); err != nil {
+		if r.parsed[stored], err = r.history.parse(stored); err != nil {
 			return schema.Result{}, err
 		}
 	}

@@ -70,8 +70,9 @@ type Registry struct {
 	parser   *parser
 	turns    turns
 
-	bookmarks *bookmarks
-	readings  *readingCache
+	bookmarks  *bookmarks
+	readings   *readingCache
+	auditNames *auditNameCache
 
 	queue chan *pendingWrite
 	// counterBehind tells the writer that the store has forgotten ids.
@@ -88,7 +89,7 @@ type Registry struct {
 func Open(ctx context.Context, data store.Store, settings Settings, log *slog.Logger) (*Registry, error) {
 	r := &Registry{
 		settings: settings, store: data, shared: data.Shared(), log: log, parser: newParser(settings),
-		queue: make(chan *pendingWrite), counterBehind: make(chan struct{}, 1), bookmarks: newBookmarks(), readings: newReadingCache(),
+		queue: make(chan *pendingWrite), counterBehind: make(chan struct{}, 1), bookmarks: newBookmarks(), readings: newReadingCache(), auditNames: newAuditNameCache(),
 		closing: make(chan struct{}), closed: make(chan struct{}),
 	}
 	r.checker.wanted = make(chan struct{}, 1)

@@ -62,6 +62,8 @@ type Snapshot struct {
 	// The rest is derived. Each key ends in that of its value.
 	keysByHash index[*Key]
 	holders    holderIndex
+	// deleted has the subjects whose versions are all soft-deleted.
+	deleted index[struct{}]
 	// byBareName has the contexts, other than the default one, in which a name is used.
 	byBareName index[string]
 	// referrers starts with the key of the version referred to.
@@ -88,7 +90,7 @@ func emptySnapshot(settings *Settings) *Snapshot {
 		settings: settings,
 		subjects: newIndex[*subject](), configs: newIndex[*Config](), modes: newIndex[scopedMode](),
 		contexts: newIndex[string](), schemas: newSchemaIndex(), retired: newIndex[digest](),
-		holders: newHolderIndex(), referrers: newIndex[*Version](), byBareName: newIndex[string](),
+		holders: newHolderIndex(), referrers: newIndex[*Version](), byBareName: newIndex[string](), deleted: newIndex[struct{}](),
 		subjectDetails: newIndex[*subjectDetails](), customs: newIndex[*subject](), contextDetails: newIndex[*ContextDetails](),
 		labels: newIndex[[]Label](), byUUID: newUUIDIndex(), failures: newIndex[*FailedVersion](),
 		keks: newIndex[*KEK](), deks: newIndex[*DEK](), sessions: newIndex[*session](),
@@ -103,7 +105,7 @@ func (s *Snapshot) fork() *Snapshot {
 		settings: s.settings, head: s.head, generation: s.generation + 1, epoch: s.epoch, counters: s.counters, migration: s.migration,
 		subjects: s.subjects.fork(), configs: s.configs.fork(), modes: s.modes.fork(),
 		contexts: s.contexts.fork(), schemas: s.schemas.fork(), retired: s.retired.fork(), forgotten: s.forgotten,
-		holders: s.holders.fork(), referrers: s.referrers.fork(), byBareName: s.byBareName.fork(),
+		holders: s.holders.fork(), referrers: s.referrers.fork(), byBareName: s.byBareName.fork(), deleted: s.deleted.fork(),
 		subjectDetails: s.subjectDetails.fork(), customs: s.customs.fork(), contextDetails: s.contextDetails.fork(),
 		labels: s.labels.fork(), byUUID: s.byUUID.Copy(), failures: s.failures.fork(),
 		keks: s.keks.fork(), deks: s.deks.fork(), sessions: s.sessions.fork(),
@@ -128,8 +130,10 @@ func (s *Snapshot) setVersion(subjects index[*subject], name Name, number int, v
 	existing := subjects.get(name.String())
 	owned := s.ownSubject(name, existing)
 	i, found := owned.search(number)
+	var replaced *Version
 	if found {
-		s.indexVersion(owned, owned.versions[i], false)
+		replaced = owned.versions[i]
+		s.indexVersion(owned, replaced, false)
 	}
 	switch {
 	case version != nil && found:
@@ -141,6 +145,9 @@ func (s *Snapshot) setVersion(subjects index[*subject], name Name, number int, v
 	}
 	if version != nil {
 		s.indexVersion(owned, version, true)
+	}
+	if subjects.Map == s.subjects.Map {
+		s.indexLiveness(owned, replaced, version)
 	}
 	if present := len(owned.versions) > 0; owned != existing || !present {
 		subjects.put(owned.name.String(), owned, present)
@@ -154,11 +161,13 @@ func (s *Snapshot) setVersion(subjects index[*subject], name Name, number int, v
 func (s *Snapshot) ownSubject(name Name, existing *subject) *subject {
 	if existing != nil && existing.generation == s.generation {
 		return existing
-	} else if existing != nil {
-		name = existing.name
+	}
+	live := 0
+	if existing != nil {
+		name, live = existing.name, existing.live
 	}
 	versions := append(make([]*Version, 0, len(existing.all())+1), existing.all()...)
-	return &subject{name: name, versions: versions, byDigest: existing.forkDigests(), generation: s.generation}
+	return &subject{name: name, versions: versions, live: live, byDigest: existing.forkDigests(), generation: s.generation}
 }
 
 func (s *Snapshot) indexVersion(owned *subject, v *Version, present bool) {

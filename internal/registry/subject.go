@@ -65,6 +65,8 @@ type subject struct {
 	name Name
 	// versions is in ascending order, and never empty.
 	versions []*Version
+	// live counts the versions that are not soft-deleted, in a snapshot's subjects only.
+	live int
 	// byDigest is nil while there are few versions: see [subject.bearing].
 	byDigest *digestIndex
 	// generation is that of the one draft that may change this value in place.

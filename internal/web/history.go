@@ -83,7 +83,7 @@ func (c *call) showHistory() error {
 	}
 	// Windows count from the newest version, so comparing within one does not move it.
 	page := windowOf(versions, last-(last-max(from, to))/historyWindow*historyWindow)
-	checks := c.Registry.Readings(c.View().Snapshot)
+	checks := c.Registry.Readings(c.Context(), c.View().Snapshot)
 	if last > 0 {
 		if page.Comparison, err = c.compareVersions(checks, versions[from], versions[to]); err != nil {
 			return err

@@ -96,7 +96,8 @@ func (h history) jobsOfAnyFormat() []job {
 			s.holds(s.glue("GetSchemaVersionsDiff", `{`+longInGlue+
 				`"FirstSchemaVersionNumber":{"VersionNumber":1},"SecondSchemaVersionNumber":{"LatestVersion":true},"SchemaDiffType":"SYNTAX_DIFF"}`), "note_")
 		}},
-		{"Glue: the first registration", 1, once, h.registerInGlue},
+		// Any version may be the same once normalized, and imported ones have never been parsed.
+		{"Glue: the first registration", 10, once, h.registerInGlue},
 		{"Glue: register", 1, plain, h.registerInGlue},
 		{"Azure: register", 1, plain, func(s *stage) {
 			id := s.send("PUT /$schemaGroups/default-registry/schemas/long", h.next(s).Text, "Content-Type", "application/json; serialization=Avro")

@@ -1,6 +1,7 @@
 package growth
 
 import (
+	"bytes"
 	"encoding/base64"
 	"encoding/binary"
 	"html"
@@ -29,11 +30,15 @@ func Pages(l *lab.Lab) error {
 		}},
 		{100_000, "values in a message", fillArray, []job{{"Decode", 10, plain, decode}}},
 	}
+	return play(l, append(append(scenes, widePages()...), cataloguePages))
+}
+
+func widePages() (scenes []scene) {
 	for format := range corpus.Formats {
 		h := wideHistory(format, 10)
 		scenes = append(scenes, scene{50, "KB in each of ten versions", h.fill, []job{
 			{h.title + ": a schema", 10, plain, opens(longPage, "event_id")},
-			{h.title + ": the history, at first", 10, once, opens(longPage+"/history", "Version 10 reads")},
+			{h.title + ": the history, at first", 10, once, firstHistory},
 			{h.title + ": the history again", 10, plain, opens(longPage+"/history", "Version 10 reads")},
 			{h.title + ": the editor", 10, plain, opens(longPage+"/try", "Unchanged")},
 			{h.title + ": a refused draft", 10, plain, func(s *stage) {
@@ -42,7 +47,7 @@ func Pages(l *lab.Lab) error {
 			}},
 		}})
 	}
-	return play(l, append(scenes, cataloguePages))
+	return scenes
 }
 
 var cataloguePages = scene{10_000, "subjects", fillCatalogue, []job{
@@ -51,7 +56,13 @@ var cataloguePages = scene{10_000, "subjects", fillCatalogue, []job{
 	{"Keys", 1, plain, opens("/ui/keys", "first key")},
 	{"Audit", 1, plain, opens("/ui/audit", "version.registered")},
 	{"The first search, by name", 10, once, searches("orders-1", catalogued(1))},
-	{"The first search that reads every schema", 10, once, searches("zebra", "No subject matches")},
+	// It ends after a fixed time, and says that it is not finished.
+	{"The first answer of a search that reads every schema", 1, once, func(s *stage) {
+		if answer := s.get("/ui/?q=okapi"); !restOfSearch.Match(answer) {
+			s.holds(answer, "No subject matches")
+		}
+	}},
+	{"All of such a search, while they are indexed", 10, once, searches("zebra", "No subject matches")},
 	{"The first search once they are indexed", 10, once, func(s *stage) { s.awaitIdle(); searches("zebra", "No subject matches")(s) }},
 	{"A search with no hit", 10, plain, searches("giraffe", "No subject matches")},
 	{"A search for a field", 10, plain, searches("customer_id", "Who placed it")},
@@ -60,6 +71,17 @@ var cataloguePages = scene{10_000, "subjects", fillCatalogue, []job{
 
 func opens(path, want string) func(*stage) {
 	return func(s *stage) { s.holds(s.get(path), want) }
+}
+
+// firstHistory also finishes the picture, for which one answer has only a fixed time.
+func firstHistory(s *stage) {
+	answer := s.get(longPage + "/history")
+	s.holds(answer, "Version 10 reads")
+	s.untimed(func() {
+		for bytes.Contains(answer, []byte("is yet to be compared with version")) {
+			answer = s.get(longPage + "/history")
+		}
+	})
 }
 
 var restOfSearch = regexp.MustCompile(`data-rest="([^"]*)"`)

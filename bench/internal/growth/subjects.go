@@ -26,6 +26,10 @@ func lastPage(path string) func(*stage) {
 	}
 }
 
+func auditOf(n int) func(*stage) {
+	return func(s *stage) { s.want("the count", s.walkNative("/audit?subject="+catalogued(n), "before"), 1) }
+}
+
 // underGrant does a job with a key, made for its first run.
 func underGrant(grant string, do func(*stage)) func(*stage) {
 	tokens := map[*stage]string{}
@@ -60,7 +64,9 @@ var manySubjects = scene{10_000, "subjects", fillCatalogue, []job{
 	{"The feed's log: the first page", 1, plain, func(s *stage) { s.pageOf(s.get("/stempel/v1/changes?since=1&limit=2"), 2) }},
 	{"Audit: the first page", 1, plain, func(s *stage) { s.pageOf(s.get("/stempel/v1/audit"), min(smallPage, s.size)) }},
 	{"Audit: every page", 10, plain, func(s *stage) { s.want("the count", s.walkNative("/audit?limit=1000", "before"), s.size) }},
-	{"Audit of one subject", 1, plain, func(s *stage) { s.want("the count", s.walkNative("/audit?subject="+catalogued(0), "before"), 1) }},
+	// The log has no index, which every write would pay for, so a node reads it once.
+	{"Audit of one subject, at first", 10, once, auditOf(0)},
+	{"Audit of another", 1, plain, auditOf(1)},
 	{"Register a subject, and delete it softly and for good", 1, common, func(s *stage) {
 		s.add("passing", stamped(templates()[0], s.size+s.added+1))
 		s.holds(s.send("DELETE /subjects/passing", ""), "[")
@@ -71,5 +77,6 @@ var manySubjects = scene{10_000, "subjects", fillCatalogue, []job{
 		s.lists("/schemas", orders)
 		s.want("the count", s.walkNative("/changes?", "since"), orders)
 	})},
-	{"Under `reader:*-key`: subjects", 1, plain, underGrant("reader:*-key", func(s *stage) { s.lists("/subjects", orders) })},
+	// Any name may match a pattern that starts with a star, so each has to be tried.
+	{"Under `reader:*-key`: subjects", 10, plain, underGrant("reader:*-key", func(s *stage) { s.lists("/subjects", orders) })},
 }}

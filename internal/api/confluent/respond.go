@@ -1,13 +1,11 @@
 package confluent
 
 import (
-	"bufio"
 	"iter"
 	"mime"
 	"net/http"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -63,36 +61,32 @@ func replyPageAs[Item, Body any](c *call, all iter.Seq[Item], shape func(Item) B
 	return replyPageFrom(c, func(offset int) iter.Seq[Item] { return registry.Skip(all, offset) }, shape)
 }
 
-// Without a buffer, each 4 KB of a list would be a system call.
-var listWriters = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 32<<10) }}
-
 // replyPageFrom is for a list that need not be walked up to its offset.
 func replyPageFrom[Item, Body any](c *call, from func(offset int) iter.Seq[Item], shape func(Item) Body) error {
 	items, err := page(c, from)
 	if err != nil {
 		return err
 	}
-	c.Writer.Header()["Content-Type"] = c.contentType()
 	if !c.query.Has("limit") {
 		// Other registries cut lists in silence, so without this a careful client asks again.
 		c.Writer.Header().Set("Stempel-Last-Page", "true")
 	}
-	out := listWriters.Get().(*bufio.Writer)
-	defer listWriters.Put(out)
-	defer out.Reset(nil)
-	out.Reset(c.Writer)
-	// An error here means that the client has left.
-	_ = json.MarshalWrite(out, streamedArray(func(e *jsontext.Encoder) error {
+	exchange.StreamJSON(&c.Call, c.contentType(), streamedArray(func(e *jsontext.Encoder) error {
 		var body Body
+		name, isName := any(&body).(*string)
 		for item := range items {
-			body = shape(item)
-			if err := json.MarshalEncode(e, &body); err != nil {
+			var err error
+			if body = shape(item); isName {
+				err = e.WriteToken(jsontext.String(*name))
+			} else {
+				err = json.MarshalEncode(e, &body)
+			}
+			if err != nil {
 				return err
 			}
 		}
 		return nil
-	}), exchange.EncodeOptions)
-	_ = out.Flush()
+	}))
 	return nil
 }
 

@@ -1,12 +1,9 @@
 package native
 
 import (
-	"bytes"
 	"net/http"
 	"reflect"
 	"slices"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/internal/api/confluent"
@@ -15,14 +12,9 @@ import (
 )
 
 func (c *call) apply() error {
-	var text bytes.Buffer
-	if err := c.ReadBody(&text); err != nil {
+	body, err := readStrictly[client.ApplyRequest](c)
+	if err != nil {
 		return err
-	}
-	var body client.ApplyRequest
-	// A misspelt dryRun must not write.
-	if err := json.Unmarshal(text.Bytes(), &body, json.RejectUnknownMembers(true)); err != nil {
-		return httpError(http.StatusBadRequest, "Invalid request: "+err.Error())
 	}
 	if len(c.query) > 0 {
 		return httpError(http.StatusBadRequest, "This path takes no query: dryRun goes in the body.")
@@ -32,7 +24,7 @@ func (c *call) apply() error {
 			return httpError(int(client.ErrInvalidSchema), "schemaType must be AVRO, PROTOBUF or JSON.")
 		}
 	}
-	plan, err := c.Registry.Apply(c.Context(), Application(c.context, body))
+	plan, err := c.Registry.Apply(c.Context(), Application(c.context, *body))
 	if err != nil {
 		return err
 	}

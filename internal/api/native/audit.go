@@ -47,5 +47,5 @@ func (c *call) audit() error {
 		}
 	}
 	c.Writer.Header().Set("Cache-Control", "no-store")
-	return reply(c, body)
+	return replyWithMany(c, body)
 }

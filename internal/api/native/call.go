@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"strconv"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/stempel-registry/stempel/internal/api/confluent"
 	"github.com/stempel-registry/stempel/internal/api/exchange"
 	"github.com/stempel-registry/stempel/internal/registry"
@@ -47,8 +49,31 @@ func (c *call) number(name string, fallback, least, most int64) (int64, error) {
 	return number, nil
 }
 
+// readStrictly refuses unknown fields: a misspelt dryRun must not write, and what
+// a newer client sends must not be dropped.
+func readStrictly[Body any](c *call) (*Body, error) {
+	return exchange.ReadJSON[Body](&c.Call, json.RejectUnknownMembers(true))
+}
+
+// versionNumber reads the one in the path. The hint says what is taken.
+func (c *call) versionNumber(hint string) (int, error) {
+	number, err := strconv.ParseUint(c.params["version"], 10, 31)
+	if err != nil || number == 0 {
+		return 0, httpError(codeInvalidVersion, fmt.Sprintf("%.100q is not a version: give %s.", c.params["version"], hint))
+	}
+	return int(number), nil
+}
+
+var contentType = []string{"application/json"}
+
 func reply[Body any](c *call, body Body) error { return replyWithStatus(c, http.StatusOK, body) }
 
 func replyWithStatus[Body any](c *call, status int, body Body) error {
-	return exchange.SendJSON(&c.Call, status, []string{"application/json"}, &body)
+	return exchange.SendJSON(&c.Call, status, contentType, &body)
+}
+
+// replyWithMany is for a page, which may have megabytes.
+func replyWithMany[Body any](c *call, body Body) error {
+	exchange.StreamJSON(&c.Call, contentType, &body)
+	return nil
 }

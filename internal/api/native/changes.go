@@ -62,7 +62,7 @@ func (c *call) changes() error {
 		body.Events[i] = bodyOf(event)
 	}
 	c.Writer.Header().Set("Cache-Control", "no-store")
-	return reply(c, body)
+	return replyWithMany(c, body)
 }
 
 func bodyOf(event registry.Event) eventBody {

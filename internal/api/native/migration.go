@@ -5,9 +5,6 @@ import (
 	"encoding/base64"
 	"net/http"
 
-	"github.com/go-json-experiment/json"
-
-	"github.com/stempel-registry/stempel/internal/api/exchange"
 	"github.com/stempel-registry/stempel/internal/registry"
 )
 
@@ -26,13 +23,11 @@ type pageBody[Item any] struct {
 	Next  string `json:"next,omitzero"`
 }
 
-// readForAdmin refuses unknown fields: a misspelt dryRun must not write, and what
-// a newer client sends must not be dropped.
 func readForAdmin[Body any](c *call, action string) (*Body, error) {
 	if err := c.Registry.RequireAdmin(c.Context(), action); err != nil {
 		return nil, err
 	}
-	return exchange.ReadJSON[Body](&c.Call, json.RejectUnknownMembers(true))
+	return readStrictly[Body](c)
 }
 
 func (c *call) importRecords() error {
@@ -59,7 +54,7 @@ func replyWithPage[Item any](c *call, read func(context.Context, string) (regist
 	if err != nil {
 		return err
 	}
-	return reply(c, pageBody[Item]{page.Items, base64.RawURLEncoding.EncodeToString([]byte(page.Next))})
+	return replyWithMany(c, pageBody[Item]{page.Items, base64.RawURLEncoding.EncodeToString([]byte(page.Next))})
 }
 
 func (c *call) migration() error {

@@ -226,6 +226,22 @@ func TestAClashIsListedAndNothingIsWritten(t *testing.T) {
 	d.answers("GET", "/subjects/gone/versions/1", "", 200, `"id":4`)
 }
 
+func TestADryRunKnowsASchemaInAnySpelling(t *testing.T) {
+	d := startDescribed(t)
+	const respelled, other = `{"size": 8, "name": "Money", "type": "fixed"}`, `{"type": "fixed", "name": "Money", "size": 9}`
+	retired := versionRecord("retired", 1, 2, moneyText)
+	d.mustImport(versionRecord("held", 1, 1, moneyText), retired)
+	d.mustImport(removal(retired))
+	for text, clashes := range map[string]int{moneyText: 0, respelled: 0, other: 1} {
+		for id := 1; id <= 3; id++ {
+			records := []client.Record{versionRecord("first", 1, 3, moneyText), versionRecord("second", 1, id, text)}
+			if tried := got(d.Import(t.Context(), client.ImportRequest{Records: records, DryRun: true}))(t); len(tried.Clashes) != clashes {
+				t.Errorf("%s as id %d: %+v", text, id, tried)
+			}
+		}
+	}
+}
+
 func TestAClosedRegistryTakesOnlyImports(t *testing.T) {
 	d := startDescribed(t)
 	if err := d.CloseForMigration(t.Context(), "old"); err != nil {

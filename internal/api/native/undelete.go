@@ -1,9 +1,6 @@
 package native
 
 import (
-	"fmt"
-	"strconv"
-
 	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/internal/registry"
 )
@@ -13,11 +10,11 @@ const codeInvalidVersion = 42202
 func (c *call) undeleteSubject() error { return c.undelete(0) }
 
 func (c *call) undeleteVersion() error {
-	number, err := strconv.ParseUint(c.params["version"], 10, 31)
-	if err != nil || number == 0 {
-		return httpError(codeInvalidVersion, fmt.Sprintf("%.100q is not a version: give the number of a soft-deleted one.", c.params["version"]))
+	number, err := c.versionNumber("the number of a soft-deleted one")
+	if err != nil {
+		return err
 	}
-	return c.undelete(int(number))
+	return c.undelete(number)
 }
 
 func (c *call) undelete(number int) error {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strconv"
 
 	"github.com/google/uuid"
 
@@ -54,14 +53,12 @@ func (c *call) versionByUUID() error {
 	return err
 }
 
-func (c *call) versionOfSubject() error {
+func (c *call) versionOfSubject() (err error) {
 	number := registry.Latest
-	if text := c.params["version"]; text != "latest" {
-		parsed, err := strconv.ParseUint(text, 10, 31)
-		if err != nil || parsed == 0 {
-			return httpError(codeInvalidVersion, fmt.Sprintf("%.100q is not a version: give a number or latest.", text))
+	if c.params["version"] != "latest" {
+		if number, err = c.versionNumber("a number or latest"); err != nil {
+			return err
 		}
-		number = int(parsed)
 	}
 	visibility := registry.LiveOnly
 	if deleted, err := c.flag("deleted"); err != nil {
