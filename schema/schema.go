@@ -68,6 +68,14 @@ type ParseOptions struct {
 	Strictness Strictness
 	// MaxDepth limits the nesting of the text; 0 means DefaultMaxDepth.
 	MaxDepth int
+	// Memo may be nil. The parsed schema does not keep it.
+	Memo *ImportMemo
+}
+
+// Kept returns the options for a parsed schema to keep.
+func (o ParseOptions) Kept() ParseOptions {
+	o.Memo = nil
+	return o
 }
 
 // Depth returns the nesting limit in force.

@@ -18,6 +18,7 @@ type planner struct {
 	forking *sync.Mutex
 	// benches outlast a decision, for the writer to recall.
 	benches map[task]*workbench
+	memo    schema.ImportMemo
 
 	work    *workbench
 	caller  *Caller
@@ -46,7 +47,7 @@ const (
 func (p *planner) bench(subject Name, why purpose) *workbench {
 	key := task{subject, why}
 	if p.benches[key] == nil {
-		p.benches[key] = &workbench{ctx: p.work.ctx, parser: p.work.parser}
+		p.benches[key] = &workbench{ctx: p.work.ctx, parser: p.work.parser, memo: &p.memo}
 	}
 	p.benches[key].recallOnly = p.work.recallOnly
 	return p.benches[key]

@@ -13,11 +13,12 @@ import (
 type Sandbox struct {
 	state  *Snapshot
 	parser *parser
+	memo   schema.ImportMemo
 }
 
 // NewSandbox returns an empty one.
 func NewSandbox(settings Settings) *Sandbox {
-	return &Sandbox{emptySnapshot(&settings), newParser(settings)}
+	return &Sandbox{state: emptySnapshot(&settings), parser: newParser(settings)}
 }
 
 // Hold adds a version with no check. What it refers to must be held already.
@@ -26,7 +27,7 @@ func (b *Sandbox) Hold(ctx context.Context, name Name, number int, content Conte
 	if err != nil {
 		return err
 	}
-	work := &workbench{ctx: ctx, parser: b.parser}
+	work := &workbench{ctx: ctx, parser: b.parser, memo: &b.memo}
 	sub, err := work.submit(b.state, name, content, false, schema.Stored)
 	if err != nil {
 		return err

@@ -21,6 +21,8 @@ type workbench struct {
 	parser *parser
 	// recallOnly is set while the writer decides.
 	recallOnly bool
+	// memo is set where a request parses many schemas.
+	memo *schema.ImportMemo
 
 	digested TextDigest
 	analysis *analysis
@@ -123,7 +125,7 @@ func (w *workbench) analyse(s *Snapshot, sub submission) (*analysis, error) {
 	}
 	a := &analysis{submission: sub.digest, strictness: sub.strictness}
 	source := schema.Source{Text: sub.Text, Imports: imports}
-	options := schema.ParseOptions{Strictness: sub.strictness, MaxDepth: s.settings.Limits.Depth}
+	options := schema.ParseOptions{Strictness: sub.strictness, MaxDepth: s.settings.Limits.Depth, Memo: w.memo}
 	if a.parsed, a.invalid = w.parser.parse(w.ctx, sub.Format, source, options); a.invalid != nil {
 		if options.Strictness == schema.Stored {
 			return nil, a.invalid

@@ -12,6 +12,7 @@ import (
 // parser reads the imports and then the main text into one table of names.
 type parser struct {
 	maxDepth int
+	imports  jsontree.Imports
 	names    map[string]*node
 	// usedEarly is set once a name has been used before its definition.
 	usedEarly bool
@@ -49,7 +50,7 @@ func (p *parser) errorAt(at *jsontree.Node, format string, args ...any) error {
 
 func (p *parser) parseImport(imported schema.Import) error {
 	p.currentText = currentText{text: imported.Text, isImport: true}
-	root, err := p.parseText()
+	root, err := p.parseTree(p.imports.Parse(schema.Avro, imported, p.treeOptions()))
 	if fault, ok := errors.AsType[*schema.ParseError](err); ok {
 		fault.Import = imported.Name
 	}
@@ -61,15 +62,18 @@ func (p *parser) parseImport(imported schema.Import) error {
 
 func (p *parser) parseMain(text string, strictness schema.Strictness) (use, error) {
 	p.currentText = currentText{text: text, strict: strictness != schema.Stored}
-	root, err := p.parseText()
+	root, err := p.parseTree(jsontree.Parse(text, p.treeOptions()))
 	if err == nil && p.strict {
 		err = p.checkDefaults()
 	}
 	return root, err
 }
 
-func (p *parser) parseText() (use, error) {
-	tree, err := jsontree.Parse(p.text, jsontree.Options{MaxDepth: p.maxDepth, Comments: true})
+func (p *parser) treeOptions() jsontree.Options {
+	return jsontree.Options{MaxDepth: p.maxDepth, Comments: true}
+}
+
+func (p *parser) parseTree(tree *jsontree.Node, err error) (use, error) {
 	if err != nil {
 		return use{}, err
 	}

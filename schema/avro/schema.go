@@ -41,7 +41,7 @@ func (l *lazyText) get(compute func() string) string {
 
 // Parse reads a schema and its imports. An error is a *schema.ParseError.
 func Parse(source schema.Source, options schema.ParseOptions) (*Schema, error) {
-	p := parser{maxDepth: options.Depth(), names: map[string]*node{}}
+	p := parser{maxDepth: options.Depth(), imports: jsontree.Imports{Memo: options.Memo}, names: map[string]*node{}}
 	for _, imported := range source.Imports {
 		if err := p.parseImport(imported); err != nil {
 			return nil, err
@@ -51,7 +51,7 @@ func Parse(source schema.Source, options schema.ParseOptions) (*Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Schema{source: source, options: options, root: root, namedTypes: len(p.names)}
+	s := &Schema{source: source, options: options.Kept(), root: root, namedTypes: len(p.names)}
 	var sorted bool
 	s.canonical, sorted = s.print(style{layout: atFirstUse})
 	// Moving definitions to their first use can nest the text so deeply that

@@ -41,7 +41,7 @@ func Parse(source schema.Source, options schema.ParseOptions) (*Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Schema{source: source, options: options, tree: tree, graph: graph}
+	s := &Schema{source: source, options: options.Kept(), tree: tree, graph: graph}
 	if options.Strictness != schema.Stored {
 		if err := s.checkTags(); err != nil {
 			return nil, err

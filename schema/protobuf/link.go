@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/stempel-registry/stempel/schema"
+	"github.com/stempel-registry/stempel/schema/internal/parsed"
 	"github.com/stempel-registry/stempel/schema/protobuf/internal/syntax"
 )
 
@@ -24,6 +25,8 @@ type unit struct {
 	// uses holds the other files whose types it names.
 	uses       map[*unit]bool
 	descriptor protoreflect.FileDescriptor
+	// usedNameBytes is what describing it added to [size.nameBytes].
+	usedNameBytes int
 }
 
 // linker holds the files of one schema and the names that they declare.
@@ -38,6 +41,10 @@ type linker struct {
 	size
 	// known is the main file's descriptor, if an earlier run has built it.
 	known protoreflect.FileDescriptor
+	memo  *schema.ImportMemo
+	// isEntangled is set once a name is declared by two files, or sought outside a
+	// file's imports. Until then, what a file means depends on those alone.
+	isEntangled bool
 }
 
 func newLinker(maxDepth int) *linker {
@@ -47,7 +54,7 @@ func newLinker(maxDepth int) *linker {
 // link parses and links a source's imports and then its text.
 func link(source schema.Source, options schema.ParseOptions, known protoreflect.FileDescriptor) (*linker, *unit, *schema.ParseError) {
 	l := newLinker(options.Depth())
-	l.texts = make(map[string]string, len(source.Imports))
+	l.memo, l.texts = options.Memo, make(map[string]string, len(source.Imports))
 	for _, imported := range source.Imports {
 		l.texts[imported.Name] = imported.Text
 	}
@@ -79,12 +86,32 @@ func (l *linker) load(path string) (*unit, *schema.ParseError) {
 		return l.loadBuiltin(path), nil
 	}
 	l.units[path] = nil
-	loaded, err := l.add(path, text, schema.Stored)
+	loaded, err := l.addImport(path, text)
 	if err != nil && err.Import == "" {
 		err.Import = path
 	}
 	l.units[path] = loaded
 	return loaded, err
+}
+
+// addImport takes a file from the memo, if it is sure to mean the same here.
+func (l *linker) addImport(path, text string) (*unit, *schema.ParseError) {
+	key := parsed.Key{Format: string(schema.Protobuf), Name: path, Text: text, MaxDepth: l.maxDepth}
+	if u, ok := parsed.Get[*unit](l.memo, key); ok {
+		fresh := &unit{file: u.file}
+		if err := l.loadImports(fresh); err != nil {
+			return nil, err
+		}
+		if slices.Equal(fresh.imports, u.imports) {
+			l.nameBytes, l.linked = l.nameBytes+u.usedNameBytes, append(l.linked, u)
+			return u, l.declare(u)
+		}
+	}
+	u, err := l.add(path, text, schema.Stored)
+	if err == nil && !u.isDescriptor && !l.isEntangled {
+		parsed.Put(l.memo, key, u)
+	}
+	return u, err
 }
 
 func (l *linker) add(path, text string, strictness schema.Strictness) (*unit, *schema.ParseError) {
@@ -104,17 +131,8 @@ func (l *linker) addText(path, text string, strictness schema.Strictness) (*unit
 		return nil, err
 	}
 	u := &unit{path: path, text: text, file: file}
-	for _, statement := range file.Imports {
-		imported, err := l.load(statement.Path)
-		if err != nil {
-			return nil, err
-		}
-		if imported != nil {
-			u.imports = append(u.imports, imported)
-		}
-		if imported != nil && statement.Modifier == syntax.Public {
-			u.publicImports = append(u.publicImports, imported)
-		}
+	if err := l.loadImports(u); err != nil {
+		return nil, err
 	}
 	if err := l.declare(u); err != nil {
 		return nil, err
@@ -126,12 +144,29 @@ func (l *linker) addText(path, text string, strictness schema.Strictness) (*unit
 	return u, nil
 }
 
+func (l *linker) loadImports(u *unit) *schema.ParseError {
+	for _, statement := range u.file.Imports {
+		imported, err := l.load(statement.Path)
+		if err != nil {
+			return err
+		}
+		if imported != nil {
+			u.imports = append(u.imports, imported)
+		}
+		if imported != nil && statement.Modifier == syntax.Public {
+			u.publicImports = append(u.publicImports, imported)
+		}
+	}
+	return nil
+}
+
 // describe gives a unit its descriptor.
 func (l *linker) describe(u *unit, strictness schema.Strictness) *schema.ParseError {
 	b := l.newBuilder(u)
 	b.isLenient = strictness == schema.Stored
+	before := l.nameBytes
 	described := b.file()
-	if b.err != nil {
+	if u.usedNameBytes = l.nameBytes - before; b.err != nil {
 		return b.err
 	}
 	if u.descriptor, u.uses = l.known, b.uses; l.known != nil {

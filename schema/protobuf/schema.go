@@ -52,7 +52,7 @@ func Parse(source schema.Source, options schema.ParseOptions) (*Schema, error) {
 		return nil, err
 	}
 	s := &Schema{
-		source: source, options: options, descriptor: main.descriptor, isDescriptor: main.isDescriptor,
+		source: source, options: options.Kept(), descriptor: main.descriptor, isDescriptor: main.isDescriptor,
 		canonical: syntax.Print(main.file, len(source.Text)+len(source.Text)/8),
 	}
 	if s.canonical == source.Text {

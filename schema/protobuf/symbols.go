@@ -91,7 +91,7 @@ func (l *linker) declareIn(scope *symbol, u *unit, declared syntax.Declarations)
 		l.declareMessage(scope, u, message)
 	}
 	for _, enum := range declared.Enums {
-		l.child(scope, enum.Name).add(&declaration{unit: u, enum: enum})
+		l.addTo(l.child(scope, enum.Name), &declaration{unit: u, enum: enum})
 		l.types++
 		l.addMembers(scope, len(enum.Values))
 	}
@@ -101,14 +101,14 @@ func (l *linker) declareIn(scope *symbol, u *unit, declared syntax.Declarations)
 			if field.Group != nil {
 				l.declareMessage(scope, u, field.Group)
 			}
-			l.child(scope, fieldName(field)).add(&declaration{unit: u, extension: field})
+			l.addTo(l.child(scope, fieldName(field)), &declaration{unit: u, extension: field})
 		}
 	}
 }
 
 func (l *linker) declareMessage(scope *symbol, u *unit, message *syntax.Message) {
 	self := l.child(scope, message.Name)
-	self.add(&declaration{unit: u, message: message})
+	l.addTo(self, &declaration{unit: u, message: message})
 	l.types++
 	l.declareIn(self, u, message.Declarations)
 	l.nameBytes += len(self.fullName) * len(message.Oneofs)
@@ -131,10 +131,11 @@ func fieldName(field *syntax.Field) string {
 	return field.Name
 }
 
-// add keeps a file's first declaration of each kind.
-func (s *symbol) add(d *declaration) {
+// addTo keeps a file's first declaration of each kind.
+func (l *linker) addTo(s *symbol, d *declaration) {
 	for _, known := range slices.Backward(s.declarations) {
 		if known.unit != d.unit {
+			l.isEntangled = true
 			break
 		}
 		if isType(known) == isType(d) {
@@ -173,6 +174,7 @@ func (v view) resolve(scope *symbol, name string, wanted func(*declaration) bool
 	if found := v.search(scope, name, func(d *declaration) bool { return wanted(d) && v.visible[d.unit] }); found != nil {
 		return found
 	}
+	v.isEntangled = true
 	v.loadAllBuiltins()
 	return v.search(scope, name, wanted)
 }

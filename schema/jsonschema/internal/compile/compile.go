@@ -19,6 +19,10 @@ import (
 // ParseTree reads a text that must be an object or a boolean.
 func ParseTree(text string, options schema.ParseOptions) (*jsontree.Node, *schema.ParseError) {
 	tree, err := jsontree.Parse(text, jsontree.Options{MaxDepth: options.Depth()})
+	return asSchema(text, tree, err)
+}
+
+func asSchema(text string, tree *jsontree.Node, err error) (*jsontree.Node, *schema.ParseError) {
 	if err != nil {
 		if located, ok := errors.AsType[*schema.ParseError](err); ok {
 			return nil, located
@@ -54,7 +58,7 @@ func Targets(tree *jsontree.Node, source schema.Source, options schema.ParseOpti
 func run(tree *jsontree.Node, source schema.Source, options schema.ParseOptions, targets map[*jsontree.Node]Subschema) (*model.Graph, *schema.ParseError) {
 	const spareRoom, bytesPerSchema = 100_000, 64
 	c := compiler{
-		graph: model.NewGraph(), options: options, imports: source.Imports, targets: targets,
+		graph: model.NewGraph(), options: options, imports: source.Imports, trees: jsontree.Imports{Memo: options.Memo}, targets: targets,
 		main:     newDocument("", source.Text, tree, draft7),
 		compiled: make(map[instance]*model.Term, len(source.Text)/bytesPerSchema),
 		room:     spareRoom + len(source.Text)/2,
@@ -87,6 +91,7 @@ type compiler struct {
 	options schema.ParseOptions
 	main    *document
 	imports []schema.Import
+	trees   jsontree.Imports
 	// err is the first fault. Compiling goes on without the faulty keyword.
 	err *schema.ParseError
 	// room is how many more terms and names may be made. Only dynamic

@@ -229,7 +229,8 @@ func (c *compiler) identified() map[string]*resource {
 func (c *compiler) load(i int) *document {
 	return memo.Cached(&c.loaded, i, func() *document {
 		imported := c.imports[i]
-		tree, err := ParseTree(imported.Text, c.options)
+		tree, fault := c.trees.Parse(schema.JSON, imported, jsontree.Options{MaxDepth: c.options.Depth()})
+		tree, err := asSchema(imported.Text, tree, fault)
 		if err != nil {
 			err.Import = imported.Name
 			c.err = cmp.Or(c.err, err)
