@@ -25,7 +25,7 @@ type Imported struct {
 	Changed int     `json:"changed"`
 	Clashes []Clash `json:"clashes,omitempty"`
 	// Unparsed lists the new versions that are stored and served, but whose text does
-	// not parse or refers to something missing. A dry run does not see earlier ones.
+	// not parse or refers to something missing. A dry run lists none.
 	Unparsed []Clash `json:"unparsed,omitempty"`
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -93,6 +94,10 @@ func (m *mover) say(text string) error {
 
 func (m *mover) run(ctx context.Context) error {
 	defer m.stages.end()
+	// Most of the heap is texts, which cost a collection nothing.
+	if m.Getenv("GOGC") == "" {
+		defer debug.SetGCPercent(debug.SetGCPercent(30))
+	}
 	switch {
 	case m.verify:
 		return m.compare(ctx)

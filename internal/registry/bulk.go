@@ -15,13 +15,24 @@ import (
 // Import stores another registry's records as they are, in order and all or none.
 // Modes do not bind it, since they are among what it copies.
 func (r *Registry) Import(ctx context.Context, records []Record, dryRun bool) (client.Imported, error) {
-	readings := map[digest]reading{}
+	readings, memo := map[digest]reading{}, new(schema.ImportMemo)
 	return write(ctx, r, need{}, func(s *Snapshot, work *workbench) (client.Imported, []change, error) {
-		// Later records rest on earlier ones, so each is tried on a draft that is thrown away.
-		r.current.mu.Lock()
-		b := bulk{Snapshot: s.fork(), work: work, readings: readings, dryRun: dryRun}
-		r.current.mu.Unlock()
-		if err := b.takeAll(records); err != nil {
+		attempt := func(skims bool) (*bulk, error) {
+			// Later records rest on earlier ones, so each is tried on a draft that is thrown away.
+			r.current.mu.Lock()
+			b := &bulk{Snapshot: s.fork(), work: work, readings: readings, dryRun: dryRun, skims: skims}
+			r.current.mu.Unlock()
+			if err := b.readAhead(records); err != nil {
+				return nil, err
+			}
+			return b, b.takeAll(records)
+		}
+		work.memo = memo
+		b, err := attempt(dryRun)
+		if err == nil && dryRun && len(b.Clashes) > 0 {
+			b, err = attempt(false)
+		}
+		if err != nil {
 			return client.Imported{}, nil, err
 		}
 		if dryRun || len(b.Clashes) > 0 {
@@ -42,7 +53,10 @@ type bulk struct {
 	// readings, by submission, outlast the pass, so that the writer parses nothing.
 	readings map[digest]reading
 	dryRun   bool
-	changes  []change
+	// skims is set for a dry run's first pass, which knows each text by its bytes. Parsing
+	// can only show that two are the same, so a pass without a clash need not parse.
+	skims   bool
+	changes []change
 	// at is the record in hand, and removals are those that took a version away.
 	at       client.Clash
 	removals []client.Clash

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/stempel-registry/stempel/client"
@@ -30,14 +31,13 @@ func (b *bulk) read(context string, content Content) (reading, error) {
 	if dangling == nil {
 		dangling = b.requireWholeClosure(context, content.References)
 	}
-	if dangling != nil {
+	if dangling != nil || b.skims {
 		return unread(dangling), nil
 	}
 	read, known := b.readings[key]
 	if known {
 		return read, nil
 	}
-	// The cache lets an import take over from its dry run.
 	if read.prints, known = b.work.parser.prints.Get(key); !known {
 		switch a, err := b.work.print(b.Snapshot, submission{Content: content, subject: Name{Context: context}, strictness: schema.Stored, digest: key}); {
 		case IsKind(err, InvalidSchema), IsKind(err, SchemaTooLarge):
@@ -46,13 +46,43 @@ func (b *bulk) read(context string, content Content) (reading, error) {
 			return read, err
 		default:
 			read.prints = a.prints
-			if b.dryRun {
-				b.work.rememberMatch()
-			}
 		}
 	}
 	b.readings[key] = read
 	return read, nil
+}
+
+// readAhead parses, side by side, the new texts that rest on no other record.
+func (b *bulk) readAhead(records []Record) error {
+	const share = 50
+	if b.skims || b.work.recallOnly || len(b.readings) > 0 {
+		return nil
+	}
+	crew, parts := newCrew(), []map[digest]reading{}
+	for part := range slices.Chunk(records, share) {
+		hand := bulk{Snapshot: b.Snapshot, work: &workbench{ctx: b.work.ctx, parser: b.work.parser}, readings: map[digest]reading{}}
+		parts = append(parts, hand.readings)
+		crew.start(func() error {
+			for _, record := range part {
+				name, given := ParseName(record.Subject), record.Schema
+				if given == nil || len(given.References) > 0 || hand.subject(name).version(record.Version) != nil ||
+					given.ID != nil && hand.schemas.withID(name.Context, *given.ID) != nil {
+					continue
+				}
+				if content := importedContent(given); knownFormat(content.Format) && content.Format != Custom {
+					if _, err := hand.read(name.Context, content); err != nil {
+						return err
+					}
+				}
+			}
+			return nil
+		})
+	}
+	err := crew.Wait()
+	for _, part := range parts {
+		maps.Copy(b.readings, part)
+	}
+	return err
 }
 
 // requireWholeClosure finds what dangles further down, which only a loose schema can hide.

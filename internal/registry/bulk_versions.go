@@ -208,7 +208,7 @@ func (b *bulk) importSchema(name Name, given *client.VersionRecord, content Cont
 	if stored.GUID == uuid.Nil {
 		stored.GUID = content.guid()
 	}
-	if read.fault != nil {
+	if read.fault != nil && !b.dryRun {
 		b.Unparsed = append(b.Unparsed, clashAt(b.at, read.fault))
 	}
 	b.counters.lastID, b.counters.sequence = max(b.counters.lastID, stored.ID), stored.sequence

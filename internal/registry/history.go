@@ -19,26 +19,59 @@ func (r *Registry) RefusedHistory(ctx context.Context, from string) (page Page[c
 	if err != nil {
 		return page, err
 	}
-	began, checked := time.Now(), false
-	var reported *subject
+	deadline, crew := time.Now().Add(historyPageTime), newCrew()
+	var reviews []*review
 	for v := range versionsFrom(s.subjects, from) {
-		held := s.subject(v.Subject)
-		if v.Deleted || held == reported {
+		if len(reviews) > 0 && reviews[len(reviews)-1].held.name == v.Subject {
 			continue
 		}
-		if checked && (time.Since(began) > historyPageTime || len(page.Items) >= exportRecords) {
+		if len(reviews) > 0 && (time.Now().After(deadline) || len(reviews) == exportRecords) {
 			page.Next = v.key()
 			break
 		}
-		refused, err := r.newWorkbench(ctx).judgeAgain(s, held, v)
-		if err != nil {
-			return Page[client.RefusedVersion]{}, err
-		}
-		if checked = true; refused != nil {
-			page.Items, reported = append(page.Items, *refused), held
+		next := &review{held: s.subject(v.Subject)}
+		reviews = append(reviews, next)
+		crew.start(func() error { return next.run(ctx, r, s, v.Number, deadline) })
+	}
+	if err := crew.Wait(); err != nil {
+		return Page[client.RefusedVersion]{}, err
+	}
+	for _, done := range reviews {
+		if done.left != nil {
+			page.Next = done.left.key()
+			break
+		} else if done.refused != nil {
+			page.Items = append(page.Items, *done.refused)
 		}
 	}
 	return page, nil
+}
+
+// review is one subject's part of a page. It ends at a refusal, or leaves a version for the next page.
+type review struct {
+	held    *subject
+	refused *client.RefusedVersion
+	left    *Version
+}
+
+// run judges at least one version, however late it is.
+func (w *review) run(ctx context.Context, r *Registry, s *Snapshot, first int, deadline time.Time) (err error) {
+	start, _ := w.held.search(first)
+	checked := false
+	for _, v := range w.held.versions[start:] {
+		if v.Deleted {
+			continue
+		}
+		if checked && time.Now().After(deadline) {
+			w.left = v
+			return nil
+		}
+		if w.refused, err = r.newWorkbench(ctx).judgeAgain(s, w.held, v); w.refused != nil || err != nil {
+			return err
+		}
+		checked = true
+	}
+	return nil
 }
 
 // judgeAgain returns nil for a version that could follow those before it.

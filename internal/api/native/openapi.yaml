@@ -200,7 +200,7 @@ paths:
                 properties:
                   changed: {type: integer, description: How many records the registry did not hold as they are.}
                   clashes: {type: array, items: {$ref: "#/components/schemas/Clash"}}
-                  unparsed: {type: array, items: {$ref: "#/components/schemas/Clash"}, description: New schemas that are stored though they cannot be read.}
+                  unparsed: {type: array, items: {$ref: "#/components/schemas/Clash"}, description: New schemas that are stored though they cannot be read. A dry run lists none.}
         4XX: {$ref: "#/components/responses/Error"}
         5XX: {$ref: "#/components/responses/Error"}
   /export:

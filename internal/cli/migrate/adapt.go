@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/schema"
 )
@@ -16,14 +18,24 @@ type survey struct {
 	notes, skipped []string
 }
 
-// read takes the target first, so that one that cannot be used is known at once.
+// read takes both sides at once. The first that fails ends the other.
 func (m *Migration) read(ctx context.Context) (source, target State, err error) {
-	if target, err = m.target.read(ctx, m.Target, m.Progress("Reading the target", unknownTotal)); err != nil {
-		return source, target, fmt.Errorf("reading the target %s: %w", m.Target, err)
-	}
-	if source, err = m.Source.Read(ctx, m.Progress("Reading the source", unknownTotal)); err != nil {
-		err = fmt.Errorf("reading the source %s: %w", m.Source, err)
-	}
+	progress := m.Progress("Reading the source and the target", unknownTotal)
+	group, ctx := errgroup.WithContext(ctx)
+	m.target.digests = true
+	group.Go(func() (err error) {
+		if target, err = m.target.read(ctx, m.Target, progress); err != nil {
+			return fmt.Errorf("reading the target %s: %w", m.Target, err)
+		}
+		return nil
+	})
+	group.Go(func() (err error) {
+		if source, err = m.Source.Read(ctx, progress); err != nil {
+			return fmt.Errorf("reading the source %s: %w", m.Source, err)
+		}
+		return nil
+	})
+	err = group.Wait()
 	return source, target, err
 }
 

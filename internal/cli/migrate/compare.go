@@ -78,14 +78,14 @@ func contrast(given, held *client.Record) string {
 	return contrastValues("", given, held)
 }
 
-// contrastIdentity covers what no import can change in a version.
+// contrastIdentity covers what no import can change in a version. The target's has digests for texts.
 func contrastIdentity(given, held *client.VersionRecord) string {
 	switch {
 	case given.ID != nil && (held.ID == nil || *given.ID != *held.ID):
 		return contrastValues("the id is ", given.ID, held.ID)
 	case cmp.Or(given.Format, schema.Avro) != cmp.Or(held.Format, schema.Avro):
 		return contrastValues("the format is ", given.Format, held.Format)
-	case given.Text != held.Text && given.AsSubmitted() != held.AsSubmitted():
+	case digestOf(given.Text) != held.Text && digestOf(given.AsSubmitted()) != held.AsSubmitted():
 		return "the text differs"
 	case !slices.Equal(given.References, held.References):
 		return contrastValues("the references are ", given.References, held.References)
