@@ -59,7 +59,7 @@ func (c *Client) Restore(ctx context.Context, file io.Reader, size int64) (Resto
 	request := call{method: http.MethodPost, path: []string{"stempel", "v1", "restore"}, transfer: &transfer{upload: file, size: size}}
 	var restored Restored
 	err := c.do(ctx, request, func(response *http.Response) error {
-		body, err := c.readBounded(response)
+		body, err := io.ReadAll(c.bounded(response))
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -88,12 +89,15 @@ var asStored = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.All
 func fetch[Answer any](ctx context.Context, c *Client, request call) (Answer, error) {
 	var answer, none Answer
 	err := c.do(ctx, request, func(response *http.Response) error {
-		body, err := c.readBounded(response)
-		if err != nil || response.StatusCode == http.StatusNoContent {
-			return err
+		if answer = none; response.StatusCode == http.StatusNoContent {
+			return nil
 		}
-		if err := json.Unmarshal(body, &answer, asStored); err != nil {
-			return fmt.Errorf("the answer of %s is not a schema registry's: %w", response.Request.URL.Host, err)
+		// A long list is decoded while the registry still writes it.
+		body := c.bounded(response)
+		if err := json.UnmarshalRead(body, &answer, asStored); err != nil {
+			// An answer that is too large or cut short says so first.
+			_, _ = io.Copy(io.Discard, body)
+			return cmp.Or(body.fault, fmt.Errorf("the answer of %s is not a schema registry's: %w", response.Request.URL.Host, err))
 		}
 		return nil
 	})
@@ -111,13 +115,26 @@ func exchange[Answer, Body any](ctx context.Context, c *Client, request call, bo
 	return fetch[Answer](ctx, c, request)
 }
 
-func (c *Client) readBounded(response *http.Response) ([]byte, error) {
-	limit := int64(c.options.MaxResponseBytes)
-	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, limit))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return nil, fmt.Errorf("%w: the answer has more than %d bytes", ErrTooLarge, limit)
-	} else if err != nil {
-		return nil, &linkError{response.Request.URL.Host, err}
+// boundedBody is an answer, up to the limit. It keeps its fault, to tell that from a decoder's.
+type boundedBody struct {
+	limited io.Reader
+	host    string
+	fault   error
+}
+
+func (c *Client) bounded(response *http.Response) *boundedBody {
+	return &boundedBody{limited: http.MaxBytesReader(nil, response.Body, int64(c.options.MaxResponseBytes)), host: response.Request.URL.Host}
+}
+
+func (b *boundedBody) Read(into []byte) (int, error) {
+	n, err := b.limited.Read(into)
+	if err == nil || err == io.EOF {
+		return n, err
 	}
-	return body, nil
+	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		b.fault = fmt.Errorf("%w: the answer has more than %d bytes", ErrTooLarge, tooLarge.Limit)
+	} else {
+		b.fault = &linkError{b.host, err}
+	}
+	return n, b.fault
 }

@@ -114,7 +114,7 @@ func (c *Client) send(ctx context.Context, to node, call call, target string, co
 		}
 		return read(response)
 	}
-	body, err := c.readBounded(response)
+	body, err := io.ReadAll(c.bounded(response))
 	if err != nil {
 		return err
 	}

@@ -7,8 +7,11 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/go-json-experiment/json"
@@ -147,6 +150,38 @@ func TestNothingIsLostUnasked(t *testing.T) {
 	stempel("get", "--id", "1").expect(t, exitFine, `"name": "Order"`)
 	stempel("delete", "s", "1", "--permanent").prints(t, "Permanently deleted version 1 of s.\n")
 	stempel("get", "--id", "1").expect(t, exitCouldNotRun, "40403")
+}
+
+func TestALongHistoryIsListedByThePage(t *testing.T) {
+	s := servertest.Start(t)
+	stock(t, s, 11, 210)
+	s.Send("DELETE", "/subjects/s1/versions/2", "")
+	// The alias hides the subject's own versions.
+	s.Send("PUT", "/config/s2", `{"alias":"s1"}`)
+	address, _ := url.Parse(s.URL)
+	for _, hasList := range []bool{true, false} {
+		var requests atomic.Int32
+		front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if requests.Add(1); r.URL.Path == "/schemas" && !hasList {
+				http.NotFound(w, r)
+			} else {
+				httputil.NewSingleHostReverseProxy(address).ServeHTTP(w, r)
+			}
+		}))
+		t.Cleanup(front.Close)
+		var rows []versionRow
+		if err := json.Unmarshal([]byte(against(t, front.URL)("versions", "s2", "--deleted", "--format", "json").stdout), &rows); err != nil || len(rows) != 210 {
+			t.Fatal(len(rows), err)
+		}
+		for i, row := range rows {
+			if row.Subject != "s1" || row.Version != i+1 || row.ID != 211+i || row.Deleted != (i == 1) || row.Timestamp == 0 {
+				t.Fatalf("row %d: %+v", i, row)
+			}
+		}
+		if hasList && requests.Load() > 5 {
+			t.Errorf("%d requests", requests.Load())
+		}
+	}
 }
 
 func TestGetAndDiffShowMoreThanTheText(t *testing.T) {

@@ -42,15 +42,16 @@ func (e *everyday) listVersions(ctx context.Context, subject string, deleted boo
 	if err != nil {
 		return err
 	}
+	listed := e.listedVersions(ctx, subject, numbers, deleted)
 	rows := make([]versionRow, len(numbers))
 	fetches, ctx := errgroup.WithContext(ctx)
 	fetches.SetLimit(mostAtOnce)
 	for i, number := range numbers {
+		if rows[i] = listed[number]; rows[i].Version != 0 {
+			continue
+		}
 		fetches.Go(func() error {
 			version, err := e.registry.Version(ctx, client.VersionRequest{Subject: subject, Version: number, Deleted: deleted})
-			// Older registries do not say in a version whether it is deleted.
-			_, isLive := slices.BinarySearch(live, number)
-			version.Deleted = !isLive
 			rows[i] = rowOf(version)
 			return err
 		})
@@ -58,7 +59,37 @@ func (e *everyday) listVersions(ctx context.Context, subject string, deleted boo
 	if err := fetches.Wait(); err != nil {
 		return err
 	}
+	for i, number := range numbers {
+		// Older registries do not say in a version whether it is deleted.
+		_, isLive := slices.BinarySearch(live, number)
+		rows[i].Deleted = !isLive
+	}
 	return e.printVersions(rows)
+}
+
+// listedVersions takes a long history from the list of schemas, by the page. That
+// only spares requests, so what the list lacks or fails to give is left out.
+func (e *everyday) listedVersions(ctx context.Context, subject string, numbers []int, deleted bool) map[int]versionRow {
+	// A page may be filled up with other subjects that start alike.
+	const longHistory = 200
+	if len(numbers) < longHistory {
+		return nil
+	}
+	// This one has the subject that an alias stands for, and shows whether the list says as much.
+	first, err := e.registry.Version(ctx, client.VersionRequest{Subject: subject, Version: numbers[0], Deleted: deleted})
+	if err != nil {
+		return nil
+	}
+	listed := make(map[int]versionRow, len(numbers))
+	for version, err := range e.registry.Schemas(ctx, client.SchemasRequest{Prefix: first.Subject, Deleted: deleted}) {
+		if err != nil || version.Subject != first.Subject || len(listed) == 0 && rowOf(version) != rowOf(first) {
+			break
+		}
+		if listed[version.Version] = rowOf(version); len(listed) == len(numbers) {
+			break
+		}
+	}
+	return listed
 }
 
 // versionRow is a version without its content.
