@@ -5,13 +5,13 @@ import (
 	"crypto/subtle"
 	"errors"
 	"fmt"
-	"hash/maphash"
 	"log/slog"
 	"net/http"
 	"slices"
 	"strings"
 	"sync/atomic"
 
+	"github.com/stempel-registry/stempel/internal/cache"
 	"github.com/stempel-registry/stempel/internal/registry"
 )
 
@@ -32,15 +32,17 @@ type Door struct {
 	// provider is nil without OIDC.
 	provider *provider
 	signers  signers
-	recent   recentHeaders
-	origins  http.CrossOriginProtection
+	// recent spares a client that repeats its header the decoding and the digest, which are
+	// most of what a key costs a read. It says who a header named, never that the key is still good.
+	recent  *cache.Cache[string, registry.Caller]
+	origins http.CrossOriginProtection
 	// localHost is the last Host header that was found to be local.
 	localHost atomic.Pointer[string]
 }
 
 // New checks a config. Call [Door.Mount] before the first request.
 func New(config Config, log *slog.Logger) (*Door, error) {
-	d := &Door{adminKey: strings.TrimSpace(config.AdminKey), signers: newSigners(), recent: recentHeaders{seed: maphash.MakeSeed()}}
+	d := &Door{adminKey: strings.TrimSpace(config.AdminKey), signers: newSigners(), recent: newRecentHeaders()}
 	var faults [3]error
 	if d.adminKey == "" && config.AdminKey != "" {
 		return nil, errors.New("admin-key is blank")
@@ -61,6 +63,11 @@ func New(config Config, log *slog.Logger) (*Door, error) {
 		return nil, err
 	}
 	return d, nil
+}
+
+func newRecentHeaders() *cache.Cache[string, registry.Caller] {
+	const capacity, entryBytes = 1 << 20, 256
+	return cache.ByWeight(capacity, func(header string, _ registry.Caller) int { return len(header) + entryBytes })
 }
 
 // strongSecret is the length from which a secret draws no warning.
@@ -128,14 +135,14 @@ func (d *Door) identify(r *http.Request, body Body) (registry.Caller, error) {
 	if values := r.Header["Authorization"]; len(values) > 0 {
 		header = values[0]
 	}
-	if caller, known := d.recent.callerOf(header); known && d.registry.HoldsLiveKey(r.Context(), caller) {
+	if caller, known := d.recent.Get(header); known && d.registry.HoldsLiveKey(r.Context(), caller) {
 		return caller, nil
 	}
 	scheme, credentials, _ := strings.Cut(header, " ")
 	caller, err := d.verify(r, scheme, credentials, body)
 	// A signature holds for one request only.
 	if err == nil && caller.HasKey() && scheme != signatureScheme {
-		d.recent.note(header, caller)
+		d.recent.Set(header, caller)
 	}
 	return caller, err
 }

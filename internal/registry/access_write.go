@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -55,18 +54,16 @@ const registering = "register under"
 
 // authorized refuses before the decision can find out what exists. Decisions see
 // the whole snapshot, since ids and references must hold across all grants.
-func authorized[Answer any](ctx context.Context, n need, decide decision[Answer]) decision[Answer] {
-	return func(s *Snapshot, work *workbench) (answer Answer, changes []change, err error) {
-		caller := s.callerIn(ctx)
-		if err := s.authorize(caller, n); err != nil {
-			return answer, nil, err
-		}
-		answer, changes, err = decide(s, work)
-		if refusal, ok := errors.AsType[*Error](err); ok && refusal.discreet != "" && !caller.sees(refusal.mentions) {
-			err = &Error{Kind: refusal.Kind, Message: refusal.discreet}
-		}
-		return answer, changes, err
+func authorized[Answer any](s *Snapshot, work *workbench, n need, decide decision[Answer]) (answer Answer, changes []change, err error) {
+	caller := s.callerIn(work.ctx)
+	if err := s.authorize(caller, n); err != nil {
+		return answer, nil, err
 	}
+	answer, changes, err = decide(s, work)
+	if refusal, ok := errors.AsType[*Error](err); ok && refusal.discreet != "" && !caller.sees(refusal.mentions) {
+		err = &Error{Kind: refusal.Kind, Message: refusal.discreet}
+	}
+	return answer, changes, err
 }
 
 func (s *Snapshot) authorize(caller *Caller, n need) error {

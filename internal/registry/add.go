@@ -35,10 +35,10 @@ func (s *Snapshot) nextID() (int, error) {
 
 // addSchema stores a submission's text as it stands.
 func (s *Snapshot) addSchema(sub submission, id int, prints fingerprints, work *workbench) (*Schema, []change) {
-	stored := NewSchema(sub.subject.Context, id, sub.Content)
-	stored.prints, stored.sameness, stored.sequence = prints, samenessOf(sub.Content, prints.canonical), s.counters.sequence+1
+	made := work.prepared(sub.Content, prints.canonical)
+	stored := newSchema(sub.subject.Context, id, sub.Content, made.packed)
+	stored.GUID, stored.prints, stored.sameness, stored.sequence = made.guid, prints, made.sameness, s.counters.sequence+1
 	stored.closure = s.closureOf(stored.Context, sub.Format, prints.canonical, sub.References)
-	stored.GUID = work.guid(stored)
 	return stored, []change{
 		setCounters{lastID: id, sequence: stored.sequence},
 		setSchema{stored.key(), stored},
@@ -56,10 +56,13 @@ func (s *Snapshot) addVersion(sub submission, stored *Schema, number int, reques
 	if err := s.requireContextTakes(stored.Context, stored.Format); err != nil {
 		return Registered{}, nil, err
 	}
+	if a := work.analysis; a != nil && a.submission == sub.digest {
+		work.added = addition{stored, novelty{a, work.judged}}
+	}
 	stamp := work.stamped()
 	v := &Version{
 		Subject: s.keptName(sub.subject), Number: number, Schema: stored, UUID: cmp.Or(request.UUID, stamp.uuid), Origin: work.signed(request.Origin),
-		Created: stamp.millis, Updated: stamp.millis, submission: sub.digest, hasSource: sub.Text != stored.Text(),
+		Created: stamp.millis, Updated: stamp.millis, submission: sub.digest, hasSource: !stored.hasText(sub.Text),
 	}
 	superseded := s.supersededBy(v)
 	if len(superseded) > 0 {
@@ -73,7 +76,7 @@ func (s *Snapshot) addVersion(sub submission, stored *Schema, number int, reques
 	if v.hasSource {
 		changes = append(changes, setSource{sourceKey(v.Created, v.UUID), sub.Text})
 	}
-	return Registered{Match: Match{Version: v, Exact: true}}, append(changes, s.removeVersions(superseded)...), nil
+	return Registered{Match: Match{Version: v, Exact: true}, Added: true}, append(changes, s.removeVersions(superseded)...), nil
 }
 
 func noNumberLeft(name Name) error {

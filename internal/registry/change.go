@@ -154,7 +154,7 @@ type setSource struct {
 
 func (setSource) applyTo(*Snapshot) {}
 
-func (c setSource) encode() store.Change { return textChange(c.key, string(pack([]byte(c.text)))) }
+func (c setSource) encode() store.Change { return textChange(c.key, string(pack(readOnly(c.text)))) }
 
 // sourceKey starts with the time, so that new texts go to the end of the index.
 func sourceKey(created int64, id uuid.UUID) string {

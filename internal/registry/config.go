@@ -78,9 +78,12 @@ func (s *Snapshot) EffectiveConfig(scope Name) Config {
 			config.Policy = cmp.Or(config.Policy, top.Policy)
 			config.Group = cmp.Or(config.Group, top.Group)
 		}
-		break
+		if config.Level == "" {
+			config.Level = s.level(scope)
+		}
+		return config
 	}
-	config.Level = s.level(scope)
+	config.Level = s.settings.Level
 	return config
 }
 

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"crypto/md5"
 	"crypto/sha256"
 	"encoding/binary"
@@ -48,8 +49,12 @@ type Schema struct {
 
 // NewSchema returns content as a schema that is in no registry yet.
 func NewSchema(context string, id int, c Content) *Schema {
+	return newSchema(context, id, c, pack(readOnly(c.Text)))
+}
+
+func newSchema(context string, id int, c Content, text packedText) *Schema {
 	return &Schema{
-		Format: c.Format, text: pack([]byte(c.Text)), References: c.References, Metadata: c.Metadata, Rules: c.Rules,
+		Format: c.Format, text: text, References: c.References, Metadata: c.Metadata, Rules: c.Rules,
 		Context: interned(context), ID: id,
 	}
 }
@@ -67,7 +72,7 @@ func (s *Schema) withoutText() Content {
 
 // withPrints returns a copy that no search has read.
 func (s *Schema) withPrints(prints fingerprints) *Schema {
-	changed := NewSchema(s.Context, s.ID, s.Content())
+	changed := newSchema(s.Context, s.ID, s.withoutText(), s.text)
 	changed.GUID, changed.prints, changed.sameness, changed.closure, changed.sequence = s.GUID, prints, s.sameness, s.closure, s.sequence
 	return changed
 }
@@ -83,19 +88,23 @@ type fingerprints struct {
 // whose parts run together and so can collide.
 type digest [20]byte
 
-func digestOf(text string) digest {
-	return digester(text).sum()
-}
+func digestOf(text string) digest { return digester(readOnly(text)).sum() }
 
 // TextDigest lets a caller that sends one text often have it hashed only once.
 // A request may leave it out, and one of another text is ignored.
 type TextDigest struct {
 	text string
 	sum  digest
+	// alone is the text's closure if it has this format and no references.
+	format schema.Format
+	alone  digest
 }
 
-// DigestText hashes a schema's text.
-func DigestText(text string) TextDigest { return TextDigest{text, digestOf(text)} }
+// DigestText hashes a schema's text. The format may be a guess.
+func DigestText(format schema.Format, text string) TextDigest {
+	format, sum := cmp.Or(format, schema.Avro), digestOf(text)
+	return TextDigest{text, sum, format, make(digester, 0, 64).closure(format, sum).sum()}
+}
 
 // digester collects parts, each with its length, so that none runs into the next.
 type digester []byte
@@ -109,6 +118,11 @@ func (d digester) number(part int) digester {
 }
 
 func (d digester) digest(part digest) digester { return append(d, part[:]...) }
+
+// closure starts a schema's closure, which is whole unless it has references.
+func (d digester) closure(format schema.Format, text digest) digester {
+	return d.text(string(format)).digest(text)
+}
 
 func (d digester) sum() digest {
 	full := sha256.Sum256(d)
@@ -145,7 +159,7 @@ func mustMarshal[Record jsonRecord](record Record) []byte {
 
 // guid is Confluent's: an MD5 of the parts, with nothing between them.
 func (c Content) guid() uuid.UUID {
-	input := []byte(c.Text)
+	input := readOnly(c.Text) // it is full, so an append copies it
 	add := func(parts ...string) {
 		for _, part := range parts {
 			input = append(input, part...)

@@ -91,17 +91,10 @@ func (Defined) isFinding() {}
 
 // Define adds a version, unless [Registry.Find] would find one.
 func (r *Registry) Define(ctx context.Context, request Proposal) (Defined, error) {
-	var added novelty
-	defined, err := write(ctx, r, onSubject(Writer, registering, request.Subject), func(s *Snapshot, work *workbench) (Defined, []change, error) {
-		work.digested = cmp.Or(work.digested, request.Digest)
-		defined, changes, err := s.define(request, work)
-		added = work.novelty(changes)
-		return defined, changes, err
+	return write(ctx, r, onSubject(Writer, registering, request.Subject), func(s *Snapshot, work *workbench) (Defined, []change, error) {
+		work.takeDigest(&request.Digest)
+		return s.define(request, work)
 	})
-	if err == nil && defined.Version != nil {
-		r.parser.keepLatest(defined.Version.Schema, added)
-	}
-	return defined, err
 }
 
 func (s *Snapshot) define(request Proposal, work *workbench) (Defined, []change, error) {

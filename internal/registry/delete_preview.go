@@ -47,7 +47,7 @@ func (r *Registry) PreviewDeletion(ctx context.Context, request Deletion) (Impac
 	if err != nil {
 		return Impact{}, err
 	}
-	going, changes, err := authorized(ctx, Deleting.on(request.Subject), request.decide)(s, r.newWorkbench(ctx))
+	going, changes, err := authorized(s, r.newWorkbench(ctx), Deleting.on(request.Subject), request.decide)
 	seen, goes := s.For(ctx), setOf(going)
 	if IsKind(err, Referenced) {
 		return Impact{Users: seen.usersStaying(going, deletionScope(request.Permanent))}, err

@@ -60,8 +60,11 @@ func (p packedText) compressed() (block []byte, ok bool) {
 	if p == "" || p[0] != compressedMark {
 		return nil, false
 	}
-	return unsafe.Slice(unsafe.StringData(string(p)), len(p))[1:], true // only read
+	return readOnly(string(p[1:])), true
 }
+
+// readOnly spares a copy of a text, for a function that only reads its bytes.
+func readOnly(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
 
 // Text returns the canonical text or, for an imported schema, the text as it came.
 // Each call makes it anew.
@@ -75,6 +78,11 @@ func (s *Schema) Text() string {
 		panic(err) // the block was made here, or unpacked when it was loaded
 	}
 	return unsafe.String(unsafe.SliceData(text), len(text))
+}
+
+// hasText leaves no garbage, unlike a comparison with [Schema.Text].
+func (s *Schema) hasText(text string) (same bool) {
+	return unpack(readOnly(string(s.text)), func(held []byte) { same = string(held) == text }) == nil && same
 }
 
 // TextBytes is the length of [Schema.Text].

@@ -118,13 +118,6 @@ type novelty struct {
 	judged   *judgement
 }
 
-func (w *workbench) novelty(changes []change) novelty {
-	if len(changes) == 0 {
-		return novelty{}
-	}
-	return novelty{w.analysis, w.judged}
-}
-
 // keepLatest holds a new version ready for the comparison with the next. The one
 // before it makes room, unless checks go further back: left to the cache, versions
 // that were once in demand would keep out those that will be.

@@ -50,7 +50,7 @@ func tooManyReferences(limit int) error {
 
 // closureOf digests a text's digest with all that its pinned references stand for.
 func (s *Snapshot) closureOf(context string, format schema.Format, text digest, pinned []schema.Reference) digest {
-	parts := make(digester, 0, 128).text(string(format)).digest(text)
+	parts := make(digester, 0, 128).closure(format, text)
 	for _, reference := range pinned {
 		v := s.subject(parseNameIn(context, reference.Subject)).version(reference.Version)
 		parts = parts.text(reference.Name).digest(v.Schema.closure)

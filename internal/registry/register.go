@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"cmp"
 	"context"
 	"math"
 
@@ -32,6 +31,8 @@ type Registration struct {
 // Registered is the version that holds a registration's content.
 type Registered struct {
 	Match
+	// Added is set if the version is new.
+	Added bool
 	// Warnings are the findings that did not refuse a new version.
 	Warnings []schema.Finding
 }
@@ -44,17 +45,10 @@ func (r *Registry) Register(ctx context.Context, request Registration) (Register
 	if request.Content, err = request.tidy(); err != nil {
 		return Registered{}, err
 	}
-	var added novelty
-	registered, err := write(ctx, r, request.need(), func(s *Snapshot, work *workbench) (Registered, []change, error) {
-		work.digested = cmp.Or(work.digested, request.Digest)
-		answer, changes, err := s.register(request, work)
-		added = work.novelty(changes)
-		return answer, changes, err
+	return write(ctx, r, request.need(), func(s *Snapshot, work *workbench) (Registered, []change, error) {
+		work.takeDigest(&request.Digest)
+		return s.register(request, work)
 	})
-	if err == nil {
-		r.parser.keepLatest(registered.Schema, added)
-	}
-	return registered, err
 }
 
 func (s *Snapshot) register(request Registration, work *workbench) (Registered, []change, error) {

@@ -21,11 +21,10 @@ func (r *Registry) Rehearse(ctx context.Context, subject Name, content Content) 
 	if err != nil {
 		return Rehearsal{}, err
 	}
-	decide := authorized(ctx, onSubject(Reader, "test compatibility with", subject), func(s *Snapshot, work *workbench) (Rehearsal, []change, error) {
+	rehearsal, _, err := authorized(fresh.whole(), r.newWorkbench(ctx), onSubject(Reader, "test compatibility with", subject), func(s *Snapshot, work *workbench) (Rehearsal, []change, error) {
 		rehearsal, err := s.rehearse(Registration{Subject: subject, Content: content}, work)
 		return rehearsal, nil, err
 	})
-	rehearsal, _, err := decide(fresh.whole(), r.newWorkbench(ctx))
 	return rehearsal, err
 }
 

@@ -27,17 +27,10 @@ type NewSubject struct {
 // Of racing calls one wins, and the others fail as AlreadyExists. A caller below
 // Owner gets its level only if that is stricter than the inherited one.
 func (r *Registry) CreateSubject(ctx context.Context, request NewSubject) (SubjectInfo, error) {
-	var added novelty
-	info, err := write(ctx, r, onSubject(Writer, "create", request.Subject), func(s *Snapshot, work *workbench) (SubjectInfo, []change, error) {
-		work.digested = cmp.Or(work.digested, request.Digest)
-		info, changes, err := s.createSubject(request, work)
-		added = work.novelty(changes)
-		return info, changes, err
+	return write(ctx, r, onSubject(Writer, "create", request.Subject), func(s *Snapshot, work *workbench) (SubjectInfo, []change, error) {
+		work.takeDigest(&request.Digest)
+		return s.createSubject(request, work)
 	})
-	if err == nil && info.Latest != nil {
-		r.parser.keepLatest(info.Latest.Schema, added)
-	}
-	return info, err
 }
 
 func (s *Snapshot) createSubject(request NewSubject, work *workbench) (SubjectInfo, []change, error) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/google/uuid"
 
@@ -31,13 +32,27 @@ type workbench struct {
 	ruled    *ruling
 	exposed  *exposure
 	// missed is the last search by definition that found nothing.
-	missed search
-	hashed *Schema
-	stamp  *stamp
+	missed   search
+	unstored *unstored
+	stamp    *stamp
+	added    addition
+}
+
+// addition is the last version that a decision has added, if it was parsed for that.
+type addition struct {
+	stored *Schema
+	novelty
 }
 
 func (r *Registry) newWorkbench(ctx context.Context) *workbench {
 	return &workbench{ctx: ctx, parser: r.parser}
+}
+
+// takeDigest keeps the one that an earlier decision has made.
+func (w *workbench) takeDigest(given *TextDigest) {
+	if w.digested.text == "" {
+		w.digested = *given
+	}
 }
 
 // stamp is the time of a request, and the UUID for a version that it makes.
@@ -71,7 +86,7 @@ type submission struct {
 	digest digest
 }
 
-func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
+func isBlank(text string) bool { return strings.TrimLeftFunc(text, unicode.IsSpace) == "" }
 
 // submit checks content against the limits and pins its references.
 func (w *workbench) submit(s *Snapshot, subject Name, content Content, normalize bool, strictness schema.Strictness) (submission, error) {
@@ -88,9 +103,12 @@ func (w *workbench) submit(s *Snapshot, subject Name, content Content, normalize
 		return submission{}, err
 	}
 	if content.Text != w.digested.text {
-		w.digested = DigestText(content.Text)
+		w.digested = DigestText(content.Format, content.Text)
 	}
-	key := s.closureOf(subject.Context, content.Format, w.digested.sum, content.References)
+	key := w.digested.alone
+	if content.Format != w.digested.format || content.References != nil {
+		key = s.closureOf(subject.Context, content.Format, w.digested.sum, content.References)
+	}
 	if normalize {
 		key = make(digester, 0, 32).digest(key).text("normalized").sum()
 	}
@@ -220,11 +238,18 @@ func (w *workbench) validate(s *Snapshot, sub submission) (*analysis, error) {
 	return a, a.invalid
 }
 
-// guid hashes a new schema's text once, though the write is decided twice.
-func (w *workbench) guid(added *Schema) uuid.UUID {
-	if w.hashed == nil || w.hashed.sameness != added.sameness {
-		w.hashed = added
-		return added.Content().guid()
+// unstored is what a new schema is made of, whichever id it gets.
+type unstored struct {
+	text     string
+	sameness digest
+	packed   packedText
+	guid     uuid.UUID
+}
+
+// prepared packs and hashes a new schema's text once, though the write is decided twice.
+func (w *workbench) prepared(content Content, canonical digest) *unstored {
+	if sameness := samenessOf(content, canonical); w.unstored == nil || w.unstored.sameness != sameness || w.unstored.text != content.Text {
+		w.unstored = &unstored{content.Text, sameness, pack(readOnly(content.Text)), content.guid()}
 	}
-	return w.hashed.GUID
+	return w.unstored
 }

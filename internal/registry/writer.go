@@ -65,30 +65,15 @@ func write[Answer any](ctx context.Context, r *Registry, needed need, decide dec
 
 // writeTo is a write that the writers of any of these subjects can overtake.
 func writeTo[Answer any](ctx context.Context, r *Registry, subjects []Name, needed need, decide decision[Answer]) (Answer, error) {
-	decide = authorized(ctx, needed, decide)
 	work := r.newWorkbench(ctx)
-	var answer Answer
-	inWriter := func(draft *Snapshot) (changes []change, err error) {
-		answer, changes, err = decide(draft, work)
-		return changes, err
-	}
 	for hasTurn, losses := false, 0; ; {
 		work.recallOnly = false
-		var changes []change
-		var err error
-		if answer, changes, err = prepare(ctx, r, work, decide); err != nil || len(changes) == 0 {
+		answer, changes, err := prepare(ctx, r, work, needed, decide)
+		if err != nil || len(changes) == 0 {
 			return answer, err
 		}
 		if hasTurn || !r.turns.contended(subjects) {
-			pending := &pendingWrite{origin: auditedOrigin(ctx), forced: needed.forced, decide: inWriter}
-			if losses < mostLosses {
-				work.recallOnly = true
-				err = r.enqueue(pending)
-			} else {
-				work.ctx = pastGate(ctx)
-				err = r.insist(pending)
-			}
-			if !errors.Is(err, errStale) {
+			if answer, err = decideInWriter(r, work, needed, decide, losses >= mostLosses); !errors.Is(err, errStale) {
 				return answer, err
 			}
 		}
@@ -104,11 +89,32 @@ func writeTo[Answer any](ctx context.Context, r *Registry, subjects []Name, need
 	}
 }
 
+func decideInWriter[Answer any](r *Registry, work *workbench, needed need, decide decision[Answer], insists bool) (Answer, error) {
+	var answer Answer
+	pending := &pendingWrite{origin: auditedOrigin(work.ctx), forced: needed.forced, decide: func(draft *Snapshot) (changes []change, err error) {
+		work.added = addition{}
+		answer, changes, err = authorized(draft, work, needed, decide)
+		return changes, err
+	}}
+	var err error
+	if insists {
+		work.ctx = pastGate(work.ctx)
+		err = r.insist(pending)
+	} else {
+		work.recallOnly = true
+		err = r.enqueue(pending)
+	}
+	if err == nil {
+		r.parser.keepLatest(work.added.stored, work.added.novelty)
+	}
+	return answer, err
+}
+
 // prepare decides in the caller. Changes need no fresh snapshot, since their
 // commit is the check; any other outcome does.
-func prepare[Answer any](ctx context.Context, r *Registry, work *workbench, decide decision[Answer]) (Answer, []change, error) {
+func prepare[Answer any](ctx context.Context, r *Registry, work *workbench, needed need, decide decision[Answer]) (Answer, []change, error) {
 	s := r.snapshot()
-	answer, changes, err := decide(s, work)
+	answer, changes, err := authorized(s, work, needed, decide)
 	if !r.shared || err == nil && len(changes) > 0 {
 		return answer, changes, err
 	}
@@ -120,7 +126,7 @@ func prepare[Answer any](ctx context.Context, r *Registry, work *workbench, deci
 		return answer, nil, doubt
 	}
 	if fresh != s {
-		return decide(fresh, work)
+		return authorized(fresh, work, needed, decide)
 	}
 	return answer, changes, err
 }

@@ -29,7 +29,8 @@ type requests struct {
 	known   atomic.Pointer[map[string][]series]
 	growing sync.Mutex
 	// opened lets a request read only the monotonic clock.
-	opened time.Time
+	opened   time.Time
+	outcomes exchange.Pool[exchange.Outcome]
 }
 
 type requestKind struct {
@@ -66,7 +67,8 @@ func newRequests(metrics prometheus.Registerer, log *slog.Logger) *requests {
 // observe hands next an [exchange.Outcome] as its writer.
 func (q *requests) observe(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		outcome, began := &exchange.Outcome{ResponseWriter: w}, time.Since(q.opened)
+		outcome, began := q.outcomes.Get(), time.Since(q.opened)
+		outcome.ResponseWriter = w
 		// Deferred, since a stream is cut off by a panic.
 		defer q.record(r, outcome, began)
 		next.ServeHTTP(outcome, r)
@@ -74,6 +76,7 @@ func (q *requests) observe(next http.Handler) http.Handler {
 }
 
 func (q *requests) record(r *http.Request, outcome *exchange.Outcome, began time.Duration) {
+	defer q.outcomes.Put(outcome)
 	took := time.Since(q.opened) - began
 	kind := requestKind{api: outcome.API, route: outcome.Route, status: cmp.Or(outcome.Status, http.StatusOK)}
 	if kind.route != "" {

@@ -12,7 +12,8 @@ import (
 
 // API answers the requests under /$schemaGroups.
 type API struct {
-	host *exchange.Host
+	host  *exchange.Host
+	calls exchange.Pool[call]
 	// The same bytes can mean another text as a Custom schema: see [unwrap].
 	schemaBodies, customBodies exchange.Requests[schemaBody]
 }
@@ -32,7 +33,9 @@ func (a *API) Before(next http.Handler) http.Handler {
 			next.ServeHTTP(w, r)
 			return
 		}
-		c := &call{API: a, Call: a.host.Begin(w, r, registry.AzureAPI, "X-Ms-Request-Id")}
+		c := a.calls.Get()
+		defer a.calls.Put(c)
+		c.API, c.Call = a, a.host.Begin(w, r, registry.AzureAPI, "X-Ms-Request-Id")
 		defer c.End(c.fail)
 		if err := c.Admit(); err != nil {
 			c.fail(err)

@@ -53,7 +53,7 @@ func newSchemaBody(text string) (*schemaBody, error) {
 	case !utf8.ValidString(text):
 		return nil, invalid("The schema is not valid UTF-8. Save it as UTF-8, or as UTF-16 with a byte order mark.")
 	}
-	return &schemaBody{text, registry.DigestText(text)}, nil
+	return &schemaBody{text, registry.DigestText("", text)}, nil
 }
 
 // unwrap undoes the quoting that the JavaScript SDK gives a definition to look up.

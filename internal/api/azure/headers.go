@@ -34,7 +34,7 @@ func (c *call) describe(v *registry.Version) {
 // baseURL is the API's root, as the client reached it.
 func (c *call) baseURL() string {
 	scheme, host := "http://", c.Request.Host
-	if c.Request.TLS != nil || c.Request.Header.Get("X-Forwarded-Proto") == "https" {
+	if c.Request.TLS != nil || c.Header("X-Forwarded-Proto") == "https" {
 		scheme = "https://"
 	}
 	if host == "" || strings.ContainsFunc(host, isForeignToHosts) {

@@ -17,6 +17,7 @@ type API struct {
 	host     *exchange.Host
 	options  Options
 	requests exchange.Requests[schemaRequest]
+	calls    exchange.Pool[call]
 	answers  exchange.Answers[answerKey]
 }
 
@@ -26,7 +27,9 @@ func New(host *exchange.Host, options Options) *API {
 }
 
 func (a *API) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	c := &call{API: a, Call: a.host.Begin(w, r, registry.ConfluentAPI, exchange.RequestIDHeader)}
+	c := a.calls.Get()
+	defer a.calls.Put(c)
+	c.API, c.Call = a, a.host.Begin(w, r, registry.ConfluentAPI, exchange.RequestIDHeader)
 	defer c.End(c.fail)
 	if err := c.Admit(); err != nil {
 		c.fail(err)

@@ -9,7 +9,7 @@ import (
 )
 
 func decodeBody[Body any](c *call) (*Body, error) {
-	if err := checkContentType(c.Request.Header.Get("Content-Type")); err != nil {
+	if err := checkContentType(c.Header("Content-Type")); err != nil {
 		return nil, err
 	}
 	return exchange.ReadJSON[Body](&c.Call, decodeOptions)

@@ -9,16 +9,13 @@ import (
 
 // answerKey is all that a schemaBody without extras is made from.
 type answerKey struct {
-	schema                   *registry.Schema
-	subject                  string
-	version                  int
-	timestamp                int64
-	hasID, hasState, deleted bool
+	version *registry.Version
+	shown   parts
 }
 
 // schemaRequest reads the body. Its maps and slices are shared between requests.
 func (c *call) schemaRequest() (schemaRequest, error) {
-	if err := checkContentType(c.Request.Header.Get("Content-Type")); err != nil {
+	if err := checkContentType(c.Header("Content-Type")); err != nil {
 		return schemaRequest{}, err
 	}
 	return c.requests.Read(&c.Call, decodeSchemaRequest)
@@ -27,17 +24,16 @@ func (c *call) schemaRequest() (schemaRequest, error) {
 func decodeSchemaRequest(c *exchange.Call, raw []byte) (*schemaRequest, error) {
 	decoded, err := exchange.DecodeJSON[schemaRequest](c, raw, decodeOptions)
 	if err == nil {
-		decoded.digest = registry.DigestText(decoded.Schema)
+		decoded.digest = registry.DigestText(decoded.SchemaType, decoded.Schema)
 	}
 	return decoded, err
 }
 
-// plainAnswer encodes a body that holds a stored schema as it stands.
-func (a *API) plainAnswer(stored *registry.Schema, body schemaBody) ([]byte, error) {
-	key := answerKey{stored, body.Subject, body.Version, body.Timestamp, body.ID != nil, body.Deleted != nil, body.Deleted != nil && *body.Deleted}
-	return a.answers.Get(key, func() ([]byte, error) {
-		whole := body
-		whole.Schema = stored.Text()
-		return json.Marshal(&whole, exchange.EncodeOptions)
+// plainAnswer encodes a body that holds a version's schema as it stands.
+func (a *API) plainAnswer(v *registry.Version, shown parts) ([]byte, error) {
+	return a.answers.Get(answerKey{v, shown}, func() ([]byte, error) {
+		body := bodyOf(v, shown)
+		body.Schema = v.Schema.Text()
+		return json.Marshal(&body, exchange.EncodeOptions)
 	})
 }

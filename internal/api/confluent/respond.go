@@ -39,7 +39,7 @@ func negotiate(accept string) int {
 }
 
 func (c *call) contentType() []string {
-	chosen := negotiate(c.Request.Header.Get("Accept"))
+	chosen := negotiate(c.Header("Accept"))
 	return mediaTypes[chosen : chosen+1 : chosen+1]
 }
 

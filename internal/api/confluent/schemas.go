@@ -29,7 +29,7 @@ func (c *call) searchSchemas() error {
 		return c.Registry.SearchAt(c.View().Snapshot, search, offset)
 	}
 	return replyPageFrom(c, from, func(f registry.Found) schemaBody {
-		body := versionBody(f.Version)
+		body := bodyOf(f.Version, withAll)
 		body.Schema, body.Aliases = f.Schema.Text(), f.Aliases
 		return body
 	})
@@ -55,16 +55,18 @@ func (c *call) schemaByID() error {
 	if err != nil {
 		return err
 	}
-	body := versionBody(v)
+	shown := withAll
 	// Confluent never repeats the id. Its Python client, when it names a subject, caches
 	// this answer as the result of a lookup, and without the id cannot write the schema.
 	if c.query.Get("subject") == "" {
-		body.ID = nil
+		shown &^= withID
 	}
-	if c.flag("fetchMaxId") {
-		body.MaxID = new(c.View().HighestID(v.Subject.Context))
+	if !c.flag("fetchMaxId") {
+		return c.replySchema(v, shown)
 	}
-	return c.replySchema(v.Schema, body)
+	body := bodyOf(v, shown)
+	body.MaxID = new(c.View().HighestID(v.Subject.Context))
+	return c.replyBody(v.Schema, body)
 }
 
 func (c *call) textByID() error { return c.replyText(c.holder(true)) }
@@ -120,9 +122,7 @@ func (c *call) schemaByGUID() error {
 	if err != nil {
 		return err
 	}
-	body := versionBody(v)
-	body.Subject, body.Version, body.ID = "", 0, nil
-	return c.replySchema(v.Schema, body)
+	return c.replySchema(v, withState)
 }
 
 func (c *call) idsByGUID() error {

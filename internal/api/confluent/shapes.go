@@ -52,34 +52,59 @@ type schemaBody struct {
 	Findings   []schema.Finding   `json:"findings,omitzero"`
 }
 
-// versionBody lacks the text, which an answer that is cached has no need of.
-func versionBody(v *registry.Version) schemaBody {
-	stored := v.Schema
-	return schemaBody{
-		Subject: v.Subject.String(), Version: v.Number, ID: &stored.ID, GUID: stored.GUID,
-		SchemaType: stored.Format, References: stored.References, Metadata: stored.Metadata, RuleSet: stored.Rules,
-		Timestamp: v.Updated, Deleted: &v.Deleted,
+// parts are the fields of a schemaBody that only some endpoints give.
+type parts uint
+
+const (
+	withSubject parts = 1 << iota
+	withNumber
+	withID
+	// withState is the time of the last change, and whether the version is deleted.
+	withState
+	withAll = withSubject | withNumber | withID | withState
+)
+
+// partsOf leaves out, as Confluent does, the state of a version that matched exactly.
+func partsOf(match registry.Match) parts {
+	if match.Exact {
+		return withAll &^ withState
 	}
+	return withAll
 }
 
-// matchBody leaves out, as Confluent does, the state of a version that matched exactly.
-func matchBody(match registry.Match) schemaBody {
-	body := versionBody(match.Version)
-	if match.Exact {
-		body.Timestamp, body.Deleted = 0, nil
+// bodyOf lacks the text, which has several forms.
+func bodyOf(v *registry.Version, shown parts) schemaBody {
+	stored := v.Schema
+	body := schemaBody{GUID: stored.GUID, SchemaType: stored.Format, References: stored.References, Metadata: stored.Metadata, RuleSet: stored.Rules}
+	if shown&withSubject != 0 {
+		body.Subject = v.Subject.String()
+	}
+	if shown&withNumber != 0 {
+		body.Version = v.Number
+	}
+	if shown&withID != 0 {
+		body.ID = &stored.ID
+	}
+	if shown&withState != 0 {
+		body.Timestamp, body.Deleted = v.Updated, &v.Deleted
 	}
 	return body
 }
 
-// replySchema answers with body, in the form that the query asks for.
-func (c *call) replySchema(stored *registry.Schema, body schemaBody) (err error) {
-	if body.MaxID == nil && body.Findings == nil && c.query.Get("format") == "" && !c.query.Has("referenceFormat") && !c.query.Has("findTags") {
-		answer, err := c.plainAnswer(stored, body)
-		if err == nil {
-			c.send(http.StatusOK, answer)
-		}
-		return err
+// replySchema answers with a version's schema, in the form that the query asks for.
+func (c *call) replySchema(v *registry.Version, shown parts) error {
+	if c.query.Get("format") != "" || c.query.Has("referenceFormat") || c.query.Has("findTags") {
+		return c.replyBody(v.Schema, bodyOf(v, shown))
 	}
+	answer, err := c.plainAnswer(v, shown)
+	if err == nil {
+		c.send(http.StatusOK, answer)
+	}
+	return err
+}
+
+// replyBody is [call.replySchema] for an answer that is not worth keeping.
+func (c *call) replyBody(stored *registry.Schema, body schemaBody) (err error) {
 	if body.Schema, err = c.formatted(stored); err != nil {
 		return err
 	}

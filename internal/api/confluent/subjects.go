@@ -47,7 +47,7 @@ func (c *call) replyVersion(v *registry.Version, err error) error {
 	if err != nil {
 		return err
 	}
-	return c.replySchema(v.Schema, versionBody(v))
+	return c.replySchema(v, withAll)
 }
 
 func (c *call) version() error { return c.replyVersion(c.versionInPath(c.visibility())) }

@@ -30,9 +30,13 @@ func (c *call) replyRegistered(registered registry.Registered, err error) error 
 	}
 	// Another format is rendered from the references, which may be newer than the request.
 	c.Seen.Snapshot = c.Registry.Held(c.Context())
-	answer := matchBody(registered.Match)
-	answer.Subject, answer.Findings = "", registered.Warnings
-	return c.replySchema(registered.Schema, answer)
+	shown := partsOf(registered.Match) &^ withSubject
+	if !registered.Added {
+		return c.replySchema(registered.Version, shown)
+	}
+	body := bodyOf(registered.Version, shown)
+	body.Findings = registered.Warnings
+	return c.replyBody(registered.Schema, body)
 }
 
 func (c *call) lookup() error {
@@ -46,7 +50,7 @@ func (c *call) lookup() error {
 	if err != nil {
 		return err
 	}
-	return c.replySchema(match.Schema, matchBody(match))
+	return c.replySchema(match.Version, partsOf(match))
 }
 
 func (c *call) testAgainstLevel() error { return c.test(0) }

@@ -73,7 +73,8 @@ func (c *Call) readWithin(limit int64, into *bytes.Buffer) error {
 		if err := c.share.grow(piece); err != nil {
 			return err
 		}
-		if read, err := into.ReadFrom(io.LimitReader(body, piece)); err != nil || read < piece {
+		c.piece = io.LimitedReader{R: body, N: piece}
+		if read, err := into.ReadFrom(&c.piece); err != nil || read < piece {
 			return err
 		}
 	}

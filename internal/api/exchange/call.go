@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
+	"io"
 	"log/slog"
 	"math/rand/v2"
 	"net/http"
@@ -47,6 +48,7 @@ type Call struct {
 	ctx   context.Context
 	api   string
 	share share
+	piece io.LimitedReader
 	// signedBody is the body, if it was read for its signature.
 	signedBody *bytes.Buffer
 }
@@ -97,6 +99,14 @@ func (c *Call) End(fail func(error)) {
 		c.Log.Error("a request failed", "request", c.ID, "panic", cause, "stack", string(debug.Stack()))
 		fail(ErrInternal)
 	}
+}
+
+// Header is the request's [http.Header.Get] for a name that is in canonical form already.
+func (c *Call) Header(name string) string {
+	if values := c.Request.Header[name]; len(values) > 0 {
+		return values[0]
+	}
+	return ""
 }
 
 // View returns the one state that all of a request's reads are answered from.

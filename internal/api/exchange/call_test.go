@@ -12,7 +12,7 @@ import (
 
 func TestAnAnswerHasARandomUUIDAndThePresentDate(t *testing.T) {
 	host, seen := NewHost(nil, 1, slog.New(slog.DiscardHandler)), map[uuid.UUID]bool{}
-	lastDate.Store(&formattedSecond{1, []string{"Thu, 01 Jan 1970 00:00:01 GMT"}})
+	lastDate.Store(&formattedSecond{time.Now().Add(-time.Second), []string{"Thu, 01 Jan 1970 00:00:01 GMT"}})
 	for range 100 {
 		answer := httptest.NewRecorder()
 		c := host.Begin(answer, httptest.NewRequest("GET", "/", nil), "test", RequestIDHeader)

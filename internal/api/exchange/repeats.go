@@ -20,7 +20,9 @@ const (
 // Requests remembers what bodies decoded to.
 type Requests[Body any] struct {
 	seed  maphash.Seed
-	cache *cache.Cache[uint64, *decodedRequest[Body]]
+	cache *cache.Cache[uint64, decodedRequest[Body]]
+	// door keeps out new schemas, which are sent once.
+	door *cache.Doorkeeper
 }
 
 type decodedRequest[Body any] struct {
@@ -29,8 +31,8 @@ type decodedRequest[Body any] struct {
 }
 
 func NewRequests[Body any]() Requests[Body] {
-	weigh := func(_ uint64, r *decodedRequest[Body]) int { return 2*len(r.raw) + entryOverhead }
-	return Requests[Body]{maphash.MakeSeed(), cache.ByWeight(repeatsBytes, weigh)}
+	weigh := func(_ uint64, r decodedRequest[Body]) int { return 2*len(r.raw) + entryOverhead }
+	return Requests[Body]{maphash.MakeSeed(), cache.ByWeight(repeatsBytes, weigh), new(cache.Doorkeeper)}
 }
 
 // Read reads the call's body, and decodes it unless it is known. decode must not
@@ -49,8 +51,8 @@ func (r Requests[Body]) Read(c *Call, decode func(c *Call, raw []byte) (*Body, e
 	if err != nil {
 		return body, err
 	}
-	if raw.Len() <= largestRepeat {
-		r.cache.Set(key, &decodedRequest[Body]{bytes.Clone(raw.Bytes()), *decoded})
+	if raw.Len() <= largestRepeat && r.door.Knows(key) {
+		r.cache.Set(key, decodedRequest[Body]{bytes.Clone(raw.Bytes()), *decoded})
 	}
 	return *decoded, nil
 }

@@ -29,7 +29,7 @@ func (c *Call) Send(status int, contentType []string, body []byte) {
 }
 
 type formattedSecond struct {
-	unix   int64
+	ends   time.Time
 	header []string
 }
 
@@ -37,9 +37,10 @@ var lastDate atomic.Pointer[formattedSecond]
 
 // date is the header that net/http would otherwise format anew for each answer.
 func date() []string {
-	now, last := time.Now(), lastDate.Load()
-	if last == nil || last.unix != now.Unix() {
-		last = &formattedSecond{now.Unix(), []string{now.UTC().Format(http.TimeFormat)}}
+	last := lastDate.Load()
+	if last == nil || time.Until(last.ends) <= 0 {
+		now := time.Now()
+		last = &formattedSecond{now.Add(time.Second - time.Duration(now.Nanosecond())), []string{now.UTC().Format(http.TimeFormat)}}
 		lastDate.Store(last)
 	}
 	return last.header

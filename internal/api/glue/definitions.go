@@ -20,7 +20,7 @@ func decodeSubmission(c *exchange.Call, raw []byte) (*submission, error) {
 		return nil, err
 	}
 	name, err := in.SchemaID.parse()
-	return &submission{Subject: name, Text: in.SchemaDefinition, Digest: registry.DigestText(in.SchemaDefinition)}, cmp.Or(err, checkDefinition(in.SchemaDefinition))
+	return &submission{Subject: name, Text: in.SchemaDefinition, Digest: registry.DigestText("", in.SchemaDefinition)}, cmp.Or(err, checkDefinition(in.SchemaDefinition))
 }
 
 func (c *call) submission() (submission, error) {
