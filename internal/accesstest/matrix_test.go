@@ -155,6 +155,10 @@ func (s *site) tryBridges(e entry) {
 		var before string
 		if e.kind == isWrite {
 			before = s.describeHidden()
+		} else {
+			// So that any cache holds what only an admin may see.
+			s.send(s.keys["admin"], request)
+			s.send(s.keys["admin"], request)
 		}
 		got := s.send(s.keys["owner"], request)
 		if got.status >= http.StatusInternalServerError {

@@ -25,7 +25,7 @@ const (
 )
 
 // errOnlyForNow goes with a body that may be sent, but not kept.
-var errOnlyForNow = errors.New("the answer holds a stand-in")
+var errOnlyForNow = errors.New("the answer holds only for this request")
 
 // replyAbout calls build only if the answer is not known.
 func replyAbout[Body any](c *call, key answerKey, build func() (Body, error)) error {

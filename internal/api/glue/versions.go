@@ -37,7 +37,8 @@ func (c *call) getSchemaVersion() error {
 	}
 	return replyAbout(c, answerKey{v, asFetched}, func() (versionBody, error) {
 		text, err := c.Registry.SelfContained(c.Context(), c.View().Snapshot, v)
-		if text.StandIn {
+		// What a version refers to may be hidden from the next caller.
+		if err == nil && (text.StandIn || len(v.Schema.References) > 0) {
 			err = errOnlyForNow
 		}
 		return versionBody{foundBody: c.foundBody(v), SchemaDefinition: text.Text, VersionNumber: v.Number}, err
