@@ -60,14 +60,7 @@ func newMetrics(core *registry.Registry, clients *connections, certificate *cert
 		}
 		return 1
 	})
-	gauge("stempel_store_revision", "The store's revision that this node has reached.", func() float64 { return float64(core.Stats().Revision) })
-	gauge("stempel_subjects", "Subjects, soft-deleted ones included.", func() float64 { return float64(core.Stats().Subjects) })
-	gauge("stempel_versions", "Versions, soft-deleted ones included.", func() float64 { return float64(core.Stats().Versions) })
-	gauge("stempel_schemas", "Schemas, each with an id.", func() float64 { return float64(core.Stats().Schemas) })
-	gauge("stempel_audit_entries", "Entries that the audit log holds.", func() float64 { return float64(core.Stats().AuditEntries) })
-	gauge("stempel_cache_bytes", "Estimated memory of parsed schemas.", func() float64 { return float64(core.Stats().ParsedBytes) })
-	gauge("stempel_checks_running", "Requests that are parsing or comparing schemas.", func() float64 { return float64(core.Stats().Working) })
-	gauge("stempel_checks_waiting", "Requests that wait to parse or compare.", func() float64 { return float64(core.Stats().Waiting) })
+	metrics.MustRegister(statsOf(core))
 	gauge("stempel_connections", "Open connections.", func() float64 { return float64(clients.open()) })
 	if certificate != nil {
 		gauge("stempel_certificate_expiry_timestamp_seconds", "When the certificate in use expires.", func() float64 {
@@ -84,4 +77,22 @@ func newMetrics(core *registry.Registry, clients *connections, certificate *cert
 		Name: "stempel_build_info", Help: "Always 1.", ConstLabels: prometheus.Labels{"version": build.Version, "commit": build.Commit},
 	}, func() float64 { return 1 }))
 	return metrics
+}
+
+// statsOf reads the registry's totals once for each scrape, so that they agree with each other.
+func statsOf(core *registry.Registry) prometheus.CollectorFunc {
+	return func(to chan<- prometheus.Metric) {
+		gauge := func(name, help string, value float64) {
+			to <- prometheus.MustNewConstMetric(prometheus.NewDesc(name, help, nil, nil), prometheus.GaugeValue, value)
+		}
+		stats := core.Stats()
+		gauge("stempel_store_revision", "The store's revision that this node has reached.", float64(stats.Revision))
+		gauge("stempel_subjects", "Subjects, soft-deleted ones included.", float64(stats.Subjects))
+		gauge("stempel_versions", "Versions, soft-deleted ones included.", float64(stats.Versions))
+		gauge("stempel_schemas", "Schemas, each with an id.", float64(stats.Schemas))
+		gauge("stempel_audit_entries", "Entries that the audit log holds.", float64(stats.AuditEntries))
+		gauge("stempel_cache_bytes", "Estimated memory of parsed schemas.", float64(stats.ParsedBytes))
+		gauge("stempel_checks_running", "Requests that are parsing or comparing schemas.", float64(stats.Working))
+		gauge("stempel_checks_waiting", "Requests that wait to parse or compare.", float64(stats.Waiting))
+	}
 }
