@@ -4,6 +4,8 @@ import (
 	"context"
 	"runtime"
 	"time"
+
+	"github.com/stempel-registry/stempel/internal/ticking"
 )
 
 // spareThread gives a server on one core a second thread while it is strained,
@@ -11,8 +13,8 @@ import (
 // the collector as long again, where the system would put a waking read first.
 // At other times the second thread only makes the slowest answers slower.
 func spareThread(ctx context.Context, strained func() bool) {
-	ticks := time.Tick(50 * time.Millisecond)
-	for spared := false; ; {
+	spared := false
+	ticking.Every(ctx, 50*time.Millisecond, func() {
 		switch wanted := strained(); {
 		case wanted && !spared && runtime.GOMAXPROCS(0) == 1:
 			spared = true
@@ -21,10 +23,5 @@ func spareThread(ctx context.Context, strained func() bool) {
 			spared = false
 			runtime.SetDefaultGOMAXPROCS()
 		}
-		select {
-		case <-ticks:
-		case <-ctx.Done():
-			return
-		}
-	}
+	})
 }
