@@ -16,14 +16,16 @@ func (f *findings) load(l *lab.Lab, server *lab.Server, filled *workload.Target)
 	if f.subjects == 0 {
 		return listNothing(plan, filled.Sample(server.Endpoint, 1))
 	}
+	// The collector runs as much less often as the heap is larger, and a rate must take in several runs.
+	stretch := l.Size(max(1, f.versions()/200_000), 1)
 	if spread := spreadSubjects(l); f.subjects >= spread {
 		// Without the last workload, which would change the registry's size.
-		plan.Rounds = 1
+		plan.Rounds = stretch
 		if f.spreadRates, err = rates(plan, filled.Sample(server.Endpoint, spread), workload.All[:len(workload.All)-1]); err != nil {
 			return err
 		}
 	}
-	plan.Rounds = l.Size(3, 1)
+	plan.Rounds = l.Size(3, 1) * stretch
 	f.rates, err = rates(plan, filled.Sample(server.Endpoint, plan.Subjects), workload.All)
 	return err
 }

@@ -54,7 +54,8 @@ func printRates(l *lab.Lab, found []*findings) {
 	table.Print()
 	plan := l.Plan()
 	l.Printf("In brackets is the share of the smallest registry's rate. The server has one core and %d connections. "+
-		"Requests go to %s subjects from all over the registry or, where spread, to %s, which is more than the caches hold.",
+		"Requests go to %s subjects from all over the registry or, where spread, to %s, which is more than the caches hold. "+
+		"A rate is over three rounds, or 15 at a million versions, so that it takes in the collector's runs; a spread one is over a third as many.",
 		plan.Connections, lab.Count(plan.Subjects), lab.Count(spreadSubjects(l)))
 }
 
