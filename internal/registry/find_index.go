@@ -78,7 +78,9 @@ func (r *Registry) reindex(s *Snapshot) {
 		moved := map[*Schema]bool{}
 		for held := range s.subjects.under("") {
 			if len(cards)%cardsPerTurn == 0 {
-				p.giveWayToSearches()
+				if p.giveWayToSearches(); r.isClosing() {
+					return
+				}
 			}
 			c := card{held: held, name: names.keep(strings.ToLower(held.name.String())), isOnly: len(held.versions) == 1}
 			newest := held.versions[len(held.versions)-1]

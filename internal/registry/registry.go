@@ -108,6 +108,15 @@ func Open(ctx context.Context, data store.Store, settings Settings, log *slog.Lo
 	return r, nil
 }
 
+func (r *Registry) isClosing() bool {
+	select {
+	case <-r.closing:
+		return true
+	default:
+		return false
+	}
+}
+
 // Close finishes the batch of writes in hand and refuses the rest.
 func (r *Registry) Close() {
 	close(r.closing)

@@ -5,6 +5,7 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
 	"iter"
 )
 
@@ -91,6 +92,14 @@ var (
 	ErrNotAStore   = errors.New("it is not a Stempel store")
 	ErrNewerFormat = errors.New("it was written by a newer Stempel")
 )
+
+// CheckFormat refuses a format that is newer than [FormatVersion].
+func CheckFormat(format int64) error {
+	if format > FormatVersion {
+		return fmt.Errorf("%w: its format is %d, and this program knows up to %d", ErrNewerFormat, format, FormatVersion)
+	}
+	return nil
+}
 
 // Store is the log. Its methods are safe for concurrent use, and each read sees
 // one moment, whose head it returns. A backend that is away gives an error

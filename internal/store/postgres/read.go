@@ -26,7 +26,7 @@ func (s *Store) readState(into *state) statement {
 		if r.boolean(4) {
 			return ErrStandby
 		}
-		return checkFormat(r.bigint(3))
+		return store.CheckFormat(r.bigint(3))
 	}}
 }
 

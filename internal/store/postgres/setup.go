@@ -73,7 +73,7 @@ func (s *Store) setUp(ctx context.Context, searchPath string) error {
 	if !found.marked {
 		return fmt.Errorf("%w: schema %q has other tables by Stempel's names", store.ErrNotAStore, schema)
 	}
-	err = exchangeOnce(ctx, s.pool, readSilence, statement{sql: s.sql.format, each: func(r row) error { return checkFormat(r.bigint(0)) }})
+	err = exchangeOnce(ctx, s.pool, readSilence, statement{sql: s.sql.format, each: func(r row) error { return store.CheckFormat(r.bigint(0)) }})
 	if err != nil {
 		return err
 	}
@@ -113,11 +113,4 @@ func (s *Store) create(ctx context.Context, schema string) (found tables, err er
 	}
 	err = l.exchange(ctx, append(statements, found.find(schema), statement{sql: "COMMIT"})...)
 	return found, err
-}
-
-func checkFormat(format int64) error {
-	if format > store.FormatVersion {
-		return fmt.Errorf("%w: its format is %d, and this program knows up to %d", store.ErrNewerFormat, format, store.FormatVersion)
-	}
-	return nil
 }

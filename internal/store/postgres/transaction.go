@@ -17,8 +17,6 @@ const (
 	// about as much as rowWeight bytes do.
 	chunkWeight = 4 << 20
 	rowWeight   = 1 << 10
-	// purgeStep is how many revisions are purged under one lock.
-	purgeStep = 20_000
 )
 
 func weight(changes ...store.Change) (sum int) {
@@ -150,27 +148,4 @@ func (tx *transaction) finish(ctx context.Context, c *commit) (store.Head, error
 		return store.Head{}, err
 	}
 	return c.next, nil
-}
-
-// Purge implements [store.Store], in steps between which others can write.
-func (s *Store) Purge(ctx context.Context, upTo int64) error {
-	for {
-		if done, err := s.raiseFloor(ctx, upTo); done || err != nil {
-			return s.failed("purge", err)
-		}
-	}
-}
-
-func (s *Store) raiseFloor(ctx context.Context, upTo int64) (done bool, err error) {
-	var now state
-	l, err := s.lock(ctx, s.readState(&now))
-	if err != nil {
-		return false, err
-	}
-	defer l.release()
-	if upTo = min(upTo, now.Head.Revision); upTo <= now.Floor {
-		return true, now.check(nil)
-	}
-	floor := min(upTo, now.Floor+purgeStep)
-	return floor == upTo, l.exchange(ctx, statement{sql: s.sql.purge, arguments: []argument{bigint(now.Floor), bigint(floor)}}, statement{sql: "COMMIT"})
 }

@@ -125,10 +125,7 @@ func checkIdentity(application, format int64) error {
 	if application != applicationID {
 		return fmt.Errorf("%w but another program's SQLite database", store.ErrNotAStore)
 	}
-	if format > store.FormatVersion {
-		return fmt.Errorf("%w: its format is %d, and this program knows up to %d", store.ErrNewerFormat, format, store.FormatVersion)
-	}
-	return nil
+	return store.CheckFormat(format)
 }
 
 func (c *claim) release() error {

@@ -163,19 +163,14 @@ func (s *Store) commit(ctx context.Context, put func(context.Context) (last int6
 
 // Purge implements [store.Store].
 func (s *Store) Purge(ctx context.Context, upTo int64) error {
-	if err := s.admit(); err != nil {
-		return err
-	}
-	defer s.calls.Done()
-	w := &s.writer
-	w.Lock()
-	defer w.Unlock()
-	err := w.transact(ctx, func(ctx context.Context) error {
-		_, err := w.conn.ExecContext(ctx, `
-			DELETE FROM entries WHERE revision > (SELECT revision FROM floor) AND revision <= ?1 AND value IS NULL;
-			DELETE FROM commits WHERE revision < ?1;
-			UPDATE floor SET revision = ?1 WHERE revision < ?1`, min(upTo, w.head.Revision))
-		return err
+	_, err := s.locked(func(w *writer) (store.Head, error) {
+		return w.head, w.transact(ctx, func(ctx context.Context) error {
+			_, err := w.conn.ExecContext(ctx, `
+				DELETE FROM entries WHERE revision > (SELECT revision FROM floor) AND revision <= ?1 AND value IS NULL;
+				DELETE FROM commits WHERE revision < ?1;
+				UPDATE floor SET revision = ?1 WHERE revision < ?1`, min(upTo, w.head.Revision))
+			return err
+		})
 	})
 	if err != nil {
 		return fmt.Errorf("cannot purge store %s: %w", s.path, err)
