@@ -58,7 +58,11 @@ func compare(candidate Schema, history History, options Options) []located {
 	}
 	r := reading{candidate: candidate, history: history, options: options}
 	if lineage, ok := candidate.(Lineage); ok {
-		for _, d := range lineage.CompareLineage(r.compareCovered, r.beyond) {
+		var earlier History
+		if !options.Level.Transitive() {
+			earlier = r.beyond
+		}
+		for _, d := range lineage.CompareLineage(r.compareCovered, earlier) {
 			r.found = append(r.found, located{d.Difference, d.Old, NewReadsOld, r.comparisons + 1})
 		}
 	} else {
@@ -109,9 +113,6 @@ func (r *reading) compareWith(old Version, directions []Direction) {
 
 // beyond yields the versions of the candidate's format that the level does not cover.
 func (r *reading) beyond(yield func(Version) bool) {
-	if r.options.Level.Transitive() {
-		return
-	}
 	seen := 0
 	for old := range r.history {
 		if seen++; seen > r.covered && old.format() == r.candidate.Format() && !yield(old) {

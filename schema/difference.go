@@ -52,8 +52,8 @@ type Edit struct {
 type Lineage interface {
 	// CompareLineage is called once for each check. Compared yields the versions that
 	// the level covers, and must be read once, to its end; one without a Schema has
-	// no message that the candidate lacks. Earlier yields the rest of the history, and
-	// parses as it goes, so read no further than needed. Both are newest first.
+	// no message that the candidate lacks. Earlier, unless nil, yields the rest of the
+	// history, and parses as it goes, so read no further than needed. Both are newest first.
 	CompareLineage(compared, earlier iter.Seq[Version]) []LineageDifference
 	// Raise lifts a ceiling to the numbers that this schema uses or reserves.
 	Raise(Ceiling)

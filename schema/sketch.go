@@ -74,8 +74,8 @@ func (s *shortcut) agrees(old Version, direction Direction) bool {
 }
 
 // chains is for JSON Schema, where a strict reader takes a superset of the writer's
-// values. So what reads a version also reads all that this version reads. That is not
-// so in Avro and Protobuf, whose readers skip fields.
+// values. So what reads a version also reads all that this version reads, and needs no
+// assumption for it. That is not so in Avro and Protobuf, whose readers skip fields.
 func (s *shortcut) chains(old Version, direction Direction) bool {
 	previous, link := s.previous, &old.Sketch.links[0]
 	if previous.Sketch.format != JSON {

@@ -148,6 +148,10 @@ func (b *Builder) Open(scope Scope) { b.Put(scope, Optional, heading) }
 
 // Put makes the meaning that of some slots.
 func (b *Builder) Put(scope Scope, needs Needs, slots ...Slot) {
+	const usualParts = 64
+	if b.parts == nil {
+		b.parts = make(Parts, 0, usualParts)
+	}
 	b.meaning = append(b.meaning, salt...)
 	sum := sha256.Sum256(b.meaning)
 	for _, slot := range slots {

@@ -47,7 +47,7 @@ func CompareLineage(candidate File, compared, earlier iter.Seq[schema.Version], 
 		}
 		l.trace(version, true)
 	}
-	if l.hasOpenClaims() && !l.claimsAreNew() {
+	if earlier != nil && l.hasOpenClaims() && !l.claimsAreNew() {
 		for version := range earlier {
 			if l.trace(version, false); !l.hasOpenClaims() {
 				break
