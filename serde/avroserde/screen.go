@@ -36,11 +36,8 @@ func (s *screen) isEmpty() bool { return len(s.strings)+len(s.floats)+len(s.indi
 
 // passes takes the address of a value of the type that s was made for.
 func (s *screen) passes(value unsafe.Pointer) bool {
-	for _, offset := range s.strings {
-		text := *(*string)(unsafe.Add(value, offset))
-		if !isShortASCII(text) && !utf8.ValidString(text) {
-			return false
-		}
+	if !s.holdsText(value) {
+		return false
 	}
 	for _, offset := range s.floats {
 		if walk.OverflowsFloat(*(*float64)(unsafe.Add(value, offset))) {
@@ -55,13 +52,32 @@ func (s *screen) passes(value unsafe.Pointer) bool {
 	return true
 }
 
-// isShortASCII answers for the usual string without a loop or a call.
-func isShortASCII(text string) bool {
-	const word, highBits = 8, 0x8080808080808080
-	data := unsafe.Slice(unsafe.StringData(text), len(text))
-	last := len(data) - word
-	return last >= 0 && last <= 2*word &&
-		(binary.LittleEndian.Uint64(data)|binary.LittleEndian.Uint64(data[last/2:])|binary.LittleEndian.Uint64(data[last:]))&highBits == 0
+// holdsText takes ASCII a word at a time, the last one overlapping. For the usual
+// string that costs less than the call of a function.
+func (s *screen) holdsText(value unsafe.Pointer) bool {
+	const highBits = 0x8080808080808080
+	for _, offset := range s.strings {
+		text := *(*string)(unsafe.Add(value, offset))
+		data := unsafe.Slice(unsafe.StringData(text), len(text))
+		var bits uint64
+		switch size := len(data); {
+		case size >= 16:
+			for rest := data; len(rest) > 16; rest = rest[16:] {
+				bits |= binary.LittleEndian.Uint64(rest) | binary.LittleEndian.Uint64(rest[8:])
+			}
+			bits |= binary.LittleEndian.Uint64(data[size-16:]) | binary.LittleEndian.Uint64(data[size-8:])
+		case size >= 8:
+			bits = binary.LittleEndian.Uint64(data) | binary.LittleEndian.Uint64(data[size-8:])
+		case size >= 4:
+			bits = uint64(binary.LittleEndian.Uint32(data) | binary.LittleEndian.Uint32(data[size-4:]))
+		case size > 0:
+			bits = uint64(data[0] | data[size/2] | data[size-1])
+		}
+		if bits&highBits != 0 && !utf8.ValidString(text) {
+			return false
+		}
+	}
+	return true
 }
 
 func (in *indirect) passes(holder unsafe.Pointer) bool {

@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/dynamicpb"
 )
 
 // Building a dynamic message takes several times as long as passing from its bytes
@@ -20,7 +21,11 @@ const deepest = 100
 // layout is a message type, indexed.
 type layout struct {
 	descriptor protoreflect.MessageDescriptor
-	byNumber   map[protowire.Number]*slot
+	// empty is shared, and only read.
+	empty    protoreflect.Message
+	byNumber map[protowire.Number]*slot
+	// first repeats the start of byNumber, for speed.
+	first [32]*slot
 	// byName has the names that JSON may use.
 	byName   map[string]*slot
 	required int
@@ -35,7 +40,7 @@ type slot struct {
 	kind     protoreflect.Kind
 	wireType protowire.Type
 	// key is the name in JSON, with its colon.
-	key string
+	name, key string
 	// printed and encoded order the fields as the library does. A oneof's members share theirs.
 	printed, encoded int64
 
@@ -53,7 +58,7 @@ func (all *layouts) of(message protoreflect.MessageDescriptor) *layout {
 	}
 	fields := message.Fields()
 	l := &layout{
-		descriptor: message, byNumber: map[protowire.Number]*slot{}, byName: map[string]*slot{}, required: message.RequiredNumbers().Len(),
+		descriptor: message, empty: dynamicpb.NewMessage(message), byNumber: map[protowire.Number]*slot{}, byName: map[string]*slot{}, required: message.RequiredNumbers().Len(),
 		isSpecial: message.FullName().Parent() == "google.protobuf" || fields.Len() == 0 && message.ExtensionRanges().Len() > 0,
 	}
 	for i := range fields.Len() {
@@ -72,14 +77,24 @@ func (all *layouts) of(message protoreflect.MessageDescriptor) *layout {
 			}
 		}
 	}
+	for number := range l.first {
+		l.first[number] = l.byNumber[protowire.Number(number)]
+	}
 	all.known.Store(message, l)
 	return l
+}
+
+func (l *layout) numbered(number protowire.Number) *slot {
+	if uint(number) < uint(len(l.first)) {
+		return l.first[number]
+	}
+	return l.byNumber[number]
 }
 
 func (all *layouts) slotOf(field protoreflect.FieldDescriptor) *slot {
 	key, _ := jsontext.AppendQuote(nil, field.TextName()) // an identifier
 	s := &slot{
-		FieldDescriptor: field, number: field.Number(), kind: field.Kind(), wireType: wireTypeOf(field.Kind()), key: string(key) + ":",
+		FieldDescriptor: field, number: field.Number(), kind: field.Kind(), wireType: wireTypeOf(field.Kind()), name: string(field.Name()), key: string(key) + ":",
 		printed: int64(field.Index()), encoded: int64(field.Number()),
 		isRepeated: field.Cardinality() == protoreflect.Repeated, isMap: field.IsMap(), isPacked: field.IsPacked(), isRequired: field.Cardinality() == protoreflect.Required,
 		isNull: field.Enum() != nil && field.Enum().FullName() == "google.protobuf.NullValue",

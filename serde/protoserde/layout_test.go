@@ -98,7 +98,7 @@ func FuzzLayoutDecodesAsTheLibrary(f *testing.F) {
 	} {
 		f.Add([]byte(payload))
 	}
-	wanted := walk.Selection{Names: []string{"oi", "os", "i", "zl", "sx", "f", "m", "rz", "sm", "t"}}
+	wanted := walk.Selection{Names: []string{"oi", "os", "i", "zl", "sx", "u", "xl", "f", "d", "b", "y", "e", "o", "m", "rz", "sm", "t"}}
 	f.Fuzz(func(t *testing.T, payload []byte) {
 		for _, p := range files {
 			message := p.File().Messages().Get(0)

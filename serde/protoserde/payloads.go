@@ -1,7 +1,6 @@
 package protoserde
 
 import (
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/dynamicpb"
 
@@ -27,7 +26,7 @@ func (p *Payloads) Unmarshal(indexes serde.Indexes, payload []byte) (*dynamicpb.
 	return p.file.decode(indexes, payload)
 }
 
-// Decode is [Payloads.Unmarshal], but may leave out the fields that are not wanted.
+// Decode is [Payloads.Unmarshal], but its message may serve only to read the wanted fields.
 func (p *Payloads) Decode(indexes serde.Indexes, payload []byte, wanted walk.Selection) (any, error) {
 	descriptor, err := p.file.locator.messageAt(indexes, p.file.told)
 	if err != nil {
@@ -35,8 +34,7 @@ func (p *Payloads) Decode(indexes serde.Indexes, payload []byte, wanted walk.Sel
 	}
 	if !wanted.All {
 		if part, ok := p.file.layouts.of(descriptor).excerpt(payload, wanted.Names); ok {
-			message := dynamicpb.NewMessage(descriptor)
-			return message, proto.UnmarshalOptions{Merge: true, AllowPartial: true}.Unmarshal(part, message)
+			return part, nil
 		}
 	}
 	return p.file.unmarshal(descriptor, payload)

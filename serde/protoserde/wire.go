@@ -108,7 +108,7 @@ func (s *splitter) split(l *layout, in []byte, depth int) (values []value, ok bo
 	start := len(s.stack)
 	for len(in) > 0 {
 		number, wireType, size := protowire.ConsumeTag(in)
-		field := l.byNumber[number]
+		field := l.numbered(number)
 		if size < 0 || field == nil {
 			return nil, false
 		}
@@ -146,37 +146,4 @@ func (s *splitter) take(field *slot, wireType protowire.Type, in []byte) (rest [
 		packed, ok = s.take(field, field.wireType, packed)
 	}
 	return in[max(size, 0):], ok
-}
-
-// areSound looks into each message among the values.
-func (s *splitter) areSound(values []value, depth int) bool {
-	for _, v := range values {
-		if v.inner == nil {
-			continue
-		}
-		inner, ok := s.split(v.inner(), v.data, depth+1)
-		// An entry without its message stands for an empty one, which may lack a required field.
-		if !ok || v.isMap && len(inner) < 2 || !s.areSound(inner, depth+1) {
-			return false
-		}
-		s.pop(inner)
-	}
-	return true
-}
-
-// excerpt returns a payload of only the named fields, if all of the message is sound.
-func (l *layout) excerpt(payload []byte, names []string) (part []byte, ok bool) {
-	s := splitters.Get().(*splitter)
-	defer s.release()
-	values, ok := s.split(l, payload, 0)
-	if !ok || l.isSpecial || !s.areSound(values, 0) {
-		return nil, false
-	}
-	part = make([]byte, 0, min(len(payload), 64))
-	for _, v := range values {
-		if slices.Contains(names, string(v.Name())) {
-			part = v.appendTagged(part)
-		}
-	}
-	return part, true
 }
