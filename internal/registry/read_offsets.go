@@ -24,14 +24,20 @@ type listKey struct {
 	list string
 }
 
-// bookmarks holds for each list the keys at itemsPerBookmark and its multiples.
-type bookmarks = cache.Cache[listKey, []string]
+// bookmark is a subject, and how many of a list's items come before it.
+type bookmark struct {
+	subject string
+	offset  int
+}
+
+// bookmarks holds some for each list, in order and about itemsPerBookmark apart.
+type bookmarks = cache.Cache[listKey, []bookmark]
 
 func newBookmarks() *bookmarks {
-	return cache.ByWeight(bookmarkCacheBytes, func(key listKey, marks []string) int {
+	return cache.ByWeight(bookmarkCacheBytes, func(key listKey, marks []bookmark) int {
 		size := 128 + len(key.list)
 		for _, mark := range marks {
-			size += 16 + len(mark)
+			size += 24 + len(mark.subject)
 		}
 		return size
 	})
@@ -49,19 +55,24 @@ func Skip[Item any](all iter.Seq[Item], offset int) iter.Seq[Item] {
 	}
 }
 
-// subjectList is to a list of names what a [Search] is to one of schemas.
-type subjectList struct {
-	start      string
-	visibility Visibility
-}
-
 // SubjectsAt is [Snapshot.Subjects] from an offset on.
 func (r *Registry) SubjectsAt(s *Snapshot, start string, visibility Visibility, offset int) iter.Seq[string] {
-	if p := parsePrefix(start); offset > 0 && s.caller == nil && (!p.everywhere || p.coversAll()) {
+	p := parsePrefix(start)
+	if offset > 0 && s.caller == nil && (!p.everywhere || p.coversAll()) {
 		return s.subjectNames(start, visibility, s.subjectAt(p, visibility, offset))
 	}
-	from := func(mark string) iter.Seq[string] { return s.subjectNames(start, visibility, mark) }
-	return enterAt(r.bookmarks, s, subjectList{start, visibility}, offset, from, func(name string) string { return name })
+	var at bookmark
+	if offset > 0 {
+		at = r.walkTo(offset, s.listKey(fmt.Sprintf("subjects %d %q", visibility, start)), func(first string) iter.Seq2[string, *subject] {
+			return s.subjectsUnder(p, first)
+		}, func(held *subject) int {
+			if visibility.Shows(held.live == 0) {
+				return 1
+			}
+			return 0
+		})
+	}
+	return s.subjectNames(start, visibility, at.subject)
 }
 
 // subjectAt finds the name at an offset by the counts in the trees, which know nothing
@@ -101,12 +112,14 @@ func (x index[V]) rank(key string) int {
 
 // SearchAt is [Snapshot.Search] from an offset on.
 func (r *Registry) SearchAt(s *Snapshot, search Search, offset int) iter.Seq[Found] {
-	from := func(mark string) iter.Seq[Found] {
-		resumed := search
-		resumed.from = mark
-		return s.Search(resumed)
+	if offset == 0 {
+		return s.Search(search)
 	}
-	return enterAt(r.bookmarks, s, search, offset, from, Found.key)
+	at := r.walkTo(offset, s.listKey(fmt.Sprintf("%#v", search)), func(first string) iter.Seq2[string, *subject] {
+		subjects, _ := s.searched(search, first)
+		return subjects
+	}, search.count)
+	return Skip(s.searchFrom(search, at.subject), offset-at.offset)
 }
 
 func (s *Snapshot) listKey(list string) listKey {
@@ -116,29 +129,30 @@ func (s *Snapshot) listKey(list string) listKey {
 	return listKey{s.head, list}
 }
 
-func enterAt[Query subjectList | Search, Item any](kept *bookmarks, s *Snapshot, query Query, offset int, from func(mark string) iter.Seq[Item], markOf func(Item) string) iter.Seq[Item] {
-	if offset == 0 {
-		return from("")
+// walkTo returns the subject that has the item at an offset, or else a place past all.
+func (r *Registry) walkTo(offset int, list listKey, from func(first string) iter.Seq2[string, *subject], count func(*subject) int) bookmark {
+	marks, _ := r.bookmarks.Get(list)
+	var at, last bookmark
+	if len(marks) > 0 {
+		last = marks[len(marks)-1]
 	}
-	list := s.listKey(fmt.Sprintf("%#v", query))
-	return func(yield func(Item) bool) {
-		marks, _ := kept.Get(list)
-		known, passed, start := len(marks), min(len(marks), offset/itemsPerBookmark), ""
-		if passed > 0 {
-			start = marks[passed-1]
+	if passed := sort.Search(len(marks), func(i int) bool { return marks[i].offset > offset }); passed > 0 {
+		at = marks[passed-1]
+	}
+	known, position, found := len(marks), at.offset, bookmark{pastAll, offset}
+	marks = slices.Clip(marks)
+	for key, held := range from(at.subject) {
+		here := bookmark{key, position}
+		if position >= last.offset+itemsPerBookmark {
+			marks, last = append(marks, here), here
 		}
-		marks = slices.Clip(marks)
-		position := passed * itemsPerBookmark
-		for item := range from(start) {
-			if position == (len(marks)+1)*itemsPerBookmark {
-				marks = append(marks, markOf(item))
-			}
-			if position++; position > offset && !yield(item) {
-				break
-			}
-		}
-		if len(marks) > known {
-			kept.Set(list, marks)
+		if position += count(held); position > offset {
+			found = here
+			break
 		}
 	}
+	if len(marks) > known {
+		r.bookmarks.Set(list, marks)
+	}
+	return found
 }

@@ -55,7 +55,7 @@ func TestAnOffsetGivesThatPartOfTheWholeList(t *testing.T) {
 		for _, start := range []string{"", ":*:", ":*:a", ":.dev:", "a1", ":"} {
 			for _, shown := range []Visibility{LiveOnly, WithDeleted, DeletedOnly} {
 				wantPagesOf(t, s.Subjects(start, shown), func(offset int) iter.Seq[string] { return r.SubjectsAt(s, start, shown, offset) })
-				for _, search := range []Search{{}, {NewestOnly: true}, {Aliases: true}} {
+				for _, search := range []Search{{}, {NewestOnly: true}, {Aliases: true}, {RuleType: "CEL"}} {
 					search.Prefix, search.Visibility = start, shown
 					wantPagesOf(t, s.Search(search), func(offset int) iter.Seq[Found] { return r.SearchAt(s, search, offset) })
 				}

@@ -18,9 +18,6 @@ type Search struct {
 	Aliases bool
 	// RuleType, if set, keeps the versions that have a rule of that type.
 	RuleType string
-
-	// from is the key of a version before which nothing is chosen.
-	from string
 }
 
 // Found is a version that a search chose.
@@ -31,13 +28,28 @@ type Found struct {
 }
 
 // Search yields versions in the order of subject and number.
-func (s *Snapshot) Search(search Search) iter.Seq[Found] {
-	wanted := parsePrefix(search.Prefix)
-	first, number, _ := splitNumberedKey(search.from)
-	var aliases map[Name][]string
-	if search.Aliases {
-		aliases = s.aliasesUnder(wanted)
+func (s *Snapshot) Search(search Search) iter.Seq[Found] { return s.searchFrom(search, "") }
+
+func (s *Snapshot) searchFrom(search Search, first string) iter.Seq[Found] {
+	subjects, aliases := s.searched(search, first)
+	return func(yield func(Found) bool) {
+		for _, held := range subjects {
+			for _, v := range search.among(held) {
+				if search.chooses(v) && !yield(Found{v, aliases[v.Subject]}) {
+					return
+				}
+			}
+		}
 	}
+}
+
+// searched yields the subjects that a search looks at, from a name on.
+func (s *Snapshot) searched(search Search, first string) (_ iter.Seq2[string, *subject], aliases map[Name][]string) {
+	wanted := parsePrefix(search.Prefix)
+	if !search.Aliases {
+		return s.subjectsUnder(wanted, first), nil
+	}
+	aliases = s.aliasesUnder(wanted)
 	var outside []string
 	for target := range aliases {
 		if key := target.String(); !wanted.covers(target) && key >= first {
@@ -45,28 +57,47 @@ func (s *Snapshot) Search(search Search) iter.Seq[Found] {
 		}
 	}
 	slices.Sort(outside)
-	hasType := func(rule schema.DataRule) bool { return rule.Type == search.RuleType }
-	return func(yield func(Found) bool) {
-		for key, held := range s.mergedWith(s.subjectsUnder(wanted, first), outside) {
-			versions := held.all()
-			if search.NewestOnly {
-				versions = nil
-				for v := range held.newestFirst(search.Visibility) {
-					versions = []*Version{v}
-					break
-				}
-			} else if key == first {
-				start, _ := held.search(number)
-				versions = versions[start:]
-			}
-			for _, v := range versions {
-				chosen := search.Visibility.Shows(v.Deleted) && (search.RuleType == "" || slices.ContainsFunc(v.Schema.Rules.All(), hasType))
-				if chosen && !yield(Found{v, aliases[v.Subject]}) {
-					return
-				}
-			}
+	return s.mergedWith(s.subjectsUnder(wanted, first), outside), aliases
+}
+
+// among returns the versions of a subject from which the search chooses.
+func (q Search) among(held *subject) []*Version {
+	if !q.NewestOnly {
+		return held.all()
+	}
+	for i, v := range slices.Backward(held.all()) {
+		if q.Visibility.Shows(v.Deleted) {
+			return held.versions[i : i+1]
 		}
 	}
+	return nil
+}
+
+func (q Search) chooses(v *Version) bool {
+	return q.Visibility.Shows(v.Deleted) &&
+		(q.RuleType == "" || slices.ContainsFunc(v.Schema.Rules.All(), func(rule schema.DataRule) bool { return rule.Type == q.RuleType }))
+}
+
+// count is how many versions of a subject the search chooses. Mostly it reads none.
+func (q Search) count(held *subject) (count int) {
+	if held == nil || q.RuleType != "" {
+		for _, v := range q.among(held) {
+			if q.chooses(v) {
+				count++
+			}
+		}
+		return count
+	}
+	switch count = len(held.versions); q.Visibility {
+	case LiveOnly:
+		count = held.live
+	case DeletedOnly:
+		count -= held.live
+	}
+	if q.NewestOnly {
+		return min(count, 1)
+	}
+	return count
 }
 
 // mergedWith yields subjects in order, with those of some sorted names among them.

@@ -51,6 +51,7 @@ var manySubjects = scene{10_000, "subjects", fillCatalogue, []job{
 	{"Subjects with a prefix", 1, common, func(s *stage) { s.lists("/subjects?subjectPrefix=orders-", orders) }},
 	{"Soft-deleted subjects", 1, common, func(s *stage) { s.lists("/subjects?deletedOnly=true", 0) }},
 	{"Schemas: the first page", 1, common, firstPage("/schemas")},
+	// No tree counts versions, so this adds up the subjects before the page.
 	{"Schemas: the last page, first after a write", 1, once | common, lastPage("/schemas")},
 	{"Schemas: the last page again", 1, common, lastPage("/schemas")},
 	{"Schemas: every page", 10, common, func(s *stage) { s.listsByOffset("/schemas", s.size) }},
