@@ -6,9 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/stempel-registry/stempel/bench/internal/lab"
+	"github.com/stempel-registry/stempel/internal/backup"
+	"github.com/stempel-registry/stempel/internal/store"
 )
 
 type sample struct {
@@ -16,6 +19,8 @@ type sample struct {
 	requests, faults, retired                    int64
 	versions, auditEntries, liveHeap, goroutines float64
 	resident, size                               int64
+	// history and others are bytes of keys and values.
+	history, others int64
 }
 
 func (p *patient) sample(ctx context.Context, after time.Duration) (s sample, err error) {
@@ -37,7 +42,22 @@ func (p *patient) sample(ctx context.Context, after time.Duration) (s sample, er
 	usage, usageErr := p.server.Usage()
 	size, sizeErr := p.server.Store.Size(ctx)
 	s.resident, s.size = usage.Resident, size
-	return s, errors.Join(err, usageErr, sizeErr)
+	return s, errors.Join(err, usageErr, sizeErr, t.server.Ask(t.server.Request("/stempel/v1/backup", nil), s.weighRecords))
+}
+
+// historyKinds start the keys of audit entries and retired ids: see docs/backup.md.
+const historyKinds = "aR"
+
+func (s *sample) weighRecords(file []byte) error {
+	_, err := backup.Read(bytes.NewReader(file), func(record store.Change) error {
+		part := &s.others
+		if strings.Contains(historyKinds, record.Key[:1]) {
+			part = &s.history
+		}
+		*part += int64(len(record.Key) + len(record.Value))
+		return nil
+	})
+	return err
 }
 
 func readGauge(metrics []byte, name string, into *float64) (err error) {
@@ -55,5 +75,6 @@ func (s sample) cells() []string {
 	return []string{
 		lab.Number(s.after.Minutes()) + " min", lab.Count(s.requests), lab.Count(s.faults), lab.Count(s.versions), lab.Count(s.retired), lab.Count(s.auditEntries),
 		lab.Bytes(s.resident), megabytes(s.liveHeap), lab.Count(s.goroutines), megabytes(float64(s.size)),
+		megabytes(float64(s.history)), megabytes(float64(s.others)), megabytes(float64(s.size - s.history - s.others)),
 	}
 }

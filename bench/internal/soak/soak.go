@@ -46,8 +46,10 @@ func Run(l *lab.Lab) error {
 	_ = group.Wait() // one server's failure does not end the others
 	l.Printf("Four servers run side by side, with access control on. Each starts %d visits a second: reads, lookups, lists, searches, tests and refusals "+
 		"through all the APIs and the pages, sign-ins, changes of config, new schemas, and as many soft and permanent deletes. "+
-		"Connections are replaced every %v. Before the clock starts, each subject is read and tested once.", visitsPerSecond, length/stretches)
-	table := l.Table("Store", "After", "Requests", "5xx", "Versions", "Ids retired", "Audit entries", "Resident", "Live heap", "Goroutines", "Size of the store")
+		"Connections are replaced every %v. Before the clock starts, each subject is read and tested once. "+
+		"The last three columns split the store's size. History is the audit entries and the retired ids, which are kept on purpose. "+
+		"Overhead is indexes, free room, the tombstones of the last ten minutes, and SQLite's write-ahead log or PostgreSQL's catalog.", visitsPerSecond, length/stretches)
+	table := l.Table("Store", "After", "Requests", "5xx", "Versions", "Ids retired", "Audit entries", "Resident", "Live heap", "Goroutines", "Size of the store", "History", "Other records", "Overhead")
 	defer table.Print()
 	for _, p := range patients {
 		for _, s := range p.samples {
