@@ -52,7 +52,9 @@ func (s *Snapshot) feedSections() []section {
 }
 
 // present yields the changes that the feed shows of the snapshot, from a mark on.
-func (s *Snapshot) present(from string) iter.Seq2[mark, change] { return listed(s.feedSections(), from) }
+func (s *Snapshot) present(from string) iter.Seq2[mark, change] {
+	return listed(s.feedSections(), from)
+}
 
 // exported is [Snapshot.present] with what the feed leaves out.
 func (s *Snapshot) exported(from string) iter.Seq2[mark, change] {
