@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/schema"
 )
 
@@ -140,7 +141,7 @@ func TestHiddenSubjectsChangeNoAnswer(t *testing.T) {
 			}
 			// Nor is anything visible lost. Only the listing of the feed may differ, in its contexts.
 			open := answers(t.Context(), r, before, names, ids, guids)
-			for i := range slices.IndexFunc(open, func(line string) bool { return strings.Contains(line, string(ContextCreated)) }) {
+			for i := range slices.IndexFunc(open, func(line string) bool { return strings.Contains(line, string(client.ContextCreated)) }) {
 				if got[i] != open[i] {
 					t.Fatalf("answer %d is\n%s\nand with no grants in the way\n%s", i, got[i], open[i])
 				}

@@ -7,28 +7,12 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/internal/store"
 )
 
-// AuditEntry is one thing that a write changed.
-type AuditEntry struct {
-	// Number counts the entries from 1, without gaps, in the order of their commits.
-	Number int64
-	// Time is in Unix milliseconds.
-	Time int64
-	Origin
-	Action EventType
-	// Forced is set if the request used force.
-	Forced bool
-	// Subject is a qualified name or a context, as [Name.Label] gives it. It is
-	// empty for a key and for a restore.
-	Subject string
-	// Version is set for a version, and ID too unless it is Custom or was refused.
-	Version int
-	ID      *int
-	// Old and New are the values of a setting or key, where there is one.
-	Old, New jsontext.Value
-}
+// AuditEntry is one thing that a write changed. Its subject is a [Name.Label].
+type AuditEntry = client.AuditEntry
 
 // Label is [Name.String], but spells out the default context, whose own name is empty.
 func (n Name) Label() string {
@@ -71,12 +55,7 @@ type AuditQuery struct {
 	Subject, Author string
 }
 
-// AuditPage holds entries, newest first. It may be short or empty and still have a Next.
-type AuditPage struct {
-	Entries []AuditEntry
-	// Next is 0 on the last page.
-	Next int64
-}
+type AuditPage = client.AuditPage
 
 // Audit reads the audit log. It is for admins, since old values and authors
 // reach beyond any narrower grant.
@@ -149,11 +128,12 @@ func (r *Registry) readAudit(ctx context.Context, query AuditQuery, start, end i
 			if entry.Number < start || entry.Number >= end || !query.matches(&entry) {
 				return
 			}
-			entry.Old, entry.New = entry.Old.Clone(), entry.New.Clone()
+			// An empty value is not JSON, and becomes nil.
+			entry.Old, entry.New = append(jsontext.Value(nil), entry.Old...), append(jsontext.Value(nil), entry.New...)
 			matches = append(matches, entry)
-			room.entries, room.bytes = room.entries-1, room.bytes-entry.valueBytes()
-			for room.entries < 0 || room.bytes+matches[0].valueBytes() <= 0 {
-				room.entries, room.bytes = room.entries+1, room.bytes+matches[0].valueBytes()
+			room.entries, room.bytes = room.entries-1, room.bytes-valueBytes(&entry)
+			for room.entries < 0 || room.bytes+valueBytes(&matches[0]) <= 0 {
+				room.entries, room.bytes = room.entries+1, room.bytes+valueBytes(&matches[0])
 				covered, matches = matches[0].Number+1, matches[1:]
 			}
 		})
@@ -171,7 +151,7 @@ func (q AuditQuery) mayMatchIn(record []byte) bool {
 }
 
 func (q AuditQuery) matches(entry *AuditEntry) bool {
-	return (q.Subject == "" || q.Subject == entry.Subject) && (q.Author == "" || q.Author == entry.Author)
+	return (q.Subject == "" || q.Subject == entry.Subject) && (q.Author == "" || q.Author == entry.Actor)
 }
 
-func (e *AuditEntry) valueBytes() int { return len(e.Old) + len(e.New) }
+func valueBytes(e *AuditEntry) int { return len(e.Old) + len(e.New) }

@@ -6,18 +6,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-)
 
-// The actions that the audit log has beside the feed's types of event.
-const (
-	VersionRefused   EventType = "version.refused"
-	VersionLabelled  EventType = "version.labelled"
-	SubjectDescribed EventType = "subject.described"
-	ContextDescribed EventType = "context.described"
-	KeyCreated       EventType = "key.created"
-	KeyRevoked       EventType = "key.revoked"
-	BackupRestored   EventType = "backup.restored"
-	MigrationSet     EventType = "migration.set"
+	"github.com/stempel-registry/stempel/client"
 )
 
 var asAudited = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
@@ -42,15 +32,15 @@ func (retireID) audit(*Snapshot) (AuditEntry, bool)     { return AuditEntry{}, f
 func (revokeSecret) audit(*Snapshot) (AuditEntry, bool) { return AuditEntry{}, false }
 
 func (c setVersion) audit(before *Snapshot) (AuditEntry, bool) {
-	entry := AuditEntry{Action: VersionRegistered, Subject: c.subject.Label(), Version: c.number}
+	entry := AuditEntry{Action: client.VersionRegistered, Subject: c.subject.Label(), Version: c.number}
 	v := c.version
 	switch old := before.seen(c.subject, WithCustom).version(c.number); {
 	case v == nil:
-		entry.Action, v = VersionPurged, old
+		entry.Action, v = client.VersionPurged, old
 	case v.Deleted:
-		entry.Action = VersionDeleted
+		entry.Action = client.VersionDeleted
 	case old != nil && old.Deleted && old.UUID == v.UUID:
-		entry.Action = VersionUndeleted
+		entry.Action = client.VersionUndeleted
 	}
 	if v != nil && v.Schema.Format != Custom {
 		entry.ID = &v.Schema.ID
@@ -64,7 +54,7 @@ func (c setFailure) audit(*Snapshot) (AuditEntry, bool) {
 	if c.failed == nil {
 		return AuditEntry{}, false
 	}
-	return AuditEntry{Action: VersionRefused, Subject: c.failed.Subject.Label(), Version: c.failed.Number}, true
+	return AuditEntry{Action: client.VersionRefused, Subject: c.failed.Subject.Label(), Version: c.failed.Number}, true
 }
 
 // audit leaves out the labels that go with their version.
@@ -74,7 +64,7 @@ func (c setLabels) audit(before *Snapshot) (AuditEntry, bool) {
 		return AuditEntry{}, false
 	}
 	return AuditEntry{
-		Action: VersionLabelled, Subject: v.Subject.Label(), Version: v.Number,
+		Action: client.VersionLabelled, Subject: v.Subject.Label(), Version: v.Number,
 		Old: auditValue(new(before.labels.get(string(c.version[:])))), New: auditValue(&c.labels),
 	}, true
 }
@@ -112,19 +102,19 @@ func (c setContextDetails) audit(before *Snapshot) (AuditEntry, bool) {
 	if old.bare() && c.details.bare() {
 		return AuditEntry{}, false
 	}
-	return AuditEntry{Action: ContextDescribed, Subject: Name{Context: c.name}.Label(), Old: auditValue(old), New: auditValue(c.details)}, true
+	return AuditEntry{Action: client.ContextDescribed, Subject: Name{Context: c.name}.Label(), Old: auditValue(old), New: auditValue(c.details)}, true
 }
 
 func (c setSubjectDetails) audit(before *Snapshot) (AuditEntry, bool) {
 	old, updated := auditValue(before.subjectDetails.get(c.name.String())), auditValue(c.details)
-	return AuditEntry{Action: SubjectDescribed, Subject: c.name.Label(), Old: old, New: updated}, !bytes.Equal(old, updated)
+	return AuditEntry{Action: client.SubjectDescribed, Subject: c.name.Label(), Old: old, New: updated}, !bytes.Equal(old, updated)
 }
 
 func (c setKey) audit(before *Snapshot) (AuditEntry, bool) {
 	if c.key == nil {
-		return AuditEntry{Action: KeyRevoked, Old: auditValue(new(before.keys.get(c.name).Shown()))}, true
+		return AuditEntry{Action: client.KeyRevoked, Old: auditValue(new(before.keys.get(c.name).Shown()))}, true
 	}
-	return AuditEntry{Action: KeyCreated, New: auditValue(new(c.key.Shown()))}, true
+	return AuditEntry{Action: client.KeyCreated, New: auditValue(new(c.key.Shown()))}, true
 }
 
 // ShownKey is all that may be told of a key, as the audit log stores it.

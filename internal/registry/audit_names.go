@@ -33,7 +33,7 @@ func auditNameHash(name string) uint32 { return uint32(maphash.String(auditNameS
 
 func (n *auditNames) add(entry *AuditEntry) {
 	if n != nil {
-		*n = append(*n, auditNameHash(entry.Subject), auditNameHash(entry.Author))
+		*n = append(*n, auditNameHash(entry.Subject), auditNameHash(entry.Actor))
 	}
 }
 

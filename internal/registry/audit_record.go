@@ -7,6 +7,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/internal/store"
 )
 
@@ -100,8 +101,8 @@ func decodeAudit(record store.Change, query AuditQuery, visit func(AuditEntry)) 
 
 func (r *rowReader) auditEntry(number, committed int64) AuditEntry {
 	entry := AuditEntry{
-		Number: number, Time: committed, Origin: Origin{Author: r.text(), API: r.text()},
-		Action: EventType(r.text()), Subject: r.text(), Version: int(r.number()), Forced: r.flag(),
+		Number: number, Time: time.UnixMilli(committed).UTC(), Actor: r.text(), API: r.text(),
+		Action: client.EventType(r.text()), Subject: r.text(), Version: int(r.number()), Forced: r.flag(),
 	}
 	if r.flag() {
 		entry.ID = new(int(r.number()))

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/internal/store"
 )
 
@@ -16,19 +17,19 @@ func TestEveryKindOfWriteIsAudited(t *testing.T) {
 	must(r.Undelete(t.Context(), Undeletion{Subject: name, Version: 4, Force: true}))
 	wantNoError(t, r.SetMode(t.Context(), name, ReadWrite, false))
 	wantNoError(t, r.PurgeContext(t.Context(), ".c"))
-	counts := map[EventType]int{}
+	counts := map[client.EventType]int{}
 	for _, entry := range must(r.Audit(t.Context(), AuditQuery{Limit: 1000})).Entries {
 		counts[entry.Action]++
 	}
-	for action, want := range map[EventType]int{
-		VersionRegistered: 5, VersionDeleted: 1, VersionUndeleted: 1, VersionPurged: 5, VersionRefused: 1, VersionLabelled: 3,
-		ModeSet: 1, ModeRemoved: 1, ContextCreated: 1, ContextRemoved: 1, ContextDescribed: 2,
+	for action, want := range map[client.EventType]int{
+		client.VersionRegistered: 5, client.VersionDeleted: 1, client.VersionUndeleted: 1, client.VersionPurged: 5, client.VersionRefused: 1, client.VersionLabelled: 3,
+		client.ModeSet: 1, client.ModeRemoved: 1, client.ContextCreated: 1, client.ContextRemoved: 1, client.ContextDescribed: 2,
 	} {
 		if counts[action] != want {
 			t.Errorf("%d of %s, want %d", counts[action], action, want)
 		}
 	}
-	if counts[SubjectDescribed] == 0 || counts[ConfigSet] == 0 || counts[ConfigRemoved] == 0 {
+	if counts[client.SubjectDescribed] == 0 || counts[client.ConfigSet] == 0 || counts[client.ConfigRemoved] == 0 {
 		t.Errorf("got %v", counts)
 	}
 }
@@ -37,7 +38,7 @@ func TestAuditPagesMissAndRepeatNothing(t *testing.T) {
 	const total = 2*auditWindow + 77
 	data, trail := openStore(t), auditTrail{}
 	for number := 1; number <= total; number++ {
-		entry := AuditEntry{Action: ConfigSet, Subject: fmt.Sprint("s", number%100)}
+		entry := AuditEntry{Action: client.ConfigSet, Subject: fmt.Sprint("s", number%100)}
 		if number == auditWindow-1 || number == auditWindow {
 			entry.Subject = fmt.Sprint("rare", number)
 		}
@@ -59,7 +60,7 @@ func TestAuditPagesMissAndRepeatNothing(t *testing.T) {
 		for more := true; more; more = query.Before != 0 {
 			page, bytes := must(r.Audit(t.Context(), query)), 0
 			for _, entry := range page.Entries {
-				got, bytes = append(got, entry.Number), bytes+entry.valueBytes()
+				got, bytes = append(got, entry.Number), bytes+valueBytes(&entry)
 			}
 			if query.Before = page.Next; len(page.Entries) > query.Limit || bytes > 2*pageBytes {
 				t.Errorf("a page has %d entries and %d bytes", len(page.Entries), bytes)
@@ -76,7 +77,7 @@ func TestAuditPagesMissAndRepeatNothing(t *testing.T) {
 
 func TestARestoreChecksAuditEntries(t *testing.T) {
 	for want, trail := range map[string]*auditTrail{"and counts 0": {}, "out of order": {last: 5}} {
-		trail.add(Origin{}, AuditEntry{Action: ModeSet})
+		trail.add(Origin{}, AuditEntry{Action: client.ModeSet})
 		records := backupRecords{trail.records[0].Key: string(trail.records[0].Value)}
 		if _, err := openRegistry(t, openStore(t)).Restore(t.Context(), records.file()); !IsKind(err, InvalidBackup) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)

@@ -3,29 +3,13 @@ package registry
 import (
 	"fmt"
 
+	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/internal/store"
-)
-
-// EventType says what became of a version, a config, a mode or a context.
-type EventType string
-
-// The types of event.
-const (
-	VersionRegistered EventType = "version.registered"
-	VersionDeleted    EventType = "version.deleted"
-	VersionUndeleted  EventType = "version.undeleted"
-	VersionPurged     EventType = "version.purged"
-	ConfigSet         EventType = "config.set"
-	ConfigRemoved     EventType = "config.removed"
-	ModeSet           EventType = "mode.set"
-	ModeRemoved       EventType = "mode.removed"
-	ContextCreated    EventType = "context.created"
-	ContextRemoved    EventType = "context.removed"
 )
 
 // Event is the newest change to one thing; the log forgets earlier ones.
 type Event struct {
-	Type EventType
+	Type client.EventType
 	// Revision is 0 in a listing of the present state.
 	Revision int64
 	// Subject is what the event is about, which may be a context.
@@ -41,31 +25,31 @@ type Event struct {
 func eventOf(c change) (Event, bool) {
 	switch c := c.(type) {
 	case setVersion:
-		event := Event{Type: VersionRegistered, Subject: c.subject, Number: c.number, Version: c.version}
+		event := Event{Type: client.VersionRegistered, Subject: c.subject, Number: c.number, Version: c.version}
 		switch v := c.version; {
 		case v == nil:
-			event.Type = VersionPurged
+			event.Type = client.VersionPurged
 		case v.Deleted:
-			event.Type = VersionDeleted
+			event.Type = client.VersionDeleted
 		case v.Updated != v.Created:
-			event.Type = VersionUndeleted
+			event.Type = client.VersionUndeleted
 		}
 		return event, true
 	case setConfig:
 		if c.config == nil {
-			return Event{Type: ConfigRemoved, Subject: c.scope}, true
+			return Event{Type: client.ConfigRemoved, Subject: c.scope}, true
 		}
-		return Event{Type: ConfigSet, Subject: c.scope, Config: c.config}, true
+		return Event{Type: client.ConfigSet, Subject: c.scope, Config: c.config}, true
 	case scopedMode:
 		if c.mode == "" {
-			return Event{Type: ModeRemoved, Subject: c.scope}, true
+			return Event{Type: client.ModeRemoved, Subject: c.scope}, true
 		}
-		return Event{Type: ModeSet, Subject: c.scope, Mode: c.mode}, true
+		return Event{Type: client.ModeSet, Subject: c.scope, Mode: c.mode}, true
 	case setContext:
 		if !c.listed {
-			return Event{Type: ContextRemoved, Subject: Name{Context: c.name}}, true
+			return Event{Type: client.ContextRemoved, Subject: Name{Context: c.name}}, true
 		}
-		return Event{Type: ContextCreated, Subject: Name{Context: c.name}}, true
+		return Event{Type: client.ContextCreated, Subject: Name{Context: c.name}}, true
 	}
 	return Event{}, false
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/internal/store"
 )
 
@@ -97,7 +98,7 @@ func (t *trial) checkDEK(dek *DEK) error {
 }
 
 // keyAction is what became of a key that was there, and still is.
-func keyAction(old, updated KeyState, otherwise EventType) EventType {
+func keyAction(old, updated KeyState, otherwise client.EventType) client.EventType {
 	switch {
 	case old.Deleted == updated.Deleted:
 		return otherwise
@@ -109,7 +110,7 @@ func keyAction(old, updated KeyState, otherwise EventType) EventType {
 
 func (c setKEK) audit(before *Snapshot) (AuditEntry, bool) {
 	old := before.keks.get(c.name)
-	action := EventType("created")
+	action := client.EventType("created")
 	if c.kek == nil {
 		action = "purged"
 	} else if old != nil {
@@ -132,7 +133,7 @@ func (k *KEK) audited() jsontext.Value {
 // audit shows no material, so that a DEK that is deleted for good is gone.
 func (c setDEK) audit(before *Snapshot) (AuditEntry, bool) {
 	old := before.deks.get(c.id.key())
-	action := EventType("created")
+	action := client.EventType("created")
 	switch {
 	case c.dek == nil:
 		action = "purged"

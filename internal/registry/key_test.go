@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/internal/store"
 )
 
@@ -103,7 +104,7 @@ func TestARestoreOnlyAddsKeys(t *testing.T) {
 		}
 	}
 	// The registry's own six, the backup's three, and the restore.
-	if entries := must(r.Audit(root, AuditQuery{Limit: 100})).Entries; len(entries) != 10 || entries[0].Number != 10 || entries[0].Action != BackupRestored {
+	if entries := must(r.Audit(root, AuditQuery{Limit: 100})).Entries; len(entries) != 10 || entries[0].Number != 10 || entries[0].Action != client.BackupRestored {
 		t.Errorf("the log is %+v", entries)
 	}
 	must(openRegistry(t, openStore(t)).Restore(root, strings.NewReader(backupText(t, r))))

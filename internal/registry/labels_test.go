@@ -3,6 +3,8 @@ package registry
 import (
 	"strings"
 	"testing"
+
+	"github.com/stempel-registry/stempel/client"
 )
 
 func TestASupersededVersionTakesItsLabelsAlong(t *testing.T) {
@@ -22,7 +24,7 @@ func TestASupersededVersionTakesItsLabelsAlong(t *testing.T) {
 	if strings.Contains(kindsIn(t, data), labelsRecord) {
 		t.Error("the import left labels without a version, for which a restore would refuse the backup")
 	}
-	if newest := must(source.Audit(t.Context(), AuditQuery{Limit: 1})).Entries[0]; newest.Action != VersionPurged {
+	if newest := must(source.Audit(t.Context(), AuditQuery{Limit: 1})).Entries[0]; newest.Action != client.VersionPurged {
 		t.Errorf("the audit log ends with %s of version %d", newest.Action, newest.Version)
 	}
 }

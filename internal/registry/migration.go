@@ -4,6 +4,7 @@ import (
 	"context"
 	"unicode/utf8"
 
+	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/internal/store"
 )
 
@@ -62,5 +63,5 @@ func (c setMigration) encode() store.Change {
 }
 
 func (c setMigration) audit(before *Snapshot) (AuditEntry, bool) {
-	return AuditEntry{Action: MigrationSet, Old: auditValue(&before.migration), New: auditValue(new(Migration(c)))}, true
+	return AuditEntry{Action: client.MigrationSet, Old: auditValue(&before.migration), New: auditValue(new(Migration(c)))}, true
 }

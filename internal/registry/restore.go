@@ -10,6 +10,7 @@ import (
 	"iter"
 	"time"
 
+	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/internal/backup"
 	"github.com/stempel-registry/stempel/internal/store"
 )
@@ -174,7 +175,7 @@ func (r *Registry) commitBackup(ctx context.Context, spool *backup.Spool, incomi
 }
 
 func (r *Restored) auditEntry() AuditEntry {
-	return AuditEntry{Action: BackupRestored, New: auditValue(&struct {
+	return AuditEntry{Action: client.BackupRestored, New: auditValue(&struct {
 		Taken       time.Time `json:"taken"`
 		Subjects    int       `json:"subjects"`
 		Versions    int       `json:"versions"`

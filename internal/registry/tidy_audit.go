@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/internal/store"
 )
 
@@ -24,7 +25,7 @@ func (r *Registry) pruneAudit(ctx context.Context, before time.Time) error {
 		var last int64
 		err = r.readAuditRecords(ctx, s, s.counters.pruned, func(record store.Change, entries []AuditEntry) error {
 			newest := entries[len(entries)-1]
-			if newest.Time >= before.UnixMilli() {
+			if newest.Time.UnixMilli() >= before.UnixMilli() {
 				return errEnough
 			}
 			changes, last = append(changes, setAudit{Key: record.Key}), newest.Number
@@ -71,7 +72,7 @@ func (f *folding) add(record store.Change, oldest, newest AuditEntry) {
 	f.records, f.last = f.records+1, newest.Number
 	const room = largestCompressed / 2
 	// A fold is pruned whole, so its span is how long an entry may outlive its retention.
-	if newest.Number-f.opener.Number >= entriesPerRecord || newest.Time-f.opener.Time > tidyInterval.Milliseconds() || len(f.rows)+len(record.Value) > room {
+	if newest.Number-f.opener.Number >= entriesPerRecord || newest.Time.Sub(f.opener.Time) > tidyInterval || len(f.rows)+len(record.Value) > room {
 		f.closeFold()
 	}
 	switch {
@@ -94,7 +95,7 @@ func (f *folding) closeFold() {
 
 func (f *folding) noteRetired(s *Snapshot, entries []AuditEntry) {
 	for _, entry := range entries {
-		if entry.Action != VersionPurged || entry.ID == nil {
+		if entry.Action != client.VersionPurged || entry.ID == nil {
 			continue
 		}
 		key := numberedKey(ParseName(entry.Subject).Context, *entry.ID)

@@ -7,6 +7,7 @@ import (
 	"github.com/a-h/templ"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/internal/registry"
 )
 
@@ -55,11 +56,11 @@ func (c *call) showAudit() error {
 	return c.render(frame{Title: "Audit", Section: sectionAudit}, auditPage(log))
 }
 
-func actionTone(action registry.EventType) tone {
+func actionTone(action client.EventType) tone {
 	switch action {
-	case registry.VersionRegistered, registry.VersionUndeleted:
+	case client.VersionRegistered, client.VersionUndeleted:
 		return toneGood
-	case registry.VersionDeleted, registry.VersionPurged, registry.VersionRefused, registry.KeyRevoked, registry.ContextRemoved:
+	case client.VersionDeleted, client.VersionPurged, client.VersionRefused, client.KeyRevoked, client.ContextRemoved:
 		return toneBad
 	}
 	return toneInfo

@@ -3,11 +3,7 @@ package native
 import (
 	"cmp"
 	"math"
-	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/internal/api/confluent"
 	"github.com/stempel-registry/stempel/internal/registry"
 )
@@ -16,14 +12,6 @@ const (
 	usualAuditEntries = 100
 	mostAuditEntries  = 1000
 )
-
-// orNil lets an empty value be left out: it is not JSON.
-func orNil(value jsontext.Value) jsontext.Value {
-	if len(value) == 0 {
-		return nil
-	}
-	return value
-}
 
 func (c *call) audit() error {
 	limit, limitErr := c.number("limit", usualAuditEntries, 1, mostAuditEntries)
@@ -39,13 +27,6 @@ func (c *call) audit() error {
 	if err != nil {
 		return err
 	}
-	body := client.AuditPage{Entries: make([]client.AuditEntry, len(page.Entries)), Next: page.Next}
-	for i, e := range page.Entries {
-		body.Entries[i] = client.AuditEntry{
-			Number: e.Number, Time: time.UnixMilli(e.Time).UTC(), Actor: e.Author, API: e.API, Action: client.EventType(e.Action), Forced: e.Forced,
-			Subject: e.Subject, Version: e.Version, ID: e.ID, Old: orNil(e.Old), New: orNil(e.New),
-		}
-	}
 	c.Writer.Header().Set("Cache-Control", "no-store")
-	return replyWithMany(c, body)
+	return replyWithMany(c, page)
 }

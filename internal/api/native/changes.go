@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/internal/registry"
 	"github.com/stempel-registry/stempel/schema"
 )
@@ -29,15 +30,15 @@ type changesBody struct {
 }
 
 type eventBody struct {
-	Revision   int64              `json:"revision,omitzero"`
-	Type       registry.EventType `json:"type"`
-	Subject    string             `json:"subject"`
-	Version    int                `json:"version,omitzero"`
-	ID         *int               `json:"id,omitzero"`
-	UUID       uuid.UUID          `json:"uuid,omitzero"`
-	SchemaType schema.Format      `json:"schemaType,omitzero"`
-	Config     *registry.Config   `json:"config,omitzero"`
-	Mode       registry.Mode      `json:"mode,omitzero"`
+	Revision   int64            `json:"revision,omitzero"`
+	Type       client.EventType `json:"type"`
+	Subject    string           `json:"subject"`
+	Version    int              `json:"version,omitzero"`
+	ID         *int             `json:"id,omitzero"`
+	UUID       uuid.UUID        `json:"uuid,omitzero"`
+	SchemaType schema.Format    `json:"schemaType,omitzero"`
+	Config     *registry.Config `json:"config,omitzero"`
+	Mode       registry.Mode    `json:"mode,omitzero"`
 }
 
 func (c *call) changes() error {
