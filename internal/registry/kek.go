@@ -62,7 +62,7 @@ func (k *KEK) validate() error {
 		size += len(name) + len(value) + len(separator)
 	}
 	switch {
-	case utf8.RuneCountInString(k.Name) > longestRuleName || !ruleName.MatchString(k.Name):
+	case utf8.RuneCountInString(k.Name) > longestRuleName || !ruleName().MatchString(k.Name):
 		return refuse(InvalidEncryptionKey, "The KEK's name %.300q is invalid: start with a letter or _, and go on with letters, digits, _ or -, up to %d in all.", k.Name, longestRuleName)
 	case k.Shared:
 		return errSharedKEK

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/stempel-registry/stempel/schema"
 )
@@ -19,7 +20,7 @@ const (
 
 const awsKMS = "aws-kms"
 
-var unfitForKEKName = regexp.MustCompile(`[^\pL\p{Nd}_-]`)
+var unfitForKEKName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^\pL\p{Nd}_-]`) })
 
 // nameKEKs fills in what domain rules leave to their key's id. The set must be the caller's own copy.
 func nameKEKs(set *schema.RuleSet) {
@@ -32,7 +33,7 @@ func nameKEKs(set *schema.RuleSet) {
 			continue
 		}
 		id, isARN := strings.CutPrefix(id, "arn:")
-		params := map[string]string{kekNameParam: unfitForKEKName.ReplaceAllLiteralString(id, "-")}
+		params := map[string]string{kekNameParam: unfitForKEKName().ReplaceAllLiteralString(id, "-")}
 		if isARN {
 			params[kmsTypeParam] = awsKMS
 		}

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/stempel-registry/stempel/schema"
@@ -13,7 +14,7 @@ import (
 const longestRuleName = 256
 
 var (
-	ruleName       = regexp.MustCompile(`^[\pL_][\pL\p{Nd}_-]*$`)
+	ruleName       = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL_][\pL\p{Nd}_-]*$`) })
 	ruleKinds      = []string{"TRANSFORM", "CONDITION"}
 	migrationModes = []string{"UPDOWN", "UPGRADE", "DOWNGRADE"}
 	messageModes   = []string{"WRITEREAD", "WRITE", "READ"}
@@ -67,7 +68,7 @@ func ruleFault(rule schema.DataRule, modes []string, taken map[string]bool) stri
 		return "it needs a name"
 	case utf8.RuneCountInString(rule.Name) > longestRuleName:
 		return "its name is longer than 256 characters"
-	case !ruleName.MatchString(rule.Name):
+	case !ruleName().MatchString(rule.Name):
 		return "a name starts with a letter or _, and goes on with letters, digits, _ or -"
 	case taken[rule.Name]:
 		return "another rule has that name"

@@ -5,6 +5,7 @@ import (
 	"path"
 	"regexp"
 	"strings"
+	"sync"
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
@@ -21,9 +22,11 @@ const (
 
 var (
 	// unsafeText is what some disk, or a pattern in the manifest, reads in its own way.
-	unsafeText = regexp.MustCompile(`[^\pL\pN_.@+ -]|^[. -]|[. ]$`)
+	unsafeText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^\pL\pN_.@+ -]|^[. -]|[. ]$`) })
 	// reservedName is a device on Windows, or a name that Load treats apart.
-	reservedName = regexp.MustCompile(`(?i)^(con|prn|aux|nul|(com|lpt)\pN) *(\.|$)|^(` + packagesFolder + `|stempel\.ya?ml)$`)
+	reservedName = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^(con|prn|aux|nul|(com|lpt)\pN) *(\.|$)|^(` + packagesFolder + `|stempel\.ya?ml)$`)
+	})
 )
 
 // namer gives out paths that are safe on Linux, macOS and Windows, and differ
@@ -79,8 +82,8 @@ func folded(name string) string { return norm.NFC.String(cases.Fold().String(str
 func safe(part string) string {
 	part = norm.NFC.String(part)
 	part = strings.ToValidUTF8(part[:min(len(part), mostPartBytes)], "")
-	part = unsafeText.ReplaceAllString(part, "_")
-	if part == "" || reservedName.MatchString(part) {
+	part = unsafeText().ReplaceAllString(part, "_")
+	if part == "" || reservedName().MatchString(part) {
 		return "_" + part
 	}
 	return part
