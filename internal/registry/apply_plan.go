@@ -291,23 +291,6 @@ func (p *planner) configure(step *Step, desired Desired) error {
 	return p.keep(onScope("set the config of", name), []change{setConfig{name, &record}})
 }
 
-// recordFor returns a subject's own config. A first record hides those above it,
-// so it starts with what the subject would stop inheriting.
-func (s *Snapshot) recordFor(name Name) Config {
-	if own := s.configs.get(name.String()); own != nil {
-		return *own
-	}
-	inherited := s.EffectiveConfig(name)
-	inherited.Level, inherited.Alias, inherited.AliasForDeks = "", "", ""
-	if name.Context == DefaultContext && s.configs.get(defaultScope.String()) != nil {
-		return Config{
-			DefaultMetadata: inherited.DefaultMetadata, OverrideMetadata: inherited.OverrideMetadata,
-			DefaultRules: inherited.DefaultRules, OverrideRules: inherited.OverrideRules,
-		}
-	}
-	return inherited
-}
-
 // deleteSubjects lets all go before it looks for referrers, so their order is free.
 func (p *planner) deleteSubjects() (steps []Step, err error) {
 	var going [][]*Version

@@ -50,13 +50,20 @@ func (c Config) strictness() schema.Strictness {
 // lineOf lists the scopes that a scope inherits from, itself first.
 func lineOf(scope Name) [3]Name { return [...]Name{scope, scope.scope(), globalScope} }
 
-func (s *Snapshot) level(scope Name) schema.Level {
+// LevelSource returns a scope's level, and the scope whose config gives it. That is
+// the zero Name for the server's default.
+func (s *Snapshot) LevelSource(scope Name) (schema.Level, Name) {
 	for _, ancestor := range lineOf(scope) {
 		if record := s.configs.get(ancestor.String()); record != nil && record.Level != "" {
-			return record.Level
+			return record.Level, ancestor
 		}
 	}
-	return s.settings.Level
+	return s.settings.Level, Name{}
+}
+
+func (s *Snapshot) level(scope Name) schema.Level {
+	level, _ := s.LevelSource(scope)
+	return level
 }
 
 // EffectiveConfig returns the config that writes to a scope obey: the nearest

@@ -24,6 +24,24 @@ func (s *Snapshot) TermsOf(scope Name) (own, holding Terms) {
 	return own, Terms{config.Level, cmp.Or(config.Policy, s.settings.Policy), s.EffectiveMode(scope)}
 }
 
+// recordFor returns a scope's own config. A first record hides those above it, so it starts
+// with what the scope would stop inheriting: to choose a level is not to drop a policy or a rule.
+func (s *Snapshot) recordFor(name Name) Config {
+	if own := s.configs.get(name.String()); own != nil {
+		return *own
+	}
+	inherited := s.EffectiveConfig(name)
+	inherited.Level, inherited.Alias, inherited.AliasForDeks = "", "", ""
+	if name.Context == DefaultContext && s.configs.get(defaultScope.String()) != nil {
+		// A subject goes on following the rest of that record.
+		return Config{
+			DefaultMetadata: inherited.DefaultMetadata, OverrideMetadata: inherited.OverrideMetadata,
+			DefaultRules: inherited.DefaultRules, OverrideRules: inherited.OverrideRules,
+		}
+	}
+	return inherited
+}
+
 // ReviseConfig is [Registry.UpdateConfig], but removes a record that is left empty,
 // since that would still hide the config of the scopes above.
 func (r *Registry) ReviseConfig(ctx context.Context, scope Name, patch func(*Config)) error {

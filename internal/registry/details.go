@@ -67,9 +67,7 @@ func requireModest(what string, pairs map[string]string, description string) err
 	return nil
 }
 
-// setLevel returns the change that gives a scope a level of its own. A scope's
-// first record hides the one above it, so it starts as a copy: to choose a level
-// is not to drop a policy or a rule.
+// setLevel returns the change that gives a scope a level of its own.
 func (s *Snapshot) setLevel(scope Name, level schema.Level, disabled bool) ([]change, error) {
 	if disabled {
 		level = schema.None
@@ -77,24 +75,7 @@ func (s *Snapshot) setLevel(scope Name, level schema.Level, disabled bool) ([]ch
 	if level == "" {
 		return nil, nil
 	}
-	var config Config
-	for _, ancestor := range lineOf(scope) {
-		record := s.configs.get(ancestor.String())
-		if record == nil {
-			continue
-		}
-		if config = *record; ancestor != scope {
-			config.Alias, config.AliasForDeks = "", ""
-		}
-		if ancestor == defaultScope && !scope.isContext() {
-			// A subject goes on following the rest of that record.
-			config = Config{
-				DefaultMetadata: record.DefaultMetadata, OverrideMetadata: record.OverrideMetadata,
-				DefaultRules: record.DefaultRules, OverrideRules: record.OverrideRules,
-			}
-		}
-		break
-	}
+	config := s.recordFor(scope)
 	config.Level, config.Disabled = level, disabled
 	err := config.tidy(scope, s.settings.Limits)
 	return []change{setConfig{scope, &config}}, err

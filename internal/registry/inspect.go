@@ -19,17 +19,6 @@ func (s *Snapshot) StoredVersions(name Name) ([]*Version, error) {
 	return nil, err
 }
 
-// LevelScope returns the scope whose config gives a subject its level. It is not
-// found if the level is the server's default.
-func (s *Snapshot) LevelScope(name Name) (_ Name, found bool) {
-	for _, ancestor := range lineOf(name) {
-		if record := s.configs.get(ancestor.String()); record != nil && record.Level != "" {
-			return ancestor, true
-		}
-	}
-	return Name{}, false
-}
-
 // Referent returns the version that a reference of a schema names, or nil if the
 // caller cannot see it.
 func (s *Snapshot) Referent(stored *Schema, reference schema.Reference) *Version {

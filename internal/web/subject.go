@@ -77,9 +77,9 @@ func (c *call) showSchema() error {
 }
 
 func levelOrigin(s *registry.Snapshot, name registry.Name) string {
-	scope, found := s.LevelScope(name)
+	_, scope := s.LevelSource(name)
 	switch {
-	case !found:
+	case scope == registry.Name{}:
 		return "the server's default"
 	case scope == name:
 		return "set on this subject"
