@@ -122,14 +122,21 @@ func joinAudit(target, incoming counters) (shift, pruned int64) {
 
 // checkAudit holds a backup's record to what paging and serving take for granted.
 func (t *trial) checkAudit(record store.Change) error {
-	sound := true
+	const lastYear = 9999 // that JSON can carry
+	sound, before := true, t.audited
 	err := decodeAudit(record, AuditQuery{}, func(entry AuditEntry) {
 		t.audited++
-		sound = sound && entry.Number == t.counters.pruned+t.audited &&
+		sound = sound && entry.Number == t.counters.pruned+t.audited && entry.Time.Year() >= 0 && entry.Time.Year() <= lastYear &&
 			(len(entry.Old) == 0 || entry.Old.IsValid(asAudited)) && (len(entry.New) == 0 || entry.New.IsValid(asAudited))
 	})
-	if err == nil && !sound {
-		return errors.New("its audit entries are out of order, or hold a value that is not JSON")
+	switch {
+	case err != nil:
+		return err
+	case t.audited == before:
+		// Nothing would bind its number, so it could replace a record of the target.
+		return errors.New("it holds no audit entry")
+	case !sound:
+		return errors.New("its audit entries are out of order, or hold an impossible time or a value that is not JSON")
 	}
-	return err
+	return nil
 }

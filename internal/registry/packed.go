@@ -16,20 +16,24 @@ type packedText string
 
 const (
 	// compressedMark, which starts no UTF-8, tells a compressed text from a plain one.
-	compressedMark = 0xff
-	// Answers with larger texts are soon too large to be cached.
+	compressedMark = "\xff"
+	// escapeMark, which starts no compressed text, precedes a plain one that starts with a mark.
+	escapeMark = compressedMark + "\x00"
+	// Answers with larger texts are soon too large to be cached. The bound also keeps
+	// a few bytes of a backup from unpacking to gigabytes.
 	largestCompressed = 64 << 10
-	// mostSwelling keeps a few bytes of a backup from unpacking to gigabytes.
-	mostSwelling = 64
 )
 
 func pack(text []byte) packedText {
-	if len(text) == 0 || len(text) > largestCompressed && text[0] != compressedMark {
+	if len(text) == 0 || len(text) > largestCompressed {
+		if bytes.HasPrefix(text, []byte(compressedMark)) {
+			return escapeMark + packedText(text)
+		}
 		return packedText(text)
 	}
 	scratch := packingRoom.Get().(*[]byte)
 	defer packingRoom.Put(scratch)
-	room := slices.Grow(append((*scratch)[:0], compressedMark), s2.MaxEncodedLen(len(text)))
+	room := slices.Grow(append((*scratch)[:0], compressedMark...), s2.MaxEncodedLen(len(text)))
 	*scratch = room
 	return packedText(room[:1+len(s2.Encode(room[1:cap(room)], text))])
 }
@@ -38,12 +42,12 @@ var packingRoom = sync.Pool{New: func() any { return new([]byte) }}
 
 // unpack lends the text of stored bytes to a function, unless they are damaged.
 func unpack(stored []byte, use func(text []byte)) error {
-	block, compressed := bytes.CutPrefix(stored, []byte{compressedMark})
+	block, compressed := unmarked(stored)
 	if !compressed {
-		use(stored)
+		use(block)
 		return nil
 	}
-	if length, err := s2.DecodedLen(block); err != nil || length > max(largestCompressed, mostSwelling*len(block)) {
+	if length, err := s2.DecodedLen(block); err != nil || length > largestCompressed {
 		return errMalformed
 	}
 	scratch := packingRoom.Get().(*[]byte)
@@ -56,11 +60,12 @@ func unpack(stored []byte, use func(text []byte)) error {
 	return err
 }
 
-func (p packedText) compressed() (block []byte, ok bool) {
-	if p == "" || p[0] != compressedMark {
-		return nil, false
+// unmarked returns the plain text or the S2 block in stored bytes.
+func unmarked(stored []byte) (_ []byte, compressed bool) {
+	if plain, escaped := bytes.CutPrefix(stored, []byte(escapeMark)); escaped {
+		return plain, false
 	}
-	return readOnly(string(p[1:])), true
+	return bytes.CutPrefix(stored, []byte(compressedMark))
 }
 
 // readOnly spares a copy of a text, for a function that only reads its bytes.
@@ -69,13 +74,12 @@ func readOnly(text string) []byte { return unsafe.Slice(unsafe.StringData(text),
 // Text returns the canonical text or, for an imported schema, the text as it came.
 // Each call makes it anew.
 func (s *Schema) Text() string {
-	block, ok := s.text.compressed()
-	if !ok {
-		return string(s.text)
-	}
-	text, err := s2.Decode(nil, block)
-	if err != nil {
-		panic(err) // the block was made here, or unpacked when it was loaded
+	text, compressed := unmarked(readOnly(string(s.text)))
+	if compressed {
+		var err error
+		if text, err = s2.Decode(nil, text); err != nil {
+			panic(err) // the block was made here, or unpacked when it was loaded
+		}
 	}
 	return unsafe.String(unsafe.SliceData(text), len(text))
 }
@@ -87,9 +91,10 @@ func (s *Schema) hasText(text string) (same bool) {
 
 // TextBytes is the length of [Schema.Text].
 func (s *Schema) TextBytes() int {
-	if block, ok := s.text.compressed(); ok {
-		length, _ := s2.DecodedLen(block) // as in Text, it cannot fail
-		return length
+	held, compressed := unmarked(readOnly(string(s.text)))
+	if !compressed {
+		return len(held)
 	}
-	return len(s.text)
+	length, _ := s2.DecodedLen(held) // as in Text, it cannot fail
+	return length
 }

@@ -4,17 +4,23 @@ import (
 	"crypto/rand"
 	"strings"
 	"testing"
+
+	"github.com/klauspost/compress/s2"
 )
 
 func TestAPackedTextComesBackAsItWas(t *testing.T) {
 	field := `{"name":"f","type":"long"},`
-	texts := []string{"", "x", "\xff", rand.Text(), strings.Repeat(field, 40), strings.Repeat(field, 4000), "\xff" + strings.Repeat(field, 4000)}
+	texts := []string{"", "x", "\xff", escapeMark, escapeMark + strings.Repeat(field, 4000), rand.Text(), strings.Repeat(field, 40), strings.Repeat(field, 4000), "\xff" + strings.Repeat(field, 4000)}
 	for _, text := range texts {
 		if held := (&Schema{text: pack([]byte(text))}); held.Text() != text || held.TextBytes() != len(text) {
 			t.Errorf("got %.40q of %d bytes, want %.40q", held.Text(), held.TextBytes(), text)
 		}
+		row := encodeSchema(NewSchema(DefaultContext, 1, Content{Text: text}))
+		if loaded, err := decodeSchema(nil, DefaultContext, 1, row); err != nil || !loaded.hasText(text) {
+			t.Errorf("%.40q of %d bytes does not load: %v", text, len(text), err)
+		}
 	}
-	if size := len(pack([]byte(texts[4]))); size > 100 {
+	if size := len(pack([]byte(strings.Repeat(field, 40)))); size > 100 {
 		t.Errorf("a text that repeats itself takes %d bytes", size)
 	}
 }
@@ -26,7 +32,8 @@ func TestAStoredTextIsPackedAndMustUnpack(t *testing.T) {
 	if loaded := must(decodeSchema(new(textBlocks), DefaultContext, 1, row)); loaded.Text() != text || len(row) > 300 {
 		t.Errorf("got %.40q from %d bytes", loaded.Text(), len(row))
 	}
-	for _, damaged := range []packedText{"\xff", stored.text[:len(stored.text)-1], pack([]byte("\xff" + strings.Repeat(text, 1000)))} {
+	swelling := compressedMark + packedText(s2.Encode(nil, []byte(strings.Repeat(text, 1000))))
+	for _, damaged := range []packedText{"\xff", stored.text[:len(stored.text)-1], swelling} {
 		if _, err := decodeSchema(nil, DefaultContext, 1, encodeSchema(&Schema{text: damaged})); err == nil {
 			t.Errorf("%.20q loads", damaged)
 		}

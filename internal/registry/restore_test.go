@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stempel-registry/stempel/client"
 	"github.com/stempel-registry/stempel/internal/backup"
 	"github.com/stempel-registry/stempel/internal/store"
 	"github.com/stempel-registry/stempel/internal/store/sqlite"
@@ -50,6 +51,28 @@ func (records backupRecords) file() *bytes.Buffer {
 }
 
 func (records backupRecords) put(c change) { records[c.encode().Key] = string(c.encode().Value) }
+
+// foldOf is a folded audit record with one commit at each time.
+func foldOf(first int64, times ...time.Time) store.Change {
+	var f folding
+	for _, at := range times {
+		var trail auditTrail
+		trail.add(Origin{Author: "ann"}, AuditEntry{Action: client.ConfigSet, Subject: "orders", New: []byte("{}")})
+		row := rowReader{rest: trail.records[0].Value}
+		row.number()
+		f.rows = f.rows.bytes(append(rowWriter(nil).number(at.UnixMilli()), row.rest...))
+	}
+	f.opener.Number = first
+	f.closeFold()
+	return f.lasting[0].encode()
+}
+
+func (records backupRecords) addFold(times ...time.Time) {
+	counted := must(decodeChange(nil, store.Change{Key: countersRecord, Value: []byte(records[countersRecord])})).(setCounters)
+	records.put(setAudit(foldOf(counted.audited+1, times...)))
+	counted.audited += int64(len(times))
+	records.put(counted)
+}
 
 // meddledStore lets a test step in as a restore is committed.
 type meddledStore struct {
@@ -134,6 +157,12 @@ func TestRecordsThatDoNotLoadAreRefused(t *testing.T) {
 		{"does not match", func(b backupRecords) {
 			b.put(putVersion(&Version{Subject: ParseName("loop"), Number: 1, Schema: crafted(b, referring("loop", 1, 1))}))
 		}},
+		{"malformed", func(b backupRecords) { b["tx"] = compressedMark }},
+		{"corrupt", func(b backupRecords) { b["tx"] = compressedMark + "\x09x" }},
+		{"malformed", func(b backupRecords) { b[auditKey(1)+"x"] = "x" }},
+		{"no audit entry", func(b backupRecords) { b[auditKey(0)] = "\x01" }},
+		{"no audit entry", func(b backupRecords) { b[auditKey(0)] = "\x00" }},
+		{"impossible time", func(b backupRecords) { b.addFold(time.Date(10_000, 1, 1, 0, 0, 0, 0, time.UTC)) }},
 		{"out of all proportion", func(b backupRecords) {
 			b["Cx"] = `{"defaultRuleSet":{"domainRules":[` + strings.Repeat("{},null,", 1<<20) + `{}]}}`
 		}},
@@ -201,6 +230,15 @@ func TestARestoreThatFailsMidwayLeavesNothing(t *testing.T) {
 func FuzzRestoredRecord(f *testing.F) {
 	r, _ := openForRestore(f)
 	whole := format1Records(f)
+	whole.addFold(time.Unix(1, 0), time.Unix(2, 0), time.Unix(3, 0))
+	packed := NewSchema(DefaultContext, 400, Content{Format: schema.Avro, Text: `["int","long",{"type":"array","items":["int","long"]}]`})
+	packed.closure = packed.looseClosure()
+	whole.put(setSchema{packed.key(), packed})
+	whole.put(putVersion(&Version{Subject: ParseName("packed"), Number: 1, Schema: packed}))
+	whole.put(setSource{sourceRecord + "x", strings.Repeat(packed.Text(), 3)})
+	if _, err := r.Restore(f.Context(), whole.file()); err != nil {
+		f.Fatal(err)
+	}
 	for key, value := range whole {
 		f.Add(key, value)
 	}
@@ -217,7 +255,15 @@ func FuzzRestoredRecord(f *testing.F) {
 			return
 		}
 		s := emptySnapshot(&r.settings)
-		if _, err := backup.Read(spool.Content(), func(c store.Change) error { return s.replay(store.Entry{Change: c}) }); err != nil {
+		if _, err := backup.Read(spool.Content(), func(c store.Change) error {
+			switch c.Key[:1] {
+			case sourceRecord:
+				return unpack(c.Value, func([]byte) {})
+			case auditRecord:
+				return decodeAudit(c, AuditQuery{}, func(entry AuditEntry) { must(entry.Time.MarshalJSON()) })
+			}
+			return s.replay(store.Entry{Change: c})
+		}); err != nil {
 			t.Fatal(err)
 		}
 		for v := range s.Search(Search{Prefix: EveryContext, Visibility: WithDeleted, Aliases: true}) {

@@ -71,10 +71,12 @@ func (r *Registry) tryLoading(ctx context.Context, spool *backup.Spool) (*Snapsh
 }
 
 func (t *trial) load(record store.Change) error {
-	if _, isAudit := auditNumber(record.Key); isAudit {
+	switch {
+	case strings.HasPrefix(record.Key, auditRecord):
 		return t.checkAudit(record)
-	}
-	if record.Key >= firstUnloaded {
+	case strings.HasPrefix(record.Key, sourceRecord):
+		return unpack(record.Value, func([]byte) {})
+	case record.Key >= firstUnloaded:
 		return nil
 	}
 	if t.chargeObjects(jsonIn(record)); t.allowance < 0 {

@@ -64,7 +64,8 @@ func (r *Registry) Submitted(ctx context.Context, v *Version) Text {
 	})
 }
 
-// submittedAs caches what show makes of a submitted text, or the canonical text if that is unfit.
+// submittedAs caches what show makes of a submitted text. If that is unfit it gives the stored
+// text, which it must not cache: versions with one submission may hold other imported spellings.
 func (r *Registry) submittedAs(ctx context.Context, v *Version, key textKey, show func(string) (shown string, fit bool)) Text {
 	if !v.hasSource {
 		return Text{Text: v.Schema.Text()}
@@ -75,9 +76,12 @@ func (r *Registry) submittedAs(ctx context.Context, v *Version, key textKey, sho
 			return Text{Text: v.Schema.Text(), StandIn: true}
 		}
 		if text, ok = show(text); !ok {
-			text = v.Schema.Text()
+			text = ""
 		}
 		r.parser.texts.Set(key, text)
+	}
+	if text == "" {
+		text = v.Schema.Text()
 	}
 	return Text{Text: text}
 }

@@ -3,6 +3,7 @@ package registry
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/stempel-registry/stempel/client"
@@ -24,11 +25,11 @@ func (r *Registry) pruneAudit(ctx context.Context, before time.Time) error {
 	return r.reviseAudit(func(s *Snapshot) (changes []change, err error) {
 		var last int64
 		err = r.readAuditRecords(ctx, s, s.counters.pruned, func(record store.Change, entries []AuditEntry) error {
-			newest := entries[len(entries)-1]
-			if newest.Time.UnixMilli() >= before.UnixMilli() {
+			// The last entry of a fold is not its youngest if a node's clock was behind.
+			if slices.ContainsFunc(entries, func(e AuditEntry) bool { return e.Time.UnixMilli() >= before.UnixMilli() }) {
 				return errEnough
 			}
-			changes, last = append(changes, setAudit{Key: record.Key}), newest.Number
+			changes, last = append(changes, setAudit{Key: record.Key}), entries[len(entries)-1].Number
 			return nil
 		})
 		if len(changes) == 0 {

@@ -96,6 +96,16 @@ func TestAFoldHoldsBackNoEntryFromItsRetention(t *testing.T) {
 	})
 }
 
+func TestAClockThatWasBehindTakesNoYoungEntryWithIt(t *testing.T) {
+	data := openStore(t)
+	must(data.Commit(t.Context(), store.Head{}, []store.Change{foldOf(1, time.Now(), time.Unix(1, 0)), setCounters{audited: 2, folded: 2}.encode()}))
+	r := openRegistry(t, data)
+	wantNoError(t, r.pruneAudit(t.Context(), time.Now().Add(-time.Hour)))
+	if left := wholeAudit(t, r, AuditQuery{}); len(left) != 2 {
+		t.Errorf("%d entries are left", len(left))
+	}
+}
+
 // interruptedStore lets a test act between a read and what follows from it.
 type interruptedStore struct {
 	store.Store

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stempel-registry/stempel/internal/store"
 	"github.com/stempel-registry/stempel/internal/store/sqlite"
@@ -138,12 +139,26 @@ func FuzzDecodeChange(f *testing.F) {
 	for _, c := range []change{setSchema{stored.key(), stored}, putVersion(&Version{Subject: ParseName("a"), Number: 1, Schema: stored}), setConfig{defaultScope, &Config{}}} {
 		f.Add(c.encode().Key, c.encode().Value)
 	}
+	f.Add(schemaRecord+stored.key(), encodeSchema(NewSchema(".", 1, Content{Text: strings.Repeat(`"int",`, 40)})))
+	f.Add(auditKey(1), foldOf(1, time.Unix(1, 0), time.Unix(2, 0), time.Unix(3, 0)).Value)
 	f.Fuzz(func(t *testing.T, key string, value []byte) {
+		first, _ := auditNumber(key)
+		read := int64(0)
+		_ = decodeAudit(store.Change{Key: key, Value: value}, AuditQuery{}, func(entry AuditEntry) {
+			if read++; entry.Number != first+read-1 || read > entriesPerRecord {
+				t.Fatalf("entry %d of record %d has the number %d", read, first, entry.Number)
+			}
+		})
 		draft := emptySnapshot(new(DefaultSettings()))
 		draft.schemas.set(stored.key(), stored)
 		decoded, err := decodeChange(draft, store.Change{Key: key, Value: value})
 		if err != nil {
 			return
+		}
+		if c, ok := decoded.(setSchema); ok && c.schema != nil {
+			if text := c.schema.Text(); len(text) != c.schema.TextBytes() || !c.schema.hasText(text) {
+				t.Fatalf("%q unpacks in more than one way", c.schema.text)
+			}
 		}
 		decoded.applyTo(draft)
 		if _, err := decodeChange(draft, decoded.encode()); err != nil {
