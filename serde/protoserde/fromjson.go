@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/base64"
+	"errors"
 	"io"
 	"math"
 	"slices"
@@ -44,7 +45,7 @@ func (f *dynamicFile) encodeByLayout(dst []byte, l *layout, text []byte) (out []
 	s.in.Reset(&s.source, jsontext.AllowDuplicateNames(true))
 	if ok = s.message(l); ok {
 		_, err := s.in.ReadToken()
-		ok = err == io.EOF
+		ok = errors.Is(err, io.EOF)
 	}
 	out, s.out = s.out, nil
 	return out, ok

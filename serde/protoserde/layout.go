@@ -15,8 +15,8 @@ import (
 // write it. Anything else, such as a fault, a field that comes twice, a group or an
 // extension, makes a walk give up, and the library decides. Both give the same bytes.
 
-// deepest is where a walk gives up.
-const deepest = 100
+// A walk gives up past these. The library holds a very long list in less memory.
+const deepest, mostValues = 100, 1 << 20
 
 // layout is a message type, indexed.
 type layout struct {

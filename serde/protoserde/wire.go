@@ -138,7 +138,7 @@ func (s *splitter) take(field *slot, wireType protowire.Type, in []byte) (rest [
 	if wireType == field.wireType {
 		v, size := field.consume(in)
 		s.push(v)
-		return in[max(size, 0):], size > 0
+		return in[max(size, 0):], size > 0 && len(s.stack) <= mostValues
 	}
 	packed, size := protowire.ConsumeBytes(in)
 	ok = wireType == protowire.BytesType && field.isRepeated && size > 0
