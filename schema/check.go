@@ -15,8 +15,11 @@ type Version struct {
 	Schema Schema
 	// Sketch and Parse, if both are set, stand in for Schema. A check calls Parse only
 	// if the sketch does not settle the comparison, and may call it more than once.
+	// A Parse that fails may return the candidate, provided that the result is dropped.
 	Sketch *Sketch
 	Parse  func() Schema
+	// Peek, if set, takes the place of Parse where later checks will not need the schema.
+	Peek func() Schema
 	// Ceiling, if set, may return one that holds for this version and all before
 	// it, so that a check can often leave them unread.
 	Ceiling func() Ceiling
@@ -28,6 +31,13 @@ func (v Version) Parsed() Version {
 		v.Schema = v.Parse()
 	}
 	return v
+}
+
+func (v Version) peeked() Schema {
+	if v.Peek != nil {
+		v.Parse = v.Peek
+	}
+	return v.Parsed().Schema
 }
 
 func (v Version) format() Format {

@@ -42,7 +42,7 @@ func onceEach(found []located) []located {
 const versionsAfterAnError = 32
 
 // reading is one pass of a candidate over a history. It holds no version that shows no
-// difference, so its memory does not grow with the history.
+// new difference, so its memory does not grow with the history.
 type reading struct {
 	candidate Schema
 	history   History
@@ -76,7 +76,7 @@ func compare(candidate Schema, history History, options Options) []located {
 func (r *reading) compareCovered(yield func(Version) bool) {
 	short := shortcut{candidate: r.candidate, directions: r.options.Level.Directions()}
 	isError := func(d located) bool { return d.Rule.Severity(r.options.Policy) == Error }
-	sinceError := 0
+	sinceError, kept := 0, 0
 	for old := range r.history {
 		if sinceError > versionsAfterAnError {
 			r.found[slices.IndexFunc(r.found, isError)].Message += fmt.Sprintf(" The check stopped before %s: that and older versions were not compared.", old)
@@ -90,6 +90,11 @@ func (r *reading) compareCovered(yield func(Version) bool) {
 		}
 		if sinceError > 0 || slices.ContainsFunc(r.found[before:], isError) {
 			sinceError++
+		}
+		// A warning that recurs would hold on to every version that shows it.
+		if len(r.found) > 2*kept {
+			r.found = onceEach(r.found)
+			kept = len(r.found)
 		}
 		if old.format() == r.candidate.Format() && !yield(old) || !r.options.Level.Transitive() {
 			return

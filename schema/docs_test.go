@@ -52,6 +52,7 @@ func TestTheManualShowsEveryRule(t *testing.T) {
 		if !slices.ContainsFunc(got.Findings, func(f schema.Finding) bool { return f.Rule == rule }) {
 			t.Errorf("the example of %s gives %+v", rule, got)
 		}
+		holdSketchesTo(t, format, texts...)
 	}
 	if slices.Sort(documented); !slices.Equal(documented, schema.Rules()) {
 		t.Errorf("the page has %v\nand the code %v", documented, schema.Rules())

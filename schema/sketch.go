@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"math/bits"
 	"sync/atomic"
 
 	"github.com/stempel-registry/stempel/schema/internal/sketch"
@@ -48,12 +49,17 @@ type shortcut struct {
 	parts    sketch.Parts
 	sketched bool
 	previous Version
-	// proven is set if the previous version needed none.
-	proven bool
+	// unproven counts the versions in a row that have needed one.
+	unproven uint
 }
 
 // clears never holds for the first version, with which some rules begin.
 func (s *shortcut) clears(old Version) bool {
+	if _, chained := old.Schema.(includer); chained && old.Sketch == nil {
+		// A chain settles some pairs that the checker leaves undecided or passes with a
+		// warning, and the result must not depend on whether the caller keeps sketches.
+		old.Sketch = SketchOf(old.Schema)
+	}
 	cleared := old.Sketch != nil && s.previous.Sketch != nil && old.Sketch.format == s.candidate.Format()
 	for _, direction := range s.directions {
 		if old.Sketch != nil && old.Sketch.format == JSON {
@@ -62,7 +68,10 @@ func (s *shortcut) clears(old Version) bool {
 			cleared = cleared && s.agrees(old, direction)
 		}
 	}
-	s.previous, s.proven = old, cleared
+	s.previous = old
+	if s.unproven++; cleared {
+		s.unproven = 0
+	}
 	return cleared
 }
 
@@ -73,26 +82,42 @@ func (s *shortcut) agrees(old Version, direction Direction) bool {
 	return sketch.Agree(s.parts, old.Sketch.parts, direction == NewReadsOld)
 }
 
+// includer is a JSON Schema.
+type includer interface {
+	// Includes is true only if it takes every value of the other, with no assumption.
+	Includes(Schema) bool
+}
+
 // chains is for JSON Schema, where a strict reader takes a superset of the writer's
 // values. So what reads a version also reads all that this version reads, and needs no
 // assumption for it. That is not so in Avro and Protobuf, whose readers skip fields.
 func (s *shortcut) chains(old Version, direction Direction) bool {
 	previous, link := s.previous, &old.Sketch.links[0]
-	if previous.Sketch.format != JSON {
+	// Ever fewer versions try to begin a chain: a candidate that needs an assumption
+	// for one mostly does for all, and each try costs as much as a comparison.
+	if previous.Sketch.format != JSON || bits.OnesCount(s.unproven) > 1 {
 		return false
 	}
 	if direction == OldReadsNew {
 		link = &old.Sketch.links[1]
 	}
-	includes := func(newer Schema, older Version) bool {
-		return len(newer.Compare(Comparison{Old: older.Parsed(), Direction: direction, Policy: Strict})) == 0
+	includes := func(newer, older Schema) bool {
+		reader, writer := newer, older
+		if direction == OldReadsNew {
+			reader, writer = older, newer
+		}
+		return reader.(includer).Includes(writer)
 	}
 	known := link.Load()
 	if known/2 != previous.Sketch.serial {
-		if known = 2 * previous.Sketch.serial; includes(previous.Parsed().Schema, old) {
+		newer, older := previous.peeked(), old.peeked()
+		if known = 2 * previous.Sketch.serial; includes(newer, older) {
 			known++
 		}
-		link.Store(known)
+		// The candidate may stand in for a parse that failed, and later checks trust a link.
+		if newer != s.candidate && older != s.candidate {
+			link.Store(known)
+		}
 	}
-	return known%2 == 1 && (s.proven || includes(s.candidate, previous))
+	return known%2 == 1 && (s.unproven == 0 || includes(s.candidate, previous.Parsed().Schema))
 }

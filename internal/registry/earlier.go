@@ -22,6 +22,11 @@ type earlierVersions struct {
 // compare parses the earlier versions as far as the check needs them. The caller is past the gate.
 func (p *parser) compare(ctx context.Context, s *Snapshot, candidate schema.Schema, options schema.Options, earlier earlierVersions) (schema.Result, uncompared, error) {
 	var failure error
+	// After a failure the result is dropped.
+	orCandidate := func(parsed schema.Schema, err error) schema.Schema {
+		failure = cmp.Or(failure, err)
+		return cmp.Or(parsed, candidate)
+	}
 	unread, transitive := uncompared{}, options.Level.Transitive()
 	result := schema.Check(candidate, func(yield func(schema.Version) bool) {
 		reader, newest := p.historyReader(ctx, s), true
@@ -35,13 +40,9 @@ func (p *parser) compare(ctx context.Context, s *Snapshot, candidate schema.Sche
 				old.Schema, err = p.forComparing(ctx, s, v.Schema)
 			}
 			if err == nil && (transitive || !newest) {
-				old.Sketch, err = reader.sketch(v.Schema)
-				old.Parse = func() schema.Schema {
-					parsed, err := reader.parse(v.Schema)
-					// After a failure any schema will do, since the result is dropped.
-					failure = cmp.Or(failure, err)
-					return cmp.Or(parsed, candidate)
-				}
+				old.Sketch, err = reader.sketch(v.Schema, v.Number-1)
+				old.Parse = func() schema.Schema { return orCandidate(reader.parse(v.Schema)) }
+				old.Peek = func() schema.Schema { return orCandidate(reader.peek(v.Schema)) }
 			}
 			if unreadable(err) {
 				if newest || transitive {
@@ -62,25 +63,35 @@ func (p *parser) compare(ctx context.Context, s *Snapshot, candidate schema.Sche
 }
 
 // historyReader is for one walk through a subject's versions, which may be many more
-// than the cache holds. It caches sketches, and only such parsed schemas as a sketch
-// could not stand in for. Of each it takes a share of the cache and no more, so a long
-// history keeps its start there, and leaves room for other subjects.
+// than the cache holds. It caches sketches, in up to half of the cache, and only such
+// parsed schemas as a sketch could not stand in for, in the room that the sketches leave.
+// So a long history keeps its start there, instead of pushing it out with its end.
 type historyReader struct {
-	ctx                    context.Context
-	parser                 *parser
-	snapshot               *Snapshot
-	sketchRoom, parsedRoom int
+	ctx      context.Context
+	parser   *parser
+	snapshot *Snapshot
+	// sketched and parsed are the weights that the walk has met, and awaited is
+	// that of the sketches still to come.
+	sketched, awaited, parsed int
 	// recent spares a check a second parse of a version and its successor.
 	recent [2]recentlyParsed
 }
 
 type recentlyParsed struct {
 	stored *Schema
-	parsed schema.Schema
+	parsedSchema
+	// cached is whether the cache had it, and counted whether the walk has given it room.
+	cached, counted bool
 }
 
 func (p *parser) historyReader(ctx context.Context, s *Snapshot) *historyReader {
-	return &historyReader{ctx: ctx, parser: p, snapshot: s, sketchRoom: s.settings.CacheBytes / 2, parsedRoom: s.settings.CacheBytes / 3}
+	return &historyReader{ctx: ctx, parser: p, snapshot: s}
+}
+
+func (r *historyReader) sketchRoom() int { return r.snapshot.settings.CacheBytes / 2 }
+
+func (r *historyReader) parsedRoom() int {
+	return r.snapshot.settings.CacheBytes/10*9 - min(r.sketched+r.awaited, r.sketchRoom())
 }
 
 func sketchKey(stored *Schema) digest {
@@ -89,7 +100,8 @@ func sketchKey(stored *Schema) digest {
 	return key
 }
 
-func (r *historyReader) sketch(stored *Schema) (*schema.Sketch, error) {
+// sketch takes the most versions that can follow in the walk.
+func (r *historyReader) sketch(stored *Schema, following int) (*schema.Sketch, error) {
 	kept, ok := r.parser.parsed.Get(sketchKey(stored))
 	if !ok {
 		parsed, err := r.peek(stored)
@@ -98,7 +110,8 @@ func (r *historyReader) sketch(stored *Schema) (*schema.Sketch, error) {
 		}
 		kept.sketch = schema.SketchOf(parsed)
 	}
-	if r.sketchRoom -= kept.weight(); !ok && r.sketchRoom >= 0 {
+	r.sketched, r.awaited = r.sketched+kept.weight(), min(following, r.sketchRoom()/kept.weight())*kept.weight()
+	if !ok && r.sketched <= r.sketchRoom() {
 		r.parser.parsed.Set(sketchKey(stored), kept)
 	}
 	return kept.sketch, nil
@@ -107,52 +120,48 @@ func (r *historyReader) sketch(stored *Schema) (*schema.Sketch, error) {
 // inPassing parses a schema that no check has asked for, and keeps only its sketch.
 func (r *historyReader) inPassing(stored *Schema) (schema.Schema, error) {
 	parsed, err := r.peek(stored)
-	if err == nil && r.recent[0].stored == stored {
-		_, err = r.sketch(stored)
+	if err == nil && !r.recent[0].cached {
+		_, err = r.sketch(stored, 0)
 	}
 	return parsed, err
 }
 
 // peek adds nothing to the cache.
 func (r *historyReader) peek(stored *Schema) (schema.Schema, error) {
-	if parsed := r.recall(stored); parsed != nil {
-		return parsed, nil
+	found, err := r.read(stored)
+	if err != nil {
+		return nil, err
 	}
-	found, ok := r.parser.parsed.Get(stored.closure)
-	if ok {
-		return found.Schema, nil
-	}
-	found, err := r.parser.parseAnew(r.ctx, r.snapshot, stored)
-	r.remember(stored, found)
-	return found.Schema, err
-}
-
-func (r *historyReader) parse(stored *Schema) (_ schema.Schema, err error) {
-	if parsed := r.recall(stored); parsed != nil {
-		return parsed, nil
-	}
-	found, ok := r.parser.parsed.Get(stored.closure)
-	if !ok {
-		if found, err = r.parser.parseAnew(r.ctx, r.snapshot, stored); err != nil {
-			return nil, err
-		}
-	}
-	if r.parsedRoom -= found.weight(); !ok && r.parsedRoom >= 0 {
-		r.parser.parsed.Set(stored.closure, found)
-	}
-	r.remember(stored, found)
 	return found.Schema, nil
 }
 
-func (r *historyReader) recall(stored *Schema) schema.Schema {
-	for _, recent := range r.recent {
-		if recent.stored == stored {
-			return recent.parsed
+func (r *historyReader) parse(stored *Schema) (schema.Schema, error) {
+	found, err := r.read(stored)
+	if err != nil {
+		return nil, err
+	}
+	if !found.counted {
+		found.counted, r.parsed = true, r.parsed+found.weight()
+		if !found.cached && r.parsed <= r.parsedRoom() {
+			r.parser.parsed.Set(stored.closure, found.parsedSchema)
 		}
 	}
-	return nil
+	return found.Schema, nil
 }
 
-func (r *historyReader) remember(stored *Schema, found parsedSchema) {
-	r.recent = [2]recentlyParsed{{stored, found.Schema}, r.recent[0]}
+// read returns one of the recent ones.
+func (r *historyReader) read(stored *Schema) (_ *recentlyParsed, err error) {
+	for i := range r.recent {
+		if r.recent[i].stored == stored {
+			return &r.recent[i], nil
+		}
+	}
+	found := recentlyParsed{stored: stored}
+	if found.parsedSchema, found.cached = r.parser.parsed.Get(stored.closure); !found.cached {
+		if found.parsedSchema, err = r.parser.parseAnew(r.ctx, r.snapshot, stored); err != nil {
+			return nil, err
+		}
+	}
+	r.recent = [2]recentlyParsed{found, r.recent[0]}
+	return &r.recent[0], nil
 }

@@ -43,3 +43,20 @@ func TestALongHistoryIsCheckedFromSketchesAndFlushesNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestAHistoryThatSketchesCannotClearMayFillTheCache(t *testing.T) {
+	const versions, textBytes = 100, 10_000
+	r := openRegistry(t, openStore(t))
+	request := importDeleted(t, r, schema.Avro, versions, func(number int) string {
+		return fmt.Sprintf(`{"type":"fixed","name":"F","aliases":["G"],"size":1,"doc":"%0*d"}`, textBytes, number)
+	})
+	request.Force = true
+	must(r.Undelete(t.Context(), request))
+	configure(t, r, "long", Config{Level: schema.BackwardTransitive})
+	must(r.Test(t.Context(), Test{Subject: request.Subject, Content: Content{Format: schema.Avro, Text: `{"type":"fixed","name":"F","size":1}`}}))
+	for _, v := range r.snapshot().subject(request.Subject).versions {
+		if _, ok := r.parser.parsed.Get(v.Schema.closure); !ok {
+			t.Fatalf("version %d is not cached", v.Number)
+		}
+	}
+}

@@ -69,6 +69,8 @@ type defaultJudge struct {
 	// unproven holds the fields of a record that are not yet known to have a
 	// default to fall back on, so that a value costs its own size and not the record's.
 	unproven map[*node][]*field
+	// metUnusable is set once a default has needed one that is unusable, or still being judged.
+	metUnusable bool
 }
 
 type recordValue struct {
@@ -149,6 +151,7 @@ func (j *defaultJudge) fitsFields(record *node, object *jsontree.Node) bool {
 		if j.steps++; given[f] {
 			remaining = append(remaining, f)
 		} else if !j.hasDefault(f) {
+			j.metUnusable = true
 			return false
 		}
 	}

@@ -1,6 +1,12 @@
 package avro
 
-import "github.com/stempel-registry/stempel/schema/internal/sketch"
+import (
+	"strconv"
+	"sync"
+
+	"github.com/stempel-registry/stempel/schema"
+	"github.com/stempel-registry/stempel/schema/internal/sketch"
+)
 
 // Parts is for [schema.SketchOf]. It must cover all that the checker reads of two
 // types that it pairs by their full names.
@@ -9,6 +15,9 @@ func (s *Schema) Parts() sketch.Parts {
 	defaults, plain := defaultJudge{decodable: true}, true
 	sketchUse(&b, s.root.node).Open(sketch.ScopeOf(0))
 	s.walk(func(t *node) {
+		if plain = plain && !b.GaveUp(); !plain {
+			return
+		}
 		if t.kind == kindUnion {
 			picker, _ := newBranchPicker(t.inner)
 			for i, branch := range t.inner {
@@ -26,6 +35,9 @@ func (s *Schema) Parts() sketch.Parts {
 			b.Text(symbol).Put(scope, sketch.InReader, sketch.Named(symbol))
 		}
 	}, func(record *node, f *field) {
+		if !plain {
+			return
+		}
 		scope, needs := sketch.ScopeOf(record.name.full), sketch.InWriter
 		if defaults.hasDefault(f) {
 			needs = sketch.Optional
@@ -35,7 +47,9 @@ func (s *Schema) Parts() sketch.Parts {
 			b.Number(-1).Text(alias).Text(f.name).Put(scope, sketch.Optional, sketch.Named(alias))
 		}
 	})
-	if !plain || defaults.steps > maxSteps {
+	// The checker comes to the defaults in another order, which matters if they
+	// need each other or lie very deep.
+	if !plain || defaults.metUnusable || defaults.steps > maxDefaultDepth {
 		return nil
 	}
 	return b.Parts()
@@ -59,18 +73,27 @@ func sketchBranches(b *sketch.Builder, branches []use) *sketch.Builder {
 	picker, _ := newBranchPicker(branches)
 	for written := range plainTypes {
 		if i := picker.pick(&plainTypes[written]); i >= 0 && isPlain(branches[i]) {
-			reads |= readsPlainly[branches[i].kind] & (1 << written)
+			reads |= readsPlainly()[branches[i].kind] & (1 << written)
 		}
 	}
 	return b.Values(writes, reads)
 }
 
-// readsPlainly holds for each primitive those that it reads with no finding.
-var readsPlainly = [kindString + 1]uint8{
-	kindNull: 1 << kindNull, kindBoolean: 1 << kindBoolean, kindInt: 1 << kindInt, kindLong: 1<<kindLong | 1<<kindInt,
-	kindFloat: 1 << kindFloat, kindDouble: 1<<kindDouble | 1<<kindFloat | 1<<kindInt,
-	kindBytes: 1<<kindBytes | 1<<kindString, kindString: 1 << kindString,
-}
+// readsPlainly holds for each primitive those that the checker lets it read with no finding.
+var readsPlainly = sync.OnceValue(func() (reads [kindString + 1]uint8) {
+	var primitives [len(reads)]*Schema
+	for k := range primitives {
+		primitives[k], _ = Parse(schema.Source{Text: strconv.Quote(kind(k).String())}, schema.ParseOptions{})
+	}
+	for r, reader := range primitives {
+		for w, writer := range primitives {
+			if len(check(reader, writer, schema.Comparison{Direction: schema.NewReadsOld}, nil)) == 0 {
+				reads[r] |= 1 << w
+			}
+		}
+	}
+	return reads
+})
 
 // sketchUse stops at named types, which are scopes of their own.
 func sketchUse(b *sketch.Builder, t *node) *sketch.Builder {

@@ -30,6 +30,12 @@ func (s *Schema) Compare(c schema.Comparison) []schema.Difference {
 	return differences
 }
 
+// Includes is for [schema.Check]. It reports whether s is proven to take every value
+// of another JSON Schema, with no assumption.
+func (s *Schema) Includes(writer schema.Schema) bool {
+	return compat.Includes(writer.(*Schema).graph, s.graph)
+}
+
 func (s *Schema) explainers(c schema.Comparison, faults []compat.Fault) (*witnesses, func() [][]schema.Edit) {
 	writer, reader := s.sides(c)
 	return &witnesses{writer: writer, reader: reader}, sync.OnceValue(func() [][]schema.Edit {

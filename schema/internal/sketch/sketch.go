@@ -117,7 +117,14 @@ type Builder struct {
 	parts         Parts
 	meaning       []byte
 	writes, reads uint8
+	gaveUp        bool
 }
+
+// longestText keeps the work linear: one long namespace is part of many names.
+const longestText = 1 << 10
+
+// GaveUp reports whether the parts will be nil, whatever follows.
+func (b *Builder) GaveUp() bool { return b.gaveUp }
 
 func (b *Builder) Number(number int64) *Builder {
 	b.meaning = binary.AppendVarint(b.meaning, number)
@@ -125,6 +132,10 @@ func (b *Builder) Number(number int64) *Builder {
 }
 
 func (b *Builder) Text(text string) *Builder {
+	if len(text) > longestText {
+		b.gaveUp = true
+		return b
+	}
 	b.Number(int64(len(text)))
 	b.meaning = append(b.meaning, text...)
 	return b
@@ -160,8 +171,11 @@ func (b *Builder) Put(scope Scope, needs Needs, slots ...Slot) {
 	b.meaning, b.writes, b.reads = b.meaning[:0], 0, 0
 }
 
-// Parts is nil if a slot was filled twice.
+// Parts is nil if a slot was filled twice, or a text was too long.
 func (b *Builder) Parts() Parts {
+	if b.gaveUp {
+		return nil
+	}
 	slices.SortFunc(b.parts, byPlace)
 	for i := 1; i < len(b.parts); i++ {
 		if byPlace(b.parts[i-1], b.parts[i]) == 0 {

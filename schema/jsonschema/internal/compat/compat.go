@@ -44,17 +44,11 @@ type question struct {
 
 // Compare lists the faults that keep reader from reading all that writer writes.
 func Compare(writer, reader *model.Graph, comparison schema.Comparison) []Fault {
-	writer.Fingerprint()
-	reader.Fingerprint()
-	if writer.Root.Print == reader.Root.Print {
+	c, verdict := decide(writer, reader, comparison)
+	if c == nil {
 		return nil
 	}
-	c := &checker{
-		Solver: solve.New(writer, reader, comparison.Policy != schema.Strict && reader.HasDefaults),
-		report: report{Of: sides.Of{Comparison: comparison}}, writer: writer, reader: reader,
-	}
-	c.allow(verdictSteps)
-	switch verdict := c.Solve([]solve.Literal{solve.Is(writer.Root), solve.Not(reader.Root)}, model.AllKinds); verdict.Answer {
+	switch verdict.Answer {
 	case solve.Found:
 		c.explainRefusal(verdict.Value)
 	case solve.Unknown:
@@ -63,6 +57,27 @@ func Compare(writer, reader *model.Graph, comparison schema.Comparison) []Fault 
 	}
 	c.warnOfAssumptions()
 	return c.finish()
+}
+
+// Includes is the verdict of a strict [Compare], without the cost of its causes.
+func Includes(writer, reader *model.Graph) bool {
+	c, verdict := decide(writer, reader, schema.Comparison{Policy: schema.Strict})
+	return c == nil || verdict.Answer == solve.Empty
+}
+
+// decide looks for a value that breaks. The checker is nil if the schemas are the same.
+func decide(writer, reader *model.Graph, comparison schema.Comparison) (*checker, solve.Result) {
+	writer.Fingerprint()
+	reader.Fingerprint()
+	if writer.Root.Print == reader.Root.Print {
+		return nil, solve.Result{}
+	}
+	c := &checker{
+		Solver: solve.New(writer, reader, comparison.Policy != schema.Strict && reader.HasDefaults),
+		report: report{Of: sides.Of{Comparison: comparison}}, writer: writer, reader: reader,
+	}
+	c.allow(verdictSteps)
+	return c, c.Solve([]solve.Literal{solve.Is(writer.Root), solve.Not(reader.Root)}, model.AllKinds)
 }
 
 func (c *checker) allow(steps int) { c.Allow(steps + stepsPerTerm*(c.writer.Size()+c.reader.Size())) }
