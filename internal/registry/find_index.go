@@ -74,40 +74,57 @@ func (r *Registry) reindex(s *Snapshot) {
 	go func() {
 		defer p.indexing.Store(false)
 		ctx, cards := WithClient(context.Background(), "search"), make(cardIndex, 0, s.subjects.Len())
-		var names, words textBlocks
-		moved := map[*Schema]bool{}
+		maker := cardMaker{registry: r, snapshot: s, moved: map[*Schema]bool{}}
 		for held := range s.subjects.under("") {
 			if len(cards)%cardsPerTurn == 0 {
 				if p.giveWayToSearches(); r.isClosing() {
 					return
 				}
 			}
-			c := card{held: held, name: names.keep(strings.ToLower(held.name.String())), isOnly: len(held.versions) == 1}
-			newest := held.versions[len(held.versions)-1]
-			stored := newest.Schema
-			if stored.words.Load() == nil {
-				// A search that needs this schema meets the failure itself.
-				_, _ = p.fieldsOf(ctx, s, stored)
-			}
-			commented := r.commentedText(ctx, newest)
-			if known := stored.words.Load(); known != nil && !newest.Deleted && !commented.StandIn {
-				if !moved[stored] {
-					moved[stored], known = true, new(searchWords(words.keep(string(*known))))
-					stored.words.Store(known)
-				}
-				c.isLive, c.format, c.owner, c.words = true, stored.Format, names.keep(folded(stored.Metadata.Terms().Owner)), *known
-				if comments := commentsIn(commented.Text); len(comments) > 0 {
-					c.words = searchWords(words.keep(string(*known) + " " + comments.words()))
-				}
-			}
-			// The words of an older version must not keep a block of the last index alive.
-			for _, v := range held.versions {
-				if known := v.Schema.words.Load(); known != nil && !moved[v.Schema] {
-					v.Schema.words.Store(new(searchWords(strings.Clone(string(*known)))))
-				}
+			c := card{held: held, name: maker.names.keep(strings.ToLower(held.name.String())), isOnly: len(held.versions) == 1}
+			// A card that is not filled in rules nothing out.
+			if err := contained(func() error { c = maker.filled(ctx, c); return nil }); err != nil {
+				r.log.Error("indexing a subject for search failed", "subject", held.name.String(), "error", err)
 			}
 			cards = append(cards, c)
 		}
 		p.cards.Store(&cards)
 	}()
+}
+
+// cardMaker packs the texts of one index.
+type cardMaker struct {
+	registry     *Registry
+	snapshot     *Snapshot
+	names, words textBlocks
+	// moved has the schemas whose words lie in this index.
+	moved map[*Schema]bool
+}
+
+// filled returns a card with what describes its subject's newest version.
+func (m *cardMaker) filled(ctx context.Context, c card) card {
+	newest := c.held.versions[len(c.held.versions)-1]
+	stored := newest.Schema
+	if stored.words.Load() == nil {
+		// A search that needs this schema meets the failure itself.
+		_, _ = m.registry.parser.fieldsOf(ctx, m.snapshot, stored)
+	}
+	commented := m.registry.commentedText(ctx, newest)
+	if known := stored.words.Load(); known != nil && !newest.Deleted && !commented.StandIn {
+		if !m.moved[stored] {
+			m.moved[stored], known = true, new(searchWords(m.words.keep(string(*known))))
+			stored.words.Store(known)
+		}
+		c.isLive, c.format, c.owner, c.words = true, stored.Format, m.names.keep(folded(stored.Metadata.Terms().Owner)), *known
+		if comments := commentsIn(commented.Text); len(comments) > 0 {
+			c.words = searchWords(m.words.keep(string(*known) + " " + comments.words()))
+		}
+	}
+	// The words of an older version must not keep a block of the last index alive.
+	for _, v := range c.held.versions {
+		if known := v.Schema.words.Load(); known != nil && !m.moved[v.Schema] {
+			v.Schema.words.Store(new(searchWords(strings.Clone(string(*known)))))
+		}
+	}
+	return c
 }

@@ -165,3 +165,19 @@ func TestASearchParsesOnlyWhatMayHoldItsWords(t *testing.T) {
 		}
 	}
 }
+
+func TestAPanicWhileIndexingCostsOneCard(t *testing.T) {
+	r := openRegistry(t, openStore(t))
+	var versions []*Version
+	for _, name := range []string{"a", "b"} {
+		content := Content{Format: schema.Avro, Text: `{"type":"fixed","size":1,"name":"` + name + `"}`}
+		must(r.Register(t.Context(), Registration{Subject: ParseName(name), Content: content}))
+		versions = append(versions, r.snapshot().subject(ParseName(name)).version(Latest))
+	}
+	// Every method of a nil schema panics.
+	r.parser.parsed.Set(versions[0].Schema.closure, parsedSchema{})
+	indexNow(r, r.snapshot())
+	if cards := *r.parser.cards.Load(); len(cards) != 2 || cards[0].isLive || !cards[1].isLive {
+		t.Errorf("got %+v", cards)
+	}
+}

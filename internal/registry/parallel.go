@@ -18,13 +18,16 @@ func newCrew() *crew {
 
 // start waits until a hand is free.
 func (c *crew) start(work func() error) {
-	c.Go(func() (err error) {
-		defer func() {
-			// A checker's fault must fail one request, as it does in the caller.
-			if cause := recover(); cause != nil {
-				err = fmt.Errorf("panic: %v", cause)
-			}
-		}()
-		return work()
-	})
+	c.Go(func() error { return contained(work) })
+}
+
+// contained turns a panic into an error. Outside a request's own goroutine, a fault in
+// a parser or checker would otherwise end the server.
+func contained(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	return work()
 }

@@ -3,7 +3,6 @@ package registry
 import (
 	"context"
 	"errors"
-	"fmt"
 	"runtime"
 	"sync"
 	"time"
@@ -136,14 +135,12 @@ func prepare[Answer any](ctx context.Context, r *Registry, work *workbench, need
 func (r *Registry) insist(pending *pendingWrite) error {
 	decide := pending.decide
 	pending.needsLock = true
-	pending.decide = func(draft *Snapshot) (_ []change, err error) {
-		defer func() {
-			// A checker's fault must fail one request, as it does in the caller.
-			if cause := recover(); cause != nil {
-				err = fmt.Errorf("panic: %v", cause)
-			}
-		}()
-		return decide(draft)
+	pending.decide = func(draft *Snapshot) (changes []change, err error) {
+		err = contained(func() (err error) {
+			changes, err = decide(draft)
+			return err
+		})
+		return changes, err
 	}
 	return r.enqueue(pending)
 }
