@@ -4,7 +4,6 @@ package web
 
 import (
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/stempel-registry/stempel/internal/api/exchange"
@@ -79,7 +78,7 @@ func (c *call) dispatch() error {
 	if len(segments) == 2 && segments[0] == "static" {
 		return c.serveStatic(segments[1])
 	}
-	found, allowed := exchange.FindRoute(routes, c.Request.Method, func(r *route) (string, bool) { return r.method, r.fits(segments) })
+	found, allowed := exchange.FindRoute(routes, c.Request.Method, func(r *route) (string, bool) { return r.method, exchange.Pattern(r.path).Fits(segments) })
 	if found != nil {
 		c.Routed(root + found.path)
 	}
@@ -93,8 +92,8 @@ func (c *call) dispatch() error {
 	case found == nil:
 		return errNoPage
 	}
-	if at := slices.Index(strings.Split(found.path, "/"), subjectSegment); at >= 0 {
-		c.subject = nameOfSegment(segments[at])
+	if segment, ok := exchange.Pattern(found.path).Params(segments)["subject"]; ok {
+		c.subject = nameOfSegment(segment)
 	}
 	if c.Request.Method == http.MethodPost {
 		if err := c.readForm(); err != nil {

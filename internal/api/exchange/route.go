@@ -1,6 +1,10 @@
 package exchange
 
-import "net/http"
+import (
+	"net/http"
+	"slices"
+	"strings"
+)
 
 // FindRoute returns the first route whose path fits and that has the method; HEAD
 // counts as GET. If there is none, it returns the methods that the path does take.
@@ -17,4 +21,29 @@ func FindRoute[Route any](routes []Route, method string, match func(*Route) (met
 		}
 	}
 	return nil, allowed
+}
+
+// Pattern is a path in which a segment such as {name} stands for any that is not empty.
+type Pattern string
+
+func (p Pattern) segments() []string {
+	return strings.FieldsFunc(string(p), func(c rune) bool { return c == '/' })
+}
+
+// Fits takes the segments that [SplitPath] gives.
+func (p Pattern) Fits(segments []string) bool {
+	return slices.EqualFunc(p.segments(), segments, func(wanted, given string) bool {
+		return wanted == given || wanted[0] == '{' && given != ""
+	})
+}
+
+// Params returns by name what stands for each {name}, in segments that fit.
+func (p Pattern) Params(segments []string) map[string]string {
+	params := map[string]string{}
+	for i, wanted := range p.segments() {
+		if wanted[0] == '{' {
+			params[strings.Trim(wanted, "{}")] = segments[i]
+		}
+	}
+	return params
 }

@@ -3,7 +3,6 @@ package native
 import (
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/stempel-registry/stempel/internal/api/exchange"
@@ -47,30 +46,13 @@ func Routes() (all []string) {
 	return all
 }
 
-func (r *route) fits(segments []string) bool {
-	return slices.EqualFunc(strings.Split(r.path[1:], "/"), segments, func(wanted, given string) bool {
-		return wanted == given || wanted[0] == '{' && given != ""
-	})
-}
-
-// paramsIn returns the segments that stand for the path's {names}.
-func (r *route) paramsIn(segments []string) map[string]string {
-	params := map[string]string{}
-	for i, wanted := range strings.Split(r.path[1:], "/") {
-		if wanted[0] == '{' {
-			params[strings.Trim(wanted, "{}")] = segments[i]
-		}
-	}
-	return params
-}
-
 func (c *call) dispatch(segments []string) (err error) {
 	if c.query, err = url.ParseQuery(c.Request.URL.RawQuery); err != nil {
 		return httpError(http.StatusBadRequest, "Invalid query: "+err.Error())
 	}
-	found, allowed := exchange.FindRoute(routes, c.Request.Method, func(r *route) (string, bool) { return r.method, r.fits(segments) })
+	found, allowed := exchange.FindRoute(routes, c.Request.Method, func(r *route) (string, bool) { return r.method, exchange.Pattern(r.path).Fits(segments) })
 	if found != nil {
-		c.params = found.paramsIn(segments)
+		c.params = exchange.Pattern(found.path).Params(segments)
 		c.Routed(found.path)
 		return found.handle(c)
 	}
