@@ -2,10 +2,14 @@ package registry
 
 import (
 	"crypto/rand"
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/klauspost/compress/s2"
+
+	"github.com/stempel-registry/stempel/internal/store"
 )
 
 func TestAPackedTextComesBackAsItWas(t *testing.T) {
@@ -37,5 +41,21 @@ func TestAStoredTextIsPackedAndMustUnpack(t *testing.T) {
 		if _, err := decodeSchema(nil, DefaultContext, 1, encodeSchema(&Schema{text: damaged})); err == nil {
 			t.Errorf("%.20q loads", damaged)
 		}
+	}
+}
+
+// Stores hold such bytes, so a change here needs a new format version.
+func TestPackedTextsAndFoldsKeepTheirForm(t *testing.T) {
+	if text := (&Schema{text: "\xff\x0c\x04ab\x19\x02"}).Text(); text != "abababababab" {
+		t.Errorf("the text is %q", text)
+	}
+	const row = "\x05" + "\x02me" + "\x01x" + "\x01y" + "\x01s" + "\x03\x00\x01\x07" + "\x00\x00"
+	fold := store.Change{Key: auditKey(4), Value: []byte("\x00" + "\xff\x22\x84" + "\x10" + row + "\x10" + row)}
+	var got []string
+	wantNoError(t, decodeAudit(fold, AuditQuery{}, func(e AuditEntry) {
+		got = append(got, fmt.Sprintln(e.Number, e.Time.UnixMilli(), e.Actor, e.API, e.Action, e.Subject, e.Version, *e.ID))
+	}))
+	if want := []string{"4 5 me x y s 3 7\n", "5 5 me x y s 3 7\n"}; !slices.Equal(got, want) {
+		t.Errorf("the fold holds %q, want %q", got, want)
 	}
 }
