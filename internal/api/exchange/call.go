@@ -40,6 +40,8 @@ type Call struct {
 	*Host
 	Writer  http.ResponseWriter
 	Request *http.Request
+	// HasManySchemas is set for a body that is a long list by its nature, and may hold more tokens.
+	HasManySchemas bool
 	// Seen is what the request reads from, once it has asked: see [Call.View].
 	Seen registry.View
 	// ID names the request in its answer and in the log.

@@ -18,6 +18,8 @@ import (
 const (
 	bytesPerToken = 128
 	tokensAlways  = 1 << 17
+	// A folder of small schemas with references has a token for some 35 bytes.
+	timesForManySchemas = 4
 )
 
 // Bodies from slowToDecode up take turns with the checks, or a few would hold up reads.
@@ -65,6 +67,9 @@ func DecodeJSON[Body any](c *Call, raw []byte, options ...json.Options) (*Body, 
 // checkTokens leaves faults of syntax for decoding to report.
 func (c *Call) checkTokens(text []byte) error {
 	limit := max(c.maxRequestBytes/bytesPerToken, tokensAlways)
+	if c.HasManySchemas {
+		limit *= timesForManySchemas
+	}
 	if len(text) <= limit {
 		return nil
 	}

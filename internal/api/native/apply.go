@@ -12,6 +12,7 @@ import (
 )
 
 func (c *call) apply() error {
+	c.HasManySchemas = true
 	body, err := readStrictly[client.ApplyRequest](c)
 	if err != nil {
 		return err

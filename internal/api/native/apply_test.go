@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/stempel-registry/stempel/client"
+	"github.com/stempel-registry/stempel/internal/server/servertest"
 	"github.com/stempel-registry/stempel/schema"
 )
 
@@ -39,6 +40,16 @@ func TestRacingAppliesAreEachWhole(t *testing.T) {
 	for _, fields := range []string{`{"name":"needed","type":"int"}`, `{"name":"x","type":"nothing"}`} {
 		if plan := got(d.Apply(t.Context(), typeAndUser(fields)))(t); !plan.Refused || plan.Applied {
 			t.Errorf("%+v", plan)
+		}
+	}
+}
+
+func TestAnApplyMayHoldAFolderOfTenThousandFiles(t *testing.T) {
+	s := servertest.Start(t)
+	// Each file takes some 30 tokens.
+	for tokens, want := range map[int]string{300_000: "twice", 600_000: "limit of 524288 JSON tokens"} {
+		if _, answer := s.Send("POST", "/stempel/v1/apply", `{"delete":[`+strings.Repeat(`"a",`, tokens)+`"a"]}`); !strings.Contains(answer, want) {
+			t.Errorf("%d tokens: %s", tokens, answer)
 		}
 	}
 }
