@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stempel-registry/stempel/client"
-	"github.com/stempel-registry/stempel/schema"
 )
 
 func keyCommand(env Environment) *cobra.Command {
@@ -70,7 +69,7 @@ func parseExpiry(text string, now time.Time) (time.Time, error) {
 	if text == "" {
 		return time.Time{}, nil
 	}
-	if span, err := schema.ParseDuration(text); err == nil {
+	if span, err := parseSpan(text); err == nil {
 		return now.Add(span), nil
 	}
 	for _, layout := range []string{time.RFC3339, time.DateOnly} {

@@ -65,9 +65,18 @@ func sizeValue(into *int) pflag.Value {
 	return parsedValue[int]{into, "size", parse, func(size int) string { return humanize.IBytes(uint64(size)) }}
 }
 
+// parseSpan refuses 6M, which many write for months: what ends after a span is gone for good.
+func parseSpan(text string) (time.Duration, error) {
+	span, err := schema.ParseDuration(text)
+	if err == nil && strings.Contains(text, "M") && !strings.ContainsAny(text, "Pp") {
+		return 0, fmt.Errorf("in %q, M could mean months or minutes: give days, as in 180d, or minutes, as in 6m", text)
+	}
+	return span, err
+}
+
 // spanValue is 0 until it is set.
 func spanValue(into *time.Duration) pflag.Value {
-	return parsedValue[time.Duration]{into, "duration", schema.ParseDuration, func(span time.Duration) string {
+	return parsedValue[time.Duration]{into, "duration", parseSpan, func(span time.Duration) string {
 		if span == 0 {
 			return ""
 		}
