@@ -211,3 +211,32 @@ func TestAnswersOfOtherServers(t *testing.T) {
 	equal(t, must(from(200, `{"id": 7}`).Register(ctx, request)), client.Schema{Subject: "s", ID: 7, Content: request.Content})
 	fails(t, errorOf(from(409, `{"error_code": 409, "message": "No."}`).Register(ctx, request)), client.ErrIncompatible)
 }
+
+// Each start is a whole answer, or decodes in part.
+func TestAnAnswerThatIsCutOffLeavesNothingBehind(t *testing.T) {
+	cutOnce := func(start, whole string) *client.Client {
+		var isCut atomic.Bool
+		return connect(t, quick, serving(t, func(w http.ResponseWriter, _ *http.Request) {
+			if isCut.Swap(true) {
+				_, _ = io.WriteString(w, whole)
+				return
+			}
+			w.Header().Set("Content-Length", "1000")
+			_, _ = io.WriteString(w, start)
+		}).URL)
+	}
+	for _, start := range []string{``, `{"id":1,"version":9,"sche`, `{"id":1,"version":9,"schema":"x"}`} {
+		got := must(cutOnce(start, `{"id":2,"schema":"y"}`).Latest(t.Context(), "s"))
+		equal(t, []any{got.ID, got.Version, got.Text}, []any{2, 0, "y"})
+	}
+	equal(t, must(cutOnce(`[".a",".b",`, `[".c"]`).Contexts(t.Context())), []string{".c"})
+}
+
+func TestAnAnswerMayBeAsLongAsTheLimit(t *testing.T) {
+	const answer = `{"mode":"IMPORT"}`
+	options := client.Options{MaxResponseBytes: len(answer)}
+	equal(t, must(modeOf(t, connect(t, options, answering(t, http.StatusOK, answer).URL))), "IMPORT")
+	longer := answering(t, http.StatusOK, answer+"\n")
+	fails(t, errorOf(modeOf(t, connect(t, options, longer.URL))), client.ErrTooLarge)
+	equal(t, longer.requests.Load(), 1)
+}

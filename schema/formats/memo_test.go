@@ -31,16 +31,18 @@ func TestAMemoChangesNoResult(t *testing.T) {
 	}
 	for _, format := range []schema.Format{schema.Avro, schema.JSON, schema.Protobuf} {
 		memo, write, parses := new(schema.ImportMemo), writers[format], 0
+		var lastAlone, lastShared schema.Schema
 		for range 600 {
 			source := schema.Source{Text: write(9, random.IntN(3), 2)}
 			for _, file := range random.Perm(4)[random.IntN(2):] {
 				source.Imports = append(source.Imports, schema.Import{Name: fmt.Sprint("f", file), Text: write(file%3, (file+1+random.IntN(2))%4, random.IntN(3))})
 			}
-			want, isParsed := describe(formats.Parse(format, source, schema.ParseOptions{}))
-			if got, _ := describe(formats.Parse(format, source, schema.ParseOptions{Memo: memo})); got != want {
+			alone, aloneErr := formats.Parse(format, source, schema.ParseOptions{})
+			shared, sharedErr := formats.Parse(format, source, schema.ParseOptions{Memo: memo})
+			if got, want := describe(shared, lastShared, sharedErr), describe(alone, lastAlone, aloneErr); got != want {
 				t.Fatalf("%+v:\ngot  %s\nwant %s", source, got, want)
-			} else if isParsed {
-				parses++
+			} else if aloneErr == nil {
+				lastAlone, lastShared, parses = alone, shared, parses+1
 			}
 		}
 		if parses < 60 {
@@ -49,13 +51,21 @@ func TestAMemoChangesNoResult(t *testing.T) {
 	}
 }
 
-func describe(parsed schema.Schema, err error) (description string, isParsed bool) {
+// describe also compares with the schema before, which may have the very same imports.
+func describe(parsed, before schema.Schema, err error) string {
 	if err != nil {
-		return err.Error(), false
+		return err.Error()
 	}
-	var fields strings.Builder
+	var text strings.Builder
 	for name, field := range parsed.Structure().Fields() {
-		fmt.Fprintln(&fields, name, field.Type.Kind, field.Type.Name)
+		fmt.Fprintln(&text, name, field.Type.Kind, field.Type.Name)
 	}
-	return parsed.Identity() + parsed.Normalized() + fields.String(), true
+	if before != nil {
+		result := schema.Check(parsed, schema.Versions(before), schema.Options{Level: schema.Full, Explain: true})
+		for _, finding := range result.Findings {
+			fmt.Fprintln(&text, finding.Rule, finding.Path, finding.Message)
+		}
+		text.WriteString(result.Suggestion)
+	}
+	return parsed.Identity() + parsed.Normalized() + text.String()
 }
