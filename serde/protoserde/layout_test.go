@@ -3,6 +3,7 @@ package protoserde
 import (
 	"bytes"
 	"math"
+	"strings"
 	"testing"
 
 	"google.golang.org/protobuf/proto"
@@ -23,19 +24,23 @@ const everyKind = `
 	repeated sint32 rz = 20; repeated double rd = 21 [packed = true]; repeated string rs = 22; repeated M rm = 23; repeated E re = 24 [packed = false];
 	map<string, M> sm = 25; map<sint32, string> zs = 26; map<bool, E> be = 27; map<uint64, bytes> uy = 28;
 	_ google.protobuf.Timestamp t = 31; _ google.protobuf.Value v = 32; _ google.protobuf.NullValue n = 33; repeated google.protobuf.Value rv = 34;
+	_ google.protobuf.Any any = 41; _ google.protobuf.Int64Value w = 42; map<string, google.protobuf.Value> sv = 43; map<fixed32, float> xf = 44;
 	oneof second { bool sb = 29; }`
 
-func everyKindIn(syntax, label, more string) *Payloads {
-	text := `syntax = "` + syntax + `"; import "google/protobuf/timestamp.proto"; import "google/protobuf/struct.proto"; message M {` +
-		string(bytes.ReplaceAll([]byte(everyKind), []byte("_ "), []byte(label))) + more + "}"
+func everyKindIn(syntax, more string, spellings ...string) *Payloads {
+	text := syntax + `; import "google/protobuf/timestamp.proto"; import "google/protobuf/struct.proto"; import "google/protobuf/any.proto";
+		import "google/protobuf/wrappers.proto"; message M {` + strings.NewReplacer(spellings...).Replace(everyKind) + more + "}"
 	return st.Must(NewPayloads(serde.Binding{Format: schema.Protobuf, Registered: schema.Source{Text: text}}))
 }
 
-func bothSyntaxes() []*Payloads {
+func everySyntax() []*Payloads {
 	return []*Payloads{
-		everyKindIn("proto3", "", ""),
-		everyKindIn("proto2", "optional ", `message R { required int32 a = 1; } optional R r = 35; map<int32, R> mr = 36; optional group G = 37 { optional int32 a = 1; }
-			extensions 100 to 200; extend M { optional int32 more = 100; }`),
+		everyKindIn(`syntax = "proto3"`, "", "_ ", ""),
+		everyKindIn(`edition = "2023"`, `message R { int32 a = 1 [features.field_presence = LEGACY_REQUIRED]; } R r = 35; M g = 37 [features.message_encoding = DELIMITED];
+			string loose = 36 [features.utf8_validation = NONE, features.field_presence = IMPLICIT]; int32 preset = 100 [default = 5];`,
+			"_ ", "", "optional ", "", "packed = true", "features.repeated_field_encoding = PACKED", "packed = false", "features.repeated_field_encoding = EXPANDED"),
+		everyKindIn(`syntax = "proto2"`, `message R { required int32 a = 1; } optional R r = 35; map<int32, R> mr = 36; optional group G = 37 { optional int32 a = 1; }
+			extensions 100 to 200; extend M { optional int32 more = 100; }`, "_ ", "optional "),
 	}
 }
 
@@ -48,11 +53,12 @@ var usualMessages = []string{
 	`{"rz":[-1,0,300],"rd":[1.5,1e21],"rs":["","b"],"rm":[{},{"rz":[]}],"re":["ZERO",1]}`,
 	`{"sm":{"b":{"i":1},"":{}},"zs":{"1":"","-1":"a","0":"b"},"be":{"true":"ZERO","false":1},"uy":{"18446744073709551615":"","2":"AA=="}}`,
 	`{"t":"2020-01-01T00:00:00.5Z","v":null,"rv":[1,{"a":[true, null]}],"n":0}`,
+	`{"any":{"@type":"x/M","l":"1"},"w":"0","sv":{"b":null,"a":{"d":1,"c":2}},"xf":{"4294967295":-0,"0":3.4028235e38}}`,
 	`{"m":{"snake_case":"` + string(bytes.Repeat([]byte("long"), 50)) + `"},"z":1}`,
 }
 
 func TestUsualMessagesAreWalkedByLayout(t *testing.T) {
-	for _, p := range bothSyntaxes() {
+	for _, p := range everySyntax() {
 		message := p.File().Messages().Get(0)
 		for _, text := range usualMessages {
 			payload, encodes := p.file.encodeByLayout(nil, p.file.layouts.of(message), []byte(text))
@@ -69,10 +75,11 @@ func FuzzLayoutEncodesAsTheLibrary(f *testing.F) {
 		`{"i":1,"i":2}`, `{"o":1,"p":null}`, `{"oi":1,"os":"a"}`, `{"oi":null,"os":"a"}`, `{"i":"+1"}`, `{"i":"01"}`, `{"i":1e2}`, `{"u":-0}`, `{"i":2147483648}`,
 		`{"f":1e39}`, `{"d":"NaN"}`, `{"d":"0x1p2"}`, `{"y":"_w"}`, `{"y":"/w\n=="}`, `{"e":"1"}`, `{"b":"true"}`, `{"n":null}`, `{"rz":[null]}`, `{"rv":null}`, `{"zs":{"1":"","01":""}}`,
 		`{"be":{"\"true\"":1}}`, `{"sm":{"a":null}}`, `{"r":{}}`, `{"r":{"a":null}}`, `{"r":{"a":0},"mr":{"1":{"a":1}}}`, `{"g":{"a":1}}`, `{"[M.more]":1}`, `{} {}`, `{"rs":["\ud800"]}`, `{"rz":[1,]}`,
+		`{"loose":"","preset":0}`, `{"w":null,"sv":null}`, `{"any":{"@type":"x/M.R"}}`, `{"sv":{"a":{"b":1,"b":2}}}`,
 	}, usualMessages...) {
 		f.Add([]byte(text))
 	}
-	files := bothSyntaxes()
+	files := everySyntax()
 	f.Fuzz(func(t *testing.T, text []byte) {
 		for _, p := range files {
 			message := p.File().Messages().Get(0)
@@ -86,7 +93,7 @@ func FuzzLayoutEncodesAsTheLibrary(f *testing.F) {
 }
 
 func FuzzLayoutDecodesAsTheLibrary(f *testing.F) {
-	files := bothSyntaxes()
+	files := everySyntax()
 	for _, text := range usualMessages {
 		for _, p := range files {
 			f.Add(st.Must(p.file.encodeByLibrary(nil, p.File().Messages().Get(0), []byte(text))))
@@ -95,10 +102,11 @@ func FuzzLayoutDecodesAsTheLibrary(f *testing.F) {
 	for _, payload := range []string{
 		"\x18\x01\x18\x00", "\x08\x01\x12\x00", "\x20\x80\x80\x80\x80\x10", "\x70\x02", "\x7a\x01\xff", "\x1a\x00", "\xa2\x01\x00", "\xca\x01\x00",
 		"\xca\x01\x04\x0a\x00\x12\x00\xca\x01\x06\x0a\x00\x12\x02\x18\x01", "\x9a\x02\x00", "\xa2\x02\x02\x08\x01", "\xa0\x06\x01", "\x82\x02\x00", "\x65\x00\x00\xc0\x7f",
+		"\xa2\x02\x01\xff", "\xab\x02\xac\x02", "\x92\x01\x02\x18\x01\x92\x01\x02\x20\x01", "\xa0\x01\x01\xa2\x01\x01\x02", "\xca\x02\x07\x0a\x05x/M.R",
 	} {
 		f.Add([]byte(payload))
 	}
-	wanted := walk.Selection{Names: []string{"oi", "os", "i", "zl", "sx", "u", "xl", "f", "d", "b", "y", "e", "o", "m", "rz", "sm", "t"}}
+	wanted := walk.Selection{Names: []string{"oi", "os", "i", "zl", "sx", "u", "xl", "f", "d", "b", "y", "e", "o", "m", "rz", "sm", "t", "w", "sb", "rs", "n"}}
 	f.Fuzz(func(t *testing.T, payload []byte) {
 		for _, p := range files {
 			message := p.File().Messages().Get(0)
