@@ -14,8 +14,6 @@ import (
 	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/stempel-registry/stempel/serde/internal/jsonvalue"
 )
 
 // scanner turns JSON into binary. Unlike the codec's own, it refuses a field
@@ -77,6 +75,15 @@ func (s *scanner) value(n *node) error {
 	return s.scalar(n, raw)
 }
 
+func unquote(raw jsontext.Value) []byte {
+	if bytes.IndexByte(raw, '\\') < 0 {
+		return raw[1 : len(raw)-1]
+	}
+	// The decoder has checked it.
+	text, _ := jsontext.AppendUnquote(nil, raw)
+	return text
+}
+
 func misfit(n *node, raw jsontext.Value) error {
 	return fmt.Errorf("%s is not a value of %s", excerpt(raw), n.name)
 }
@@ -84,7 +91,7 @@ func misfit(n *node, raw jsontext.Value) error {
 // excerpt shows the start of a JSON value on one line, with nothing that a terminal would obey.
 func excerpt(raw jsontext.Value) string {
 	if raw.Kind() == '"' {
-		return fmt.Sprintf("%.60q", jsonvalue.Unquote(raw))
+		return fmt.Sprintf("%.60q", unquote(raw))
 	}
 	return strings.Map(func(r rune) rune {
 		if strconv.IsPrint(r) {
@@ -110,9 +117,9 @@ func (s *scanner) scalar(n *node, raw jsontext.Value) error {
 	case n.kind == kindFloat || n.kind == kindDouble:
 		return s.float(n, raw)
 	case n.kind == kindString && token == '"':
-		s.sized(jsonvalue.Unquote(raw))
+		s.sized(unquote(raw))
 	case n.kind == kindEnum && token == '"':
-		i, ok := n.index[string(jsonvalue.Unquote(raw))]
+		i, ok := n.index[string(unquote(raw))]
 		if !ok {
 			return misfit(n, raw)
 		}
@@ -120,7 +127,7 @@ func (s *scanner) scalar(n *node, raw jsontext.Value) error {
 	case (n.kind == kindBytes || n.kind == kindFixed) && token == '"':
 		return s.byteString(n, raw)
 	case n.logical != nil && token == '"':
-		return s.logical(n, string(jsonvalue.Unquote(raw)))
+		return s.logical(n, string(unquote(raw)))
 	case n.logical != nil && token == '0':
 		return s.logical(n, json.Number(raw))
 	default:
@@ -169,7 +176,7 @@ func (s *scanner) float(n *node, raw jsontext.Value) error {
 
 func (s *scanner) byteString(n *node, raw jsontext.Value) error {
 	data := make([]byte, 0, len(raw))
-	for _, r := range string(jsonvalue.Unquote(raw)) {
+	for _, r := range string(unquote(raw)) {
 		if r > math.MaxUint8 {
 			return fmt.Errorf("%q stands for no byte: bytes are the characters up to U+00FF", r)
 		}
@@ -180,7 +187,7 @@ func (s *scanner) byteString(n *node, raw jsontext.Value) error {
 		s.sized(data)
 	case len(data) == n.size:
 		s.out = append(s.out, data...)
-	case n.logical != nil && s.logical(n, string(jsonvalue.Unquote(raw))) == nil:
+	case n.logical != nil && s.logical(n, string(unquote(raw))) == nil:
 	default:
 		return fmt.Errorf("%s takes %d bytes, not %d", n.name, n.size, len(data))
 	}
@@ -192,7 +199,7 @@ func (s *scanner) name() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return jsonvalue.Unquote(raw), nil
+	return unquote(raw), nil
 }
 
 func (s *scanner) skipToken() error {

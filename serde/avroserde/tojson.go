@@ -8,7 +8,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/stempel-registry/stempel/serde"
-	"github.com/stempel-registry/stempel/serde/internal/jsonvalue"
 )
 
 // printer turns binary into JSON in one pass, with no values in between.
@@ -59,7 +58,7 @@ func (p *printer) value(n *node, depth int) error {
 	case kindInt, kindLong:
 		p.out = strconv.AppendInt(p.out, number, 10)
 	case kindFloat, kindDouble:
-		p.out = jsonvalue.AppendFloat(p.out, floatOf(data), 8*len(data))
+		p.out = appendFloat(p.out, floatOf(data), 8*len(data))
 	case kindEnum:
 		p.out, err = jsontext.AppendQuote(p.out, n.symbols[number])
 	default:
@@ -129,6 +128,19 @@ func (p *printer) collection(n *node, depth int) error {
 	})
 	p.out = append(p.out, brackets[1])
 	return err
+}
+
+func appendFloat(dst []byte, value float64, bits int) []byte {
+	switch {
+	case math.IsNaN(value):
+		return append(dst, `"NaN"`...)
+	case math.IsInf(value, 1):
+		return append(dst, `"Infinity"`...)
+	case math.IsInf(value, -1):
+		return append(dst, `"-Infinity"`...)
+	default:
+		return jsontext.AppendFloat(dst, value, bits)
+	}
 }
 
 func appendByteString(dst, data []byte) []byte {

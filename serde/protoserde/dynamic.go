@@ -18,7 +18,6 @@ type dynamicFile struct {
 	registered *protobuf.Schema
 	types      resolver
 	locator    locator
-	layouts    layouts
 	// told is the message that [serde.MessageType] names, or nil.
 	told protoreflect.MessageDescriptor
 }
@@ -34,14 +33,14 @@ func (r resolver) FindMessageByURL(url string) (protoreflect.MessageType, error)
 	return protoregistry.GlobalTypes.FindMessageByURL(url)
 }
 
-func newDynamicFile(b serde.Binding) (*dynamicFile, error) {
+func newDynamicFile(b serde.Binding) (dynamicFile, error) {
 	registered, err := parseRegistered(b)
 	if err != nil {
-		return nil, err
+		return dynamicFile{}, err
 	}
 	files := new(protoregistry.Files)
 	err = addFile(files, registered.Descriptor())
-	file := &dynamicFile{FileDescriptor: registered.Descriptor(), registered: registered, types: resolver{dynamicpb.NewTypes(files)}, locator: locatorOf(registered, b.Framing)}
+	file := dynamicFile{FileDescriptor: registered.Descriptor(), registered: registered, types: resolver{dynamicpb.NewTypes(files)}, locator: locatorOf(registered, b.Framing)}
 	if b.MessageType != "" {
 		// A topic may also hold files without that message.
 		file.told, _ = file.named(b.MessageType)
@@ -61,7 +60,7 @@ func addFile(files *protoregistry.Files, file protoreflect.FileDescriptor) error
 	return files.RegisterFile(file)
 }
 
-func (f *dynamicFile) decode(indexes serde.Indexes, payload []byte) (*dynamicpb.Message, error) {
+func (f dynamicFile) decode(indexes serde.Indexes, payload []byte) (*dynamicpb.Message, error) {
 	descriptor, err := f.locator.messageAt(indexes, f.told)
 	if err != nil {
 		return nil, err
@@ -69,7 +68,7 @@ func (f *dynamicFile) decode(indexes serde.Indexes, payload []byte) (*dynamicpb.
 	return f.unmarshal(descriptor, payload)
 }
 
-func (f *dynamicFile) unmarshal(descriptor protoreflect.MessageDescriptor, payload []byte) (message *dynamicpb.Message, err error) {
+func (f dynamicFile) unmarshal(descriptor protoreflect.MessageDescriptor, payload []byte) (message *dynamicpb.Message, err error) {
 	defer refuseOnPanic(&err)
 	message = dynamicpb.NewMessage(descriptor)
 	return message, proto.UnmarshalOptions{Merge: true, Resolver: f.types}.Unmarshal(payload, message)
@@ -83,7 +82,7 @@ func refuseOnPanic(err *error) {
 	}
 }
 
-func (f *dynamicFile) named(name string) (protoreflect.MessageDescriptor, error) {
+func (f dynamicFile) named(name string) (protoreflect.MessageDescriptor, error) {
 	if f.Messages().Len() == 0 {
 		return nil, fmt.Errorf("%w: it declares no message", serde.ErrMismatch)
 	}

@@ -6,11 +6,10 @@ import (
 
 	"github.com/stempel-registry/stempel/schema"
 	"github.com/stempel-registry/stempel/serde"
-	"github.com/stempel-registry/stempel/serde/internal/walk"
 )
 
 // Payloads opens the payloads of one registered file, for those who judge or change them.
-type Payloads struct{ file *dynamicFile }
+type Payloads struct{ file dynamicFile }
 
 // NewPayloads parses the registered file.
 func NewPayloads(b serde.Binding) (*Payloads, error) {
@@ -24,20 +23,6 @@ func (p *Payloads) Structure() *schema.Structure { return p.file.registered.Stru
 // Unmarshal decodes a payload as the type that the indexes name.
 func (p *Payloads) Unmarshal(indexes serde.Indexes, payload []byte) (*dynamicpb.Message, error) {
 	return p.file.decode(indexes, payload)
-}
-
-// Decode is [Payloads.Unmarshal], but its message may serve only to read the wanted fields.
-func (p *Payloads) Decode(indexes serde.Indexes, payload []byte, wanted walk.Selection) (any, error) {
-	descriptor, err := p.file.locator.messageAt(indexes, p.file.told)
-	if err != nil {
-		return nil, err
-	}
-	if !wanted.All {
-		if part, ok := p.file.layouts.of(descriptor).excerpt(payload, wanted.Names); ok {
-			return part, nil
-		}
-	}
-	return p.file.unmarshal(descriptor, payload)
 }
 
 // UnmarshalAs decodes a payload as one of the messages of [Payloads.File].

@@ -1,9 +1,7 @@
 package protoserde
 
 import (
-	"cmp"
 	"fmt"
-	"math"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"google.golang.org/protobuf/encoding/protojson"
@@ -36,22 +34,14 @@ func (Transcoder) FromJSON(b serde.Binding) (serde.Encoder[serde.JSON], error) {
 	if err != nil {
 		return serde.Encoder[serde.JSON]{}, err
 	}
-	l := file.layouts.of(descriptor)
 	return serde.Encoder[serde.JSON]{Indexes: file.locator.indexesOf(descriptor), Append: func(dst []byte, text serde.JSON) ([]byte, error) {
-		if out, ok := file.encodeByLayout(dst, l, text); ok {
-			return out, nil
+		message := dynamicpb.NewMessage(descriptor)
+		if err := (protojson.UnmarshalOptions{Resolver: file.types}).Unmarshal(text, message); err != nil {
+			return nil, err
 		}
-		return file.encodeByLibrary(dst, descriptor, text)
+		// Equal keys must give equal bytes, or they land in different partitions.
+		return proto.MarshalOptions{Deterministic: true}.MarshalAppend(dst, message)
 	}}, nil
-}
-
-func (f *dynamicFile) encodeByLibrary(dst []byte, descriptor protoreflect.MessageDescriptor, text []byte) ([]byte, error) {
-	message := dynamicpb.NewMessage(descriptor)
-	if err := (protojson.UnmarshalOptions{Resolver: f.types}).Unmarshal(text, message); err != nil {
-		return nil, err
-	}
-	// Equal keys must give equal bytes, or they land in different partitions.
-	return proto.MarshalOptions{Deterministic: true}.MarshalAppend(dst, message)
 }
 
 // ToJSON implements [serde.Transcoder].
@@ -60,44 +50,31 @@ func (Transcoder) ToJSON(b serde.Binding) (serde.Decoder[serde.JSON], error) {
 	if err != nil {
 		return nil, err
 	}
-	mostBytes := cmp.Or(b.MaxJSONSize, math.MaxInt)
-	return func(indexes serde.Indexes, payload []byte, into *serde.JSON) error {
-		descriptor, err := file.locator.messageAt(indexes, file.told)
+	return func(indexes serde.Indexes, payload []byte, into *serde.JSON) (err error) {
+		// Printing decodes what an Any holds.
+		defer refuseOnPanic(&err)
+		message, err := file.decode(indexes, payload)
 		if err != nil {
 			return err
 		}
-		var ok bool
-		if *into, ok = file.printByLayout((*into)[:0], descriptor, payload, mostBytes); !ok {
-			*into, err = file.printByLibrary((*into)[:0], descriptor, payload, mostBytes)
+		if err := refuseUnknown(message); err != nil {
+			return err
 		}
-		return err
+		if b.MaxJSONSize > 0 {
+			if err := file.limitNames(message, b.MaxJSONSize); err != nil {
+				return err
+			}
+		}
+		if *into, err = (protojson.MarshalOptions{UseProtoNames: true, Resolver: file.types}).MarshalAppend((*into)[:0], message); err != nil {
+			return fmt.Errorf("%w: %w", serde.ErrMismatch, err)
+		}
+		// The library varies its spacing from build to build.
+		return (*jsontext.Value)(into).Compact()
 	}, nil
 }
 
-// printByLibrary takes an empty buffer.
-func (f *dynamicFile) printByLibrary(buffer []byte, descriptor protoreflect.MessageDescriptor, payload []byte, mostBytes int) (text []byte, err error) {
-	// Printing decodes what an Any holds.
-	defer refuseOnPanic(&err)
-	message, err := f.unmarshal(descriptor, payload)
-	if err == nil {
-		err = refuseUnknown(message)
-	}
-	if err == nil && mostBytes < math.MaxInt {
-		err = f.limitNames(message, mostBytes)
-	}
-	if err != nil {
-		return buffer, err
-	}
-	if text, err = (protojson.MarshalOptions{UseProtoNames: true, Resolver: f.types}).MarshalAppend(buffer, message); err != nil {
-		return buffer, fmt.Errorf("%w: %w", serde.ErrMismatch, err)
-	}
-	// The library varies its spacing from build to build.
-	err = (*jsontext.Value)(&text).Compact()
-	return text, err
-}
-
 // limitNames fails if the names of fields and enum values alone would take more bytes in JSON.
-func (f *dynamicFile) limitNames(message protoreflect.Message, mostBytes int) error {
+func (f dynamicFile) limitNames(message protoreflect.Message, mostBytes int) error {
 	return protorange.Options{Resolver: f.types}.Range(message, func(path protopath.Values) error {
 		last := path.Index(-1)
 		field := last.Step.FieldDescriptor()

@@ -41,6 +41,10 @@ func (p *protoPayloads) placeOf(field protoreflect.FieldDescriptor) *walk.Field 
 // Equal keys must give equal bytes, or they land in different partitions.
 var deterministic = proto.MarshalOptions{Deterministic: true}
 
+func (p *protoPayloads) Decode(indexes serde.Indexes, payload []byte, _ walk.Selection) (any, error) {
+	return p.Unmarshal(indexes, payload)
+}
+
 func (p *protoPayloads) Encode(indexes serde.Indexes, result any) ([]byte, error) {
 	message, err := p.Empty(indexes)
 	if err == nil {
