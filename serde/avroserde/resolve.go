@@ -208,7 +208,7 @@ func (r resolver) fields(from, to *node) copyStep {
 				out = append(out, out[ends[source]:ends[source+1]]...)
 			}
 		}
-		c.out = append(out[:ends[0]], out[len(c.out):]...)
+		c.out = slices.Delete(out, ends[0], len(c.out))
 		return nil
 	}
 }
