@@ -38,7 +38,7 @@ var scenes = []scene{
 // Run is the section.
 func Run(l *lab.Lab) error {
 	l.Printf("Each command is a process, timed from its start to its end against a server on SQLite. Memory is the command's own peak. " +
-		"In the larger folder a file also has about twice as many imports, direct or not, and is parsed with them.")
+		"In the larger folder a file also has about twice as many imports, direct or not.")
 	table := l.Table("Command", "Usual size", "Time", "Memory", "At ten times the size", "Memory", "Ratio", "The job needs")
 	var failures []error
 	for _, s := range scenes {
