@@ -14,10 +14,10 @@ import (
 // a small registry collect too often, and a large one take twice its data.
 const (
 	// idleHeap is about what a server holds before it has any schema.
-	idleHeap = 3 << 20
+	idleHeap = 5 << 20
 	// roomyHeap is how far the heap may grow for the sake of speed alone, and
 	// roomyGarbage how much of that may be garbage.
-	roomyHeap    = 208 << 20
+	roomyHeap    = 192 << 20
 	roomyGarbage = 128 << 20
 	// largeHeap is what 100,000 versions and full caches take. What is live beyond
 	// it may nearly double, so that a huge registry collects seldom enough.
