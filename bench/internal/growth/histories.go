@@ -71,7 +71,9 @@ func longHistories() (scenes []scene) {
 			{h.title + ", transitive: register", 10, common, h.register},
 			{h.title + ": look up the oldest version", 1, common, h.lookup},
 			{h.title + ": a lookup that misses", 1, common, h.miss},
-			{h.title + ", `BACKWARD`: register", 1, common, func(s *stage) { s.setLevel("long", schema.Backward); h.register(s) }},
+			// In Protobuf it looks for reused numbers in versions that were imported, and so never parsed.
+			{h.title + ", `BACKWARD`: the first registration", 10, once | common, func(s *stage) { s.setLevel("long", schema.Backward); h.register(s) }},
+			{h.title + ", `BACKWARD`: register", 1, common, h.register},
 		}
 		if format == 0 {
 			jobs = append(jobs, h.jobsOfAnyFormat()...)

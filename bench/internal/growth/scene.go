@@ -13,9 +13,9 @@ import (
 
 const (
 	// peerLimit is for all that the peer does in a scene, its filling included.
-	peerLimit    = 30 * time.Second
+	peerLimit    = time.Minute
 	stempelLimit = 20 * time.Minute
-	// timeForAJob is how long one is repeated.
+	// timeForAJob is how long a quick one is repeated.
 	timeForAJob = 60 * time.Millisecond
 )
 
@@ -126,8 +126,10 @@ func (s *stage) time(j job) (time.Duration, error) {
 	if s.unfilled != nil {
 		return 0, fmt.Errorf("filling the server: %w", s.unfilled)
 	}
+	// With fewer, the median of a slow job would be one of the runs that fill the caches.
+	leastRuns := s.lab.Size(5, 1)
 	var times []time.Duration
-	for began := time.Now(); len(times) == 0 || j.traits&once == 0 && time.Since(began) < s.lab.Duration(timeForAJob); {
+	for began := time.Now(); len(times) == 0 || j.traits&once == 0 && (len(times) < leastRuns || time.Since(began) < s.lab.Duration(timeForAJob)); {
 		s.spent = 0
 		if err := s.try(j.do); err != nil {
 			return 0, err
