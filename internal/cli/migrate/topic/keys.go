@@ -45,7 +45,7 @@ func (k *keyring) take(records []*kgo.Record) {
 		if err := k.apply(record); err == nil || record.Value == nil {
 			delete(k.skipped, string(record.Key))
 		} else {
-			k.skipped[string(record.Key)] = fmt.Sprintf("The record at offset %d of the topic of keys, with the key %#.300q, was skipped: %s.", record.Offset, record.Key, printable(err))
+			k.skipped[string(record.Key)] = fmt.Sprintf("The record at offset %d of the topic of keys, with the key %s, was skipped: %s.", record.Offset, quotedKey(record.Key), printable(err))
 		}
 	}
 }

@@ -1,10 +1,12 @@
 package topic
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math"
 	"strings"
+	"unicode"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
@@ -66,7 +68,7 @@ func newReplay() *replay {
 }
 
 func (r *replay) note(record *kgo.Record, format string, arguments ...any) {
-	r.notes = append(r.notes, fmt.Sprintf("The record at offset %d, with the key %#.300q, ", record.Offset, record.Key)+fmt.Sprintf(format, arguments...)+".")
+	r.notes = append(r.notes, fmt.Sprintf("The record at offset %d, with the key %s, ", record.Offset, quotedKey(record.Key))+fmt.Sprintf(format, arguments...)+".")
 }
 
 func (r *replay) miss(from, until int64) {
@@ -267,4 +269,12 @@ func (r *replay) dropDeleted(name registry.Name) {
 			r.remove(name, number)
 		}
 	}
+}
+
+// quotedKey prefers backquotes, which keep JSON readable but let C1 controls through to a terminal.
+func quotedKey(key []byte) string {
+	if bytes.ContainsFunc(key, unicode.IsControl) {
+		return fmt.Sprintf("%.300q", key)
+	}
+	return fmt.Sprintf("%#.300q", key)
 }
