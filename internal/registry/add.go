@@ -57,7 +57,7 @@ func (s *Snapshot) addVersion(sub submission, stored *Schema, number int, reques
 		return Registered{}, nil, err
 	}
 	if a := work.analysis; a != nil && a.submission == sub.digest {
-		work.added = addition{stored, novelty{a, work.judged}}
+		work.added = addition{stored, a, work.judged}
 	}
 	stamp := work.stamped()
 	v := &Version{

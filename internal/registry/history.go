@@ -96,7 +96,7 @@ func (w *workbench) judgeAgain(s *Snapshot, held *subject, v *Version) (*client.
 			return nil, err
 		}
 	}
-	w.parser.keepLatest(stored, novelty{a, w.judged})
+	w.parser.keepLatest(addition{stored, a, w.judged})
 	if result.Compatible {
 		return nil, nil
 	}

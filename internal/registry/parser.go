@@ -112,8 +112,10 @@ func (p *parser) forComparing(ctx context.Context, s *Snapshot, stored *Schema) 
 	return p.parseStored(ctx, s, stored)
 }
 
-// novelty is the slow work behind a new version. It is zero if a write added none.
-type novelty struct {
+// addition is a new version's schema and the slow work behind it. It is zero if a
+// write parsed none.
+type addition struct {
+	stored   *Schema
 	analysis *analysis
 	judged   *judgement
 }
@@ -121,14 +123,14 @@ type novelty struct {
 // keepLatest holds a new version ready for the comparison with the next. The one
 // before it makes room, unless checks go further back: left to the cache, versions
 // that were once in demand would keep out those that will be.
-func (p *parser) keepLatest(stored *Schema, added novelty) {
+func (p *parser) keepLatest(added addition) {
 	if added.analysis == nil {
 		return
 	}
 	if judged := added.judged; judged != nil && !judged.options.Level.Transitive() {
 		p.parsed.Delete(judged.latest.Schema.closure)
 	}
-	p.parsed.Set(stored.closure, added.analysis.parsed)
+	p.parsed.Set(added.stored.closure, added.analysis.parsed)
 }
 
 // DeepestNesting is the highest that the limit on nesting can be set.

@@ -38,12 +38,6 @@ type workbench struct {
 	added    addition
 }
 
-// addition is the last version that a decision has added, if it was parsed for that.
-type addition struct {
-	stored *Schema
-	novelty
-}
-
 func (r *Registry) newWorkbench(ctx context.Context) *workbench {
 	return &workbench{ctx: ctx, parser: r.parser}
 }

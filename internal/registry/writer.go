@@ -104,7 +104,7 @@ func decideInWriter[Answer any](r *Registry, work *workbench, needed need, decid
 		err = r.enqueue(pending)
 	}
 	if err == nil {
-		r.parser.keepLatest(work.added.stored, work.added.novelty)
+		r.parser.keepLatest(work.added)
 	}
 	return answer, err
 }
