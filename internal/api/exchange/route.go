@@ -2,7 +2,6 @@ package exchange
 
 import (
 	"net/http"
-	"slices"
 	"strings"
 )
 
@@ -26,21 +25,24 @@ func FindRoute[Route any](routes []Route, method string, match func(*Route) (met
 // Pattern is a path in which a segment such as {name} stands for any that is not empty.
 type Pattern string
 
-func (p Pattern) segments() []string {
-	return strings.FieldsFunc(string(p), func(c rune) bool { return c == '/' })
-}
+func isSlash(c rune) bool { return c == '/' }
 
-// Fits takes the segments that [SplitPath] gives.
+// Fits takes the segments that [SplitPath] gives. It is asked of route after route,
+// so it makes no list of its own segments.
 func (p Pattern) Fits(segments []string) bool {
-	return slices.EqualFunc(p.segments(), segments, func(wanted, given string) bool {
-		return wanted == given || wanted[0] == '{' && given != ""
-	})
+	for wanted := range strings.FieldsFuncSeq(string(p), isSlash) {
+		if len(segments) == 0 || wanted != segments[0] && (wanted[0] != '{' || segments[0] == "") {
+			return false
+		}
+		segments = segments[1:]
+	}
+	return len(segments) == 0
 }
 
 // Params returns by name what stands for each {name}, in segments that fit.
 func (p Pattern) Params(segments []string) map[string]string {
 	params := map[string]string{}
-	for i, wanted := range p.segments() {
+	for i, wanted := range strings.FieldsFunc(string(p), isSlash) {
 		if wanted[0] == '{' {
 			params[strings.Trim(wanted, "{}")] = segments[i]
 		}
